@@ -1,0 +1,10 @@
+//! Findings, the edits that answer them, and how the edits of one round become text.
+
+mod edit;
+mod finding;
+mod layout;
+mod round;
+
+pub use edit::{Edit, EditKind, Guard, List};
+pub use finding::{Blocked, Finding, FindingId, Fix, Remedy, Safety};
+pub use round::Round;

@@ -1,0 +1,51 @@
+//! Patterns over paths and over names.
+
+use std::path::Path;
+
+use globset::{Glob, GlobSet, GlobSetBuilder};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+/// Root-relative paths, in gitignore syntax.
+#[derive(Clone, Debug, Default)]
+pub struct PathPatterns(Option<Gitignore>);
+
+impl PathPatterns {
+    /// On failure, gives the position of the bad pattern and the cause.
+    pub fn new<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Result<Self, (usize, String)> {
+        let mut builder = GitignoreBuilder::new("");
+        for (index, pattern) in patterns.into_iter().enumerate() {
+            let anchored = pattern.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(pattern);
+            builder.add_line(None, anchored).map_err(|error| (index, error.to_string()))?;
+        }
+        let built = builder.build().map_err(|error| (0, error.to_string()))?;
+        Ok(Self(Some(built).filter(|built| !built.is_empty())))
+    }
+
+    pub fn matches(&self, path: &Path) -> bool {
+        self.0.as_ref().is_some_and(|patterns| patterns.matched_path_or_any_parents(path, false).is_ignore())
+    }
+}
+
+/// Names with shell wildcards, such as `lib_*`.
+#[derive(Clone, Debug, Default)]
+pub struct NamePatterns {
+    globs: GlobSet,
+    /// What each pattern starts with. Nearly every name fails this cheaper test.
+    prefixes: Vec<String>,
+}
+
+impl NamePatterns {
+    pub fn new<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Result<Self, (usize, String)> {
+        let (mut builder, mut prefixes) = (GlobSetBuilder::new(), Vec::new());
+        for (index, pattern) in patterns.into_iter().enumerate() {
+            builder.add(Glob::new(pattern).map_err(|error| (index, error.to_string()))?);
+            prefixes.extend(pattern.split(['*', '?', '[', '{', '\\']).next().map(str::to_owned));
+        }
+        Ok(Self { globs: builder.build().map_err(|error| (0, error.to_string()))?, prefixes })
+    }
+
+    pub fn matches(&self, name: &[u8]) -> bool {
+        self.prefixes.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
+            && std::str::from_utf8(name).is_ok_and(|name| self.globs.is_match(name))
+    }
+}

@@ -1,0 +1,87 @@
+//! Makes findings of one file's matches: one for each problem and place, with its remedies in order.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::History;
+use super::find::Doubt;
+use super::plan::{Entry, Plan};
+use super::suppression::Suppressions;
+use crate::change::{Finding, FindingId, Remedy};
+use crate::facts::{FileId, Project};
+use crate::text::Span;
+
+/// One codemod's match that passed its predicates.
+pub struct Candidate<'c> {
+    pub entry: &'c Entry<'c>,
+    pub span: Span,
+    /// Tells apart the declarations of the file.
+    pub declaration: Option<usize>,
+    pub message: String,
+    pub preferred: bool,
+    pub remedies: Vec<Remedy>,
+}
+
+pub(super) fn merge(
+    plan: &Plan,
+    project: &Project,
+    file: FileId,
+    candidates: Vec<Candidate>,
+    mut doubts: Vec<Doubt>,
+    history: &History,
+) -> (Vec<Finding>, Vec<Doubt>) {
+    if candidates.is_empty() && doubts.is_empty() {
+        return (Vec::new(), doubts);
+    }
+    let suppressions = Suppressions::of(project.file(file));
+    let silenced = |span: Span, codemod: &str| suppressions.silence(project.file(file).line(span.start), codemod);
+    let mut groups: BTreeMap<(Span, &str), Vec<Candidate>> = BTreeMap::new();
+    for candidate in candidates {
+        let group = groups.entry((candidate.span, &candidate.entry.codemod.problem)).or_default();
+        if !group.iter().any(|earlier| std::ptr::eq(earlier.entry, candidate.entry)) {
+            group.push(candidate);
+        }
+    }
+    let mut judged: FxHashSet<Span> = groups.keys().map(|(span, _)| *span).collect();
+    doubts.retain(|doubt| !silenced(doubt.span, &doubt.codemod) && judged.insert(doubt.span));
+    doubts.sort_by_key(|doubt| doubt.span);
+
+    let mut findings: Vec<Finding> = Vec::new();
+    let mut by_declaration: FxHashMap<(usize, &str), usize> = FxHashMap::default();
+    for ((span, problem), mut group) in groups {
+        let siblings = || plan.entries.iter().filter(|entry| entry.codemod.problem == problem);
+        // A codemod that is off by default does not report on its own what the others would not.
+        let is_reported =
+            group.iter().any(|candidate| candidate.entry.enabled || candidate.entry.codemod.on_by_default);
+        if !is_reported || siblings().any(|entry| silenced(span, &entry.codemod.name)) {
+            continue;
+        }
+        group.sort_by_key(|candidate| (!candidate.entry.enabled, !candidate.preferred));
+        let can_fix = |candidate: &&Candidate| {
+            candidate.entry.enabled && candidate.remedies.iter().any(|remedy| remedy.fix.is_ok())
+        };
+        let lead = group.iter().find(can_fix).unwrap_or(&group[0]);
+        let owner = Some(lead.entry).filter(|entry| entry.enabled).or_else(|| siblings().find(|entry| entry.enabled));
+        let (message, declaration) = (lead.message.clone(), lead.declaration);
+        let codemod = owner.unwrap_or(lead.entry).codemod.name.clone();
+        let remedies: Vec<Remedy> = group.into_iter().flat_map(|candidate| candidate.remedies).collect();
+        let earlier = declaration.and_then(|declaration| by_declaration.get(&(declaration, problem)));
+        match earlier.map(|&index| &mut findings[index]) {
+            Some(earlier) if have_same_fixes(&earlier.remedies, &remedies) => earlier.also.push(span),
+            _ => {
+                by_declaration.extend(declaration.map(|declaration| ((declaration, problem), findings.len())));
+                let id =
+                    FindingId { file, offset: history.original_offset(file, span.start), problem: problem.to_owned() };
+                findings.push(Finding { id, codemod, file, span, also: Vec::new(), message, remedies });
+            }
+        }
+    }
+    (findings, doubts)
+}
+
+fn have_same_fixes(a: &[Remedy], b: &[Remedy]) -> bool {
+    a.iter().any(|remedy| remedy.fix.is_ok())
+        && a.len() == b.len()
+        && a.iter().zip(b).all(|(a, b)| a.codemod == b.codemod && a.fix.as_ref().ok() == b.fix.as_ref().ok())
+}

@@ -1,0 +1,60 @@
+//! Decides which codemods run.
+
+use std::path::Path;
+
+use crate::codemod::Codemod;
+use crate::config::{self, Config};
+use crate::error::{Error, Result};
+use crate::text::did_you_mean;
+
+/// What the command line asks for.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    pub only: Vec<String>,
+    pub skip: Vec<String>,
+    /// Parse every declaration, to show that no trigger hides a finding.
+    pub ignore_triggers: bool,
+}
+
+pub struct Plan<'c> {
+    pub(super) entries: Vec<Entry<'c>>,
+    pub(super) ignore_triggers: bool,
+}
+
+pub(super) struct Entry<'c> {
+    pub codemod: &'c Codemod,
+    /// False for one that is here only because it shares its problem with one that runs.
+    pub enabled: bool,
+    pub requested: bool,
+}
+
+impl<'c> Plan<'c> {
+    pub fn new(codemods: &'c [Codemod], config: &Config, selection: &Selection) -> Result<Self> {
+        let unknown = |name: &str| {
+            let names = || codemods.iter().map(|codemod| codemod.name.as_str());
+            (!names().any(|known| known == name))
+                .then(|| format!("unknown codemod `{name}`{}", did_you_mean(name, names())))
+        };
+        if let Some(cause) = selection.only.iter().chain(&selection.skip).find_map(|name| unknown(name)) {
+            return Err(Error::new(cause));
+        }
+        if let Some((cause, line)) = config.mentions().find_map(|mention| Some((unknown(&mention.name)?, mention.line)))
+        {
+            return Err(Error::at_line(Path::new(config::FILE_NAME), line, cause));
+        }
+        let listed =
+            |list: &[config::Mention], codemod: &Codemod| list.iter().any(|mention| mention.name == codemod.name);
+        let entry = |codemod: &'c Codemod| {
+            let requested = selection.only.contains(&codemod.name);
+            let skipped = selection.skip.contains(&codemod.name) || !requested && listed(&config.skip, codemod);
+            let by_default = selection.only.is_empty() && (codemod.on_by_default || listed(&config.enable, codemod));
+            (!skipped).then_some(Entry { codemod, enabled: requested || by_default, requested })
+        };
+        let mut entries: Vec<Entry> = codemods.iter().filter_map(entry).collect();
+        let problems: Vec<&str> =
+            entries.iter().filter(|entry| entry.enabled).map(|entry| entry.codemod.problem.as_str()).collect();
+        entries.retain(|entry| problems.contains(&entry.codemod.problem.as_str()));
+        entries.sort_by_key(|entry| (entry.codemod.order, &entry.codemod.name));
+        Ok(Self { entries, ignore_triggers: selection.ignore_triggers })
+    }
+}

@@ -1,0 +1,3 @@
+pub fn check_conditions(_: &crate::config::Config) -> crate::error::Result<()> {
+    Ok(())
+}

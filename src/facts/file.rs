@@ -1,0 +1,125 @@
+//! One file of the project.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use crate::scan::{Code, Outline, Refusal};
+use crate::text::Lines;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(pub(super) u32);
+
+impl FileId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    C,
+    Cxx,
+    /// CUDA or HIP.
+    Device,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Source(Language),
+    Header,
+    /// `config.h.in`, which stands for the generated `config.h`.
+    HeaderTemplate,
+    CMake,
+    Bazel,
+    /// Makefiles and other scripts that hold compiler flags.
+    Script,
+}
+
+impl Role {
+    pub fn of(path: &Path) -> Option<Role> {
+        let name = path.file_name()?.to_string_lossy();
+        let suffix = name.rsplit_once('.').map_or("", |(_, suffix)| suffix);
+        Some(match (suffix.to_ascii_lowercase().as_str(), &*name) {
+            ("c", _) if suffix == "C" => Role::Source(Language::Cxx),
+            ("c", _) => Role::Source(Language::C),
+            ("cc" | "cpp" | "cxx" | "c++" | "cp" | "cppm" | "ixx", _) => Role::Source(Language::Cxx),
+            ("cu" | "hip", _) => Role::Source(Language::Device),
+            ("h" | "hh" | "hpp" | "hxx" | "h++" | "cuh" | "inl" | "ipp" | "tpp" | "tcc" | "txx" | "cuinl", _) => {
+                Role::Header
+            }
+            ("in" | "cmake", _)
+                if path.file_stem().is_some_and(|stem| Role::of(Path::new(stem)) == Some(Role::Header)) =>
+            {
+                Role::HeaderTemplate
+            }
+            ("cmake", _) | (_, "CMakeLists.txt") => Role::CMake,
+            ("bazel" | "bzl", _) | (_, "BUILD") => Role::Bazel,
+            ("mk" | "bazelrc", _) | (_, "Makefile" | "makefile" | "GNUmakefile" | "meson.build" | "setup.py") => {
+                Role::Script
+            }
+            _ => return None,
+        })
+    }
+
+    pub fn is_code(self) -> bool {
+        matches!(self, Role::Source(_) | Role::Header)
+    }
+
+    pub fn is_build(self) -> bool {
+        matches!(self, Role::CMake | Role::Bazel | Role::Script)
+    }
+}
+
+#[derive(Debug)]
+pub struct File {
+    pub path: PathBuf,
+    pub role: Role,
+    pub bytes: Arc<Vec<u8>>,
+    /// Excluded, or in a submodule: read, but never reported or changed.
+    pub foreign: bool,
+    /// Empty for a build file and for a refused one.
+    pub outline: Outline,
+    pub(super) refusal: OnceLock<Refusal>,
+    pub(super) code: OnceLock<Arc<Code>>,
+    lines: OnceLock<Lines>,
+}
+
+impl File {
+    pub(super) fn new(path: PathBuf, role: Role, bytes: Arc<Vec<u8>>, foreign: bool) -> Self {
+        let scanned = if role.is_build() { Ok(Outline::default()) } else { Outline::scan(&bytes) };
+        let refusal = scanned.as_ref().err().map_or_else(OnceLock::new, |&refusal| refusal.into());
+        Self {
+            path,
+            role,
+            bytes,
+            foreign,
+            outline: scanned.unwrap_or_default(),
+            refusal,
+            code: OnceLock::new(),
+            lines: OnceLock::new(),
+        }
+    }
+
+    /// Why the file has no code. Some causes show only once its code has been asked for.
+    pub fn refusal(&self) -> Option<Refusal> {
+        self.refusal.get().copied()
+    }
+
+    pub fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| Lines::new(&self.bytes))
+    }
+
+    pub fn line(&self, offset: usize) -> usize {
+        self.lines().number(offset)
+    }
+
+    /// The path with forward slashes.
+    pub fn name(&self) -> String {
+        self.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
+    /// `path:line`, for messages.
+    pub fn place(&self, offset: usize) -> String {
+        format!("{}:{}", self.name(), self.line(offset))
+    }
+}

@@ -1,0 +1,42 @@
+//! What a build tells us about the project. None of it is required.
+
+use std::path::PathBuf;
+
+use rustc_hash::FxHashMap;
+
+use super::file::{FileId, Language};
+use crate::text::Span;
+
+#[derive(Clone, Debug, Default)]
+pub struct Hints {
+    pub errors: Vec<CompilerError>,
+    /// A source may be compiled more than once.
+    pub commands: FxHashMap<FileId, Vec<CompileCommand>>,
+    /// Root-relative folders on any include path, in the order of their first use.
+    pub include_folders: Vec<PathBuf>,
+}
+
+/// A place that a compiler rejected. It follows its text through edits.
+#[derive(Clone, Debug)]
+pub struct CompilerError {
+    pub file: FileId,
+    /// The whole line.
+    pub span: Span,
+    /// The names and headers that the message quotes.
+    pub names: Vec<String>,
+    /// The source that was being compiled, if the log says.
+    pub source: Option<FileId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CompileCommand {
+    pub language: Language,
+    /// The `-D` options: each name with its value, which is `1` if none is given.
+    pub defines: Vec<(String, String)>,
+}
+
+impl Hints {
+    pub fn errors_at(&self, file: FileId, span: Span) -> impl Iterator<Item = &CompilerError> {
+        self.errors.iter().filter(move |error| error.file == file && error.span.overlaps(span))
+    }
+}

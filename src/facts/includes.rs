@@ -1,0 +1,181 @@
+//! Which file an `#include` means, and the graph that results.
+
+use std::path::{Component, Path, PathBuf};
+
+use bstr::ByteSlice;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::file::{FileId, Role};
+use super::project::Project;
+
+/// Resolves includes without an include path: by the including folder, else by the end of the path.
+pub(super) struct HeaderIndex<'a> {
+    by_name: FxHashMap<&'a [u8], Vec<(usize, &'a Path)>>,
+    folders: &'a [PathBuf],
+}
+
+impl<'a> HeaderIndex<'a> {
+    pub fn new(paths: impl Iterator<Item = &'a Path>, folders: &'a [PathBuf]) -> Self {
+        let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (index, path) in paths.enumerate() {
+            by_name.entry(path.file_name().unwrap_or_default().as_encoded_bytes()).or_default().push((index, path));
+        }
+        Self { by_name, folders }
+    }
+
+    /// The positions of the files that it may mean: more than one only if they are equally near.
+    pub fn resolve(&self, from: &Path, header: &[u8], quoted: bool) -> Vec<usize> {
+        let name = header.rsplit(|&byte| matches!(byte, b'/' | b'\\')).next().unwrap_or(header);
+        let Some(named) = self.by_name.get(name) else { return Vec::new() };
+        let header = PathBuf::from(header.to_str_lossy().replace('\\', "/"));
+        let beside = from.parent().filter(|_| quoted);
+        for folder in beside.into_iter().chain(self.folders.iter().map(PathBuf::as_path)) {
+            let wanted = normalized(&folder.join(&header));
+            if let Some((index, _)) = named.iter().find(|(_, path)| Some(*path) == wanted.as_deref()) {
+                return vec![*index];
+            }
+        }
+        let tail: PathBuf = header.components().filter(|part| matches!(part, Component::Normal(_))).collect();
+        let on_a_likely_path = |path: &Path| {
+            // `<memory.h>` is the system's, not the project's `util/memory.h`.
+            let folder = path.parent().and_then(Path::file_name).and_then(|name| name.to_str());
+            quoted
+                || tail.as_os_str().len() > name.len()
+                || !super::standard::is_standard_header(name)
+                || matches!(folder, None | Some("include"))
+        };
+        let fitting =
+            || named.iter().filter(|(_, path)| *path != from && path.ends_with(&tail) && on_a_likely_path(path));
+        let nearness = |path: &Path| {
+            let folder = path.ancestors().nth(tail.components().count()).unwrap_or(path);
+            let shared = folder.components().zip(from.components()).take_while(|(a, b)| a == b).count();
+            (shared, std::cmp::Reverse(folder.components().count()))
+        };
+        let best = fitting().map(|(_, path)| nearness(path)).max();
+        fitting().filter(|(_, path)| Some(nearness(path)) == best).map(|(index, _)| *index).collect()
+    }
+}
+
+/// The path without `.` and `..`; `None` if it leaves the root.
+pub fn normalized(path: &Path) -> Option<PathBuf> {
+    let mut result = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::Normal(name) => result.push(name),
+            Component::CurDir => {}
+            Component::ParentDir if result.pop() => {}
+            _ => return None,
+        }
+    }
+    Some(result)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Edge {
+    pub from: FileId,
+    /// The number of the `#include` among the directives of `from`.
+    pub directive: usize,
+    pub to: FileId,
+}
+
+pub struct IncludeGraph {
+    outgoing: Vec<Vec<Edge>>,
+    incoming: Vec<Vec<Edge>>,
+}
+
+impl IncludeGraph {
+    pub(super) fn new(project: &Project) -> Self {
+        let headers: Vec<(FileId, PathBuf)> = (project.files().filter(|(_, file)| !file.role.is_build()))
+            .map(|(id, file)| {
+                (id, if file.role == Role::HeaderTemplate { file.path.with_extension("") } else { file.path.clone() })
+            })
+            .collect();
+        let index = HeaderIndex::new(headers.iter().map(|(_, path)| path.as_path()), &project.hints.include_folders);
+        let outgoing: Vec<Vec<Edge>> = (project.par_files())
+            .map(|(from, file)| {
+                let mut edges = Vec::new();
+                for (directive, line) in file.outline.live() {
+                    let Some(include) = line.include(&file.bytes) else { continue };
+                    let targets = index.resolve(&file.path, include.header.of(&file.bytes), include.quoted);
+                    edges.extend(targets.into_iter().map(|target| Edge { from, directive, to: headers[target].0 }));
+                }
+                edges
+            })
+            .collect();
+        let mut incoming = vec![Vec::new(); outgoing.len()];
+        for edge in outgoing.iter().flatten() {
+            incoming[edge.to.index()].push(*edge);
+        }
+        Self { outgoing, incoming }
+    }
+
+    pub fn from(&self, file: FileId) -> &[Edge] {
+        &self.outgoing[file.index()]
+    }
+
+    pub fn to(&self, file: FileId) -> &[Edge] {
+        &self.incoming[file.index()]
+    }
+
+    /// The files that one `#include` may mean.
+    pub fn targets(&self, file: FileId, directive: usize) -> impl Iterator<Item = FileId> {
+        let edges = self.from(file);
+        let first = edges.partition_point(|edge| edge.directive < directive);
+        edges[first..].iter().take_while(move |edge| edge.directive == directive).map(|edge| edge.to)
+    }
+
+    /// The starting files and all that they include through the edges that `follow` accepts.
+    pub fn closure(&self, start: impl IntoIterator<Item = FileId>, follow: impl Fn(&Edge) -> bool) -> FileSet {
+        FileSet::reachable(start, |file| self.from(file).iter().filter(|edge| follow(edge)).map(|edge| edge.to))
+    }
+
+    /// The starting files and all that include them.
+    pub fn includers(&self, start: impl IntoIterator<Item = FileId>, follow: impl Fn(&Edge) -> bool) -> FileSet {
+        FileSet::reachable(start, |file| self.to(file).iter().filter(|edge| follow(edge)).map(|edge| edge.from))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct FileSet {
+    bits: Vec<u64>,
+}
+
+impl FileSet {
+    fn reachable<I: Iterator<Item = FileId>>(
+        start: impl IntoIterator<Item = FileId>,
+        next: impl Fn(FileId) -> I,
+    ) -> Self {
+        let mut set = Self::default();
+        let mut pending: Vec<FileId> = start.into_iter().filter(|&file| set.insert(file)).collect();
+        while let Some(file) = pending.pop() {
+            pending.extend(next(file).filter(|&file| set.insert(file)));
+        }
+        set
+    }
+
+    /// Whether it was new.
+    pub fn insert(&mut self, file: FileId) -> bool {
+        let is_new = !self.contains(file);
+        self.bits.resize(self.bits.len().max(file.index() / 64 + 1), 0);
+        self.bits[file.index() / 64] |= 1 << (file.index() % 64);
+        is_new
+    }
+
+    pub fn contains(&self, file: FileId) -> bool {
+        self.bits.get(file.index() / 64).is_some_and(|word| word >> (file.index() % 64) & 1 == 1)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = FileId> {
+        let words = (0..).zip(&self.bits).filter(|(_, word)| **word != 0);
+        words.flat_map(|(index, word)| {
+            (0..64).filter(move |bit| word >> bit & 1 == 1).map(move |bit| FileId(index * 64 + bit))
+        })
+    }
+}
+
+impl FromIterator<FileId> for FileSet {
+    fn from_iter<I: IntoIterator<Item = FileId>>(files: I) -> Self {
+        Self::reachable(files, |_| std::iter::empty())
+    }
+}

@@ -1,0 +1,214 @@
+//! The texts that analysis reads (files, macro bodies, expansions), and places in them.
+
+use std::sync::Arc;
+
+use super::file::FileId;
+use crate::scan::{Code, Decl, DeclKind, Kind, Tok, Toks};
+use crate::text::Span;
+
+/// A place in a file, by its offset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Place {
+    pub file: FileId,
+    pub offset: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SourceId {
+    File(FileId),
+    Derived(usize),
+}
+
+#[derive(Debug)]
+pub enum Origin {
+    File,
+    /// The body of the `#define` with this number.
+    MacroBody(usize),
+    /// The arguments of an attribute before this token of the file.
+    Attribute(Tok),
+    Expansion {
+        call: (SourceId, Tok),
+        /// The outermost call, which is in a file.
+        place: Place,
+        /// For each token that was written somewhere: its offset here, and where.
+        spellings: Vec<(usize, Place)>,
+    },
+}
+
+#[derive(Debug)]
+pub struct Source {
+    pub id: SourceId,
+    pub file: FileId,
+    pub code: Arc<Code>,
+    pub origin: Origin,
+}
+
+impl Source {
+    pub fn at(&self, at: Tok) -> Loc<'_> {
+        Loc { source: self, at }
+    }
+
+    pub fn is_file(&self) -> bool {
+        matches!(self.origin, Origin::File)
+    }
+}
+
+/// A token.
+#[derive(Clone, Copy, Debug)]
+pub struct Loc<'f> {
+    pub source: &'f Source,
+    pub at: Tok,
+}
+
+pub type LocKey = (SourceId, Tok);
+
+impl<'f> Loc<'f> {
+    pub fn code(self) -> &'f Code {
+        &self.source.code
+    }
+
+    pub fn key(self) -> LocKey {
+        (self.source.id, self.at)
+    }
+
+    pub fn to(self, at: Tok) -> Self {
+        Loc { at, ..self }
+    }
+
+    pub fn kind(self) -> Kind {
+        self.code().kind(self.at)
+    }
+
+    pub fn before(self) -> Kind {
+        self.code().kind_before(self.at, 1)
+    }
+
+    pub fn after(self) -> Kind {
+        self.code().kind(self.at + 1)
+    }
+
+    pub fn text(self) -> &'f [u8] {
+        self.code().text(self.at)
+    }
+
+    /// Where a compiler meets it: for a token of an expansion, the macro's call.
+    pub fn place(self) -> Place {
+        match self.source.origin {
+            Origin::Expansion { place, .. } => place,
+            _ => Place { file: self.source.file, offset: self.code().span(self.at).start },
+        }
+    }
+
+    /// The innermost declaration of the skeleton that holds it.
+    pub fn declaration(self) -> Option<Entity<'f>> {
+        self.code().decl_at(self.at).map(|&decl| Entity { source: self.source, decl })
+    }
+}
+
+/// A declaration with the text that it is in.
+#[derive(Clone, Copy, Debug)]
+pub struct Entity<'f> {
+    pub source: &'f Source,
+    pub decl: Decl,
+}
+
+impl<'f> Entity<'f> {
+    pub fn code(&self) -> &'f Code {
+        &self.source.code
+    }
+
+    pub fn kind(&self) -> DeclKind {
+        self.decl.kind
+    }
+
+    /// Its name, or its first token if it has none.
+    pub fn loc(&self) -> Loc<'f> {
+        self.source.at(if self.decl.name == 0 { self.decl.first } else { self.decl.name })
+    }
+
+    pub fn key(&self) -> LocKey {
+        self.loc().key()
+    }
+
+    pub fn name(&self) -> &'f [u8] {
+        self.code().text(self.decl.name)
+    }
+
+    pub fn with(&self, decl: Decl) -> Self {
+        Entity { decl, ..*self }
+    }
+
+    /// The declaration around it in the same text.
+    pub fn parent(&self) -> Option<Self> {
+        self.code().parent(&self.decl).map(|&decl| self.with(decl))
+    }
+
+    pub fn is_template(&self) -> bool {
+        self.decl.heads(self.code()).next().is_some()
+    }
+}
+
+impl PartialEq for Entity<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key() && self.kind() == other.kind()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SiteKind {
+    Tokens,
+    /// The masked word with this number.
+    Masked(usize),
+    /// The directive with this number.
+    Directive(usize),
+}
+
+/// What a query captured.
+#[derive(Clone, Debug)]
+pub struct Site<'f> {
+    pub source: &'f Source,
+    pub kind: SiteKind,
+    /// For a masked word or a directive, the empty range before the next token.
+    pub tokens: Toks,
+    pub span: Span,
+}
+
+impl<'f> Site<'f> {
+    pub fn token(loc: Loc<'f>) -> Self {
+        Self { source: loc.source, kind: SiteKind::Tokens, tokens: loc.at..loc.at + 1, span: loc.code().span(loc.at) }
+    }
+
+    pub fn file(&self) -> FileId {
+        self.source.file
+    }
+
+    pub fn code(&self) -> &'f Code {
+        &self.source.code
+    }
+
+    pub fn first(&self) -> Loc<'f> {
+        self.source.at(self.tokens.start)
+    }
+
+    pub fn text(&self) -> &'f [u8] {
+        self.span.of(&self.code().bytes)
+    }
+
+    pub fn place(&self) -> Place {
+        match self.source.origin {
+            Origin::Expansion { place, .. } => place,
+            _ => Place { file: self.file(), offset: self.span.start },
+        }
+    }
+
+    /// The name that it is, or the last part of the qualified name or member access that it is.
+    pub fn name(&self) -> Option<Loc<'f>> {
+        let last = match self.tokens.len() {
+            0 => return None,
+            1 => self.tokens.start,
+            _ if self.first().kind() == Kind::Operator => self.tokens.start,
+            _ => self.code().part_before(self.tokens.end)?,
+        };
+        Some(self.source.at(last)).filter(|name| name.kind().is_name() || name.kind() == Kind::Operator)
+    }
+}

@@ -1,0 +1,108 @@
+//! Pairs each `<` that could open a template argument list with its `>`. Whether it does is a question for the facts.
+
+use super::MAX_DEPTH;
+use super::token::{Kind, Token};
+
+pub(super) fn pair(tokens: &mut [Token]) {
+    // The angles of each open bracket, innermost last, and where each bracket's own begin.
+    let mut angles: Vec<u32> = Vec::new();
+    let mut levels: Vec<(usize, u32)> = Vec::new();
+    let mut base = 0;
+    for index in 1..tokens.len() {
+        let token = tokens[index];
+        match token.kind {
+            Kind::Less if may_open(tokens, index) => angles.push(index as u32),
+            Kind::Greater if angles.len() > base && tokens[index - 1].kind != Kind::Operator => {
+                angles.push(index as u32)
+            }
+            Kind::Semi => settle(tokens, &mut angles, base),
+            kind if kind.opens() && token.partner() != 0 => {
+                if kind == Kind::LBrace && token.partner() as usize > index + 8 && tokens[index - 1].kind != Kind::Ident
+                {
+                    settle(tokens, &mut angles, base);
+                }
+                levels.push((base, token.partner()));
+                base = angles.len();
+            }
+            kind if kind.closes() => {
+                while let Some((outer, _)) = levels.pop_if(|(_, close)| *close as usize <= index) {
+                    settle(tokens, &mut angles, base);
+                    base = outer;
+                }
+            }
+            _ => {}
+        }
+    }
+    settle(tokens, &mut angles, 0);
+}
+
+fn may_open(tokens: &[Token], less: usize) -> bool {
+    let kind = |back: usize| less.checked_sub(back).map_or(Kind::End, |at| tokens[at].kind);
+    match kind(1) {
+        Kind::Ident | Kind::Macro | Kind::Template | Kind::Cast => true,
+        Kind::RBracket if matches!(tokens.get(less + 1).map(|next| next.kind), Some(Kind::Typename | Kind::Class)) => {
+            true
+        }
+        Kind::RParen | Kind::RBracket => {
+            let captures_only = kind(1) == Kind::RBracket
+                && (kind(2) == Kind::LBracket
+                    || kind(3) == Kind::LBracket && matches!(kind(2), Kind::Amp | Kind::Assign));
+            captures_only || kind(3) == Kind::Operator
+        }
+        Kind::Operator => false,
+        _ => kind(2) == Kind::Operator,
+    }
+}
+
+/// Pairs the angles of one statement or bracket, and forgets them.
+fn settle(tokens: &mut [Token], angles: &mut Vec<u32>, base: usize) {
+    if angles.len() > base + 1 {
+        let mut run = angles.split_off(base);
+        // In `Fits<N < 4>` one `<` is left over, and it must be the comparison.
+        for _ in 0..8 {
+            let unpaired = link(tokens, &run, false);
+            let Some(comparison) = stolen_by(tokens, &run, &unpaired) else { break };
+            run.retain(|&angle| angle != comparison);
+        }
+        link(tokens, &run, true);
+    }
+    angles.truncate(base);
+}
+
+/// Returns the openers that stay unpaired.
+fn link(tokens: &mut [Token], run: &[u32], record: bool) -> Vec<u32> {
+    let mut open = Vec::new();
+    for &angle in run {
+        if tokens[angle as usize].kind == Kind::Less {
+            open.push(angle);
+        } else if let Some(less) = open.pop().filter(|_| record && open.len() < MAX_DEPTH) {
+            tokens[less as usize].set_partner(angle);
+            tokens[angle as usize].set_partner(less);
+        }
+    }
+    open
+}
+
+/// A paired `<` that looks more like a comparison than an unpaired one before it.
+fn stolen_by(tokens: &[Token], run: &[u32], unpaired: &[u32]) -> Option<u32> {
+    let victim = unpaired.iter().copied().max_by_key(|&less| (certainty(tokens, less), std::cmp::Reverse(less)))?;
+    run.iter()
+        .copied()
+        .filter(|&angle| {
+            angle > victim && tokens[angle as usize].kind == Kind::Less && unpaired.binary_search(&angle).is_err()
+        })
+        .min_by_key(|&less| certainty(tokens, less))
+        .filter(|&less| certainty(tokens, less) < certainty(tokens, victim))
+}
+
+/// How surely a `<` opens a list. Spacing only breaks a tie that the tokens leave.
+fn certainty(tokens: &[Token], less: u32) -> u8 {
+    let less = less as usize;
+    let kind = |at: usize| tokens.get(at).map_or(Kind::End, |token| token.kind);
+    let announced = matches!(kind(less - 1), Kind::Template | Kind::Cast)
+        || matches!(kind(less.wrapping_sub(2)), Kind::Template | Kind::Typename | Kind::Class | Kind::Access)
+        || matches!(kind(less + 1), Kind::Typename | Kind::Const | Kind::Greater)
+        || kind(less + 1) == Kind::Builtin && kind(less + 2) != Kind::LParen;
+    let tight = tokens[less - 1].span().end == tokens[less].span().start;
+    2 * u8::from(announced) + u8::from(tight)
+}

@@ -1,0 +1,323 @@
+//! The tokens of one text, and the ways to walk them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::decl::Decl;
+use super::directives::Outline;
+use super::mask::{self, Masked};
+use super::shapes::Shapes;
+use super::token::{Kind, MAX_TOKENS, Token};
+use super::{Refusal, angles, brackets, lexer, skeleton};
+use crate::text::{self, Span};
+
+/// The number of a token. Token 0 and every number past the last are of kind `End`.
+pub type Tok = u32;
+pub type Toks = Range<Tok>;
+
+/// The code of a file or a macro, with every `#if` arm and without directives or masked words.
+#[derive(Debug)]
+pub struct Code {
+    pub bytes: Arc<Vec<u8>>,
+    tokens: Vec<Token>,
+    /// The spellings of tokens that a backslash-newline splits.
+    joined: Vec<(Tok, Box<[u8]>)>,
+    pub masked: Vec<Masked>,
+    /// The tokens that name a macro of the project.
+    pub macro_calls: Vec<Tok>,
+    /// Declarations outside function bodies, each before its members.
+    pub decls: Vec<Decl>,
+    /// The namespace paths that `Decl::namespace` numbers, such as `a::b`.
+    pub namespaces: Vec<Box<[u8]>>,
+}
+
+impl Code {
+    pub fn of_file(bytes: &Arc<Vec<u8>>, outline: &Outline, shapes: &Shapes, file: usize) -> Result<Self, Refusal> {
+        let mut spans = Vec::new();
+        let mut from = Some(text::content_start(bytes));
+        for directive in &outline.directives {
+            spans.extend(from.map(|from| Span::new(from, directive.span.start)));
+            from = (!outline.is_dead(directive.branch)).then_some(directive.span.end);
+        }
+        spans.extend(from.map(|from| Span::new(from, bytes.len())));
+        Self::scan(bytes, &spans, outline, shapes, file)
+    }
+
+    /// A piece of text without directives, such as the body of a macro.
+    pub fn of_fragment(bytes: &Arc<Vec<u8>>, span: Span, shapes: &Shapes, file: usize) -> Self {
+        Self::scan(bytes, &[span], &Outline::default(), shapes, file).unwrap_or_else(|_| Self::empty(bytes))
+    }
+
+    pub fn empty(bytes: &Arc<Vec<u8>>) -> Self {
+        Self {
+            bytes: bytes.clone(),
+            tokens: vec![Token::new(Kind::End, 0, 0)],
+            joined: Vec::new(),
+            masked: Vec::new(),
+            macro_calls: Vec::new(),
+            decls: Vec::new(),
+            namespaces: vec![Box::default()],
+        }
+    }
+
+    fn scan(
+        bytes: &Arc<Vec<u8>>,
+        spans: &[Span],
+        outline: &Outline,
+        shapes: &Shapes,
+        file: usize,
+    ) -> Result<Self, Refusal> {
+        let mut code = Self::empty(bytes);
+        let tokens = &mut code.tokens;
+        tokens.reserve(spans.iter().map(|span| span.range().len()).sum::<usize>() / 6);
+        for &span in spans {
+            lexer::lex(bytes, span, tokens);
+        }
+        if tokens.len() >= MAX_TOKENS {
+            return Err(Refusal::TooManyTokens);
+        }
+        brackets::join_launches(tokens);
+        (code.masked, code.macro_calls) = mask::mask(bytes, tokens, shapes, file);
+        tokens.shrink_to_fit();
+        let before = std::iter::once(None).chain(outline.directives.iter().map(|directive| directive.branch));
+        let conditionals: Vec<_> = (outline.directives.iter().zip(before))
+            .filter(|(directive, _)| directive.kind.is_conditional())
+            .map(|(directive, before)| (directive, outline.is_dead(before)))
+            .collect();
+        brackets::pair(tokens, &conditionals)?;
+        angles::pair(tokens);
+        let split = (0..).zip(tokens.iter()).filter(|(_, token)| token.is_split());
+        code.joined = split.map(|(at, &token)| (at, lexer::spelling(bytes, token).into())).collect();
+        (code.decls, code.namespaces) = skeleton::read(&code, shapes, file);
+        Ok(code)
+    }
+
+    pub fn all(&self) -> Toks {
+        1..self.tokens.len() as Tok
+    }
+
+    #[inline]
+    fn token(&self, at: Tok) -> Token {
+        self.tokens
+            .get(at as usize)
+            .copied()
+            .unwrap_or_else(|| Token::new(Kind::End, self.bytes.len(), self.bytes.len()))
+    }
+
+    #[inline]
+    pub fn kind(&self, at: Tok) -> Kind {
+        self.tokens.get(at as usize).map_or(Kind::End, |token| token.kind)
+    }
+
+    /// The kind of the token `distance` before `at`.
+    #[inline]
+    pub fn kind_before(&self, at: Tok, distance: Tok) -> Kind {
+        self.kind(at.saturating_sub(distance))
+    }
+
+    #[inline]
+    pub fn span(&self, at: Tok) -> Span {
+        self.token(at).span()
+    }
+
+    #[inline]
+    pub fn text(&self, at: Tok) -> &[u8] {
+        let token = self.token(at);
+        if token.is_split()
+            && let Ok(index) = self.joined.binary_search_by_key(&at, |(split, _)| *split)
+        {
+            return &self.joined[index].1;
+        }
+        token.span().of(&self.bytes)
+    }
+
+    pub fn span_of(&self, tokens: Toks) -> Span {
+        let start = self.span(tokens.start).start;
+        Span::new(start, if tokens.is_empty() { start } else { self.span(tokens.end - 1).end })
+    }
+
+    /// The tokens as one line, with a space wherever the source has a gap.
+    pub fn spell(&self, tokens: Toks) -> Vec<u8> {
+        let mut spelled = Vec::new();
+        for at in tokens.clone() {
+            if at > tokens.start && self.span(at - 1).end < self.span(at).start {
+                spelled.push(b' ');
+            }
+            spelled.extend(self.text(at));
+        }
+        spelled
+    }
+
+    /// The first token that ends after `offset`.
+    pub fn token_from(&self, offset: usize) -> Tok {
+        self.tokens.partition_point(|token| token.span().end <= offset).max(1) as Tok
+    }
+
+    pub fn tokens_in(&self, span: Span) -> Toks {
+        let end = self.tokens.partition_point(|token| token.span().start < span.end) as Tok;
+        let start = self.token_from(span.start);
+        start..end.max(start)
+    }
+
+    /// The masked words directly before each of these tokens.
+    pub fn masked_before(&self, tokens: Toks) -> &[Masked] {
+        let from = self.masked.partition_point(|masked| masked.before < tokens.start);
+        let length = self.masked[from..].partition_point(|masked| masked.before < tokens.end);
+        &self.masked[from..from + length]
+    }
+
+    /// The other half of a bracket or an angle.
+    #[inline]
+    pub fn partner(&self, at: Tok) -> Option<Tok> {
+        self.tokens.get(at as usize).map(|token| token.partner()).filter(|&partner| partner != 0)
+    }
+
+    /// The tokens between an opening bracket or angle and its partner.
+    pub fn inside(&self, open: Tok) -> Toks {
+        open + 1..self.partner(open).unwrap_or(open).max(open + 1)
+    }
+
+    /// The token after `at`, or after the group that it opens.
+    #[inline]
+    pub fn skip(&self, at: Tok) -> Tok {
+        self.partner(at).map_or(at, |partner| partner.max(at)) + 1
+    }
+
+    /// Like `skip`, where a `<` may be a comparison.
+    #[inline]
+    pub fn skip_brackets(&self, at: Tok) -> Tok {
+        if self.kind(at) == Kind::Less { at + 1 } else { self.skip(at) }
+    }
+
+    /// The tokens of a range that lie in none of its brackets or angles. A group is seen as its opener.
+    pub fn top_level(&self, tokens: Toks) -> impl Iterator<Item = Tok> {
+        std::iter::successors(Some(tokens.start), |&at| Some(self.skip(at))).take_while(move |&at| at < tokens.end)
+    }
+
+    pub fn find(&self, tokens: Toks, kind: Kind) -> Option<Tok> {
+        self.top_level(tokens).find(|&at| self.kind(at) == kind)
+    }
+
+    /// Splits a range at its commas. A trailing comma adds no item.
+    pub fn items(&self, tokens: Toks) -> impl Iterator<Item = Toks> {
+        let mut start = tokens.start;
+        std::iter::from_fn(move || {
+            let end = (start < tokens.end).then(|| self.find(start..tokens.end, Kind::Comma).unwrap_or(tokens.end))?;
+            Some(std::mem::replace(&mut start, end + 1)..end)
+        })
+    }
+
+    /// The innermost bracket or angle that is open at `at`, looking no further back than `limit`.
+    pub fn enclosing(&self, mut at: Tok, limit: Tok) -> Option<Tok> {
+        let inner = at;
+        while at > limit.max(1) {
+            at -= 1;
+            match self.partner(at) {
+                Some(partner) if partner >= inner => return Some(at),
+                Some(partner) if partner < at => at = partner,
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// The end of the name that starts at `at`, with its qualifiers and template arguments, and its last part.
+    pub fn name_from(&self, mut at: Tok) -> Option<(Tok, Tok)> {
+        let mut found = None;
+        at += Tok::from(self.kind(at) == Kind::Scope);
+        loop {
+            at += Tok::from(found.is_some() && self.kind(at) == Kind::Template);
+            let mut end = match self.kind(at) {
+                Kind::Ident | Kind::Macro => at + 1,
+                Kind::Decltype if self.kind(at + 1) == Kind::LParen => self.skip(at + 1),
+                Kind::Tilde if self.kind(at + 1) == Kind::Ident => at + 2,
+                Kind::Operator => self.operator_end(at),
+                _ => return found,
+            };
+            if self.kind(end) == Kind::Less && self.partner(end).is_some() {
+                end = self.skip(end);
+            }
+            found = Some((end, at));
+            if self.kind(end) != Kind::Scope {
+                return found;
+            }
+            at = end + 1;
+        }
+    }
+
+    /// The end of `operator()`, `operator>>` or `operator const T*`.
+    pub fn operator_end(&self, keyword: Tok) -> Tok {
+        let next = keyword + 1;
+        match self.kind(next) {
+            Kind::LParen | Kind::LBracket => next + 2,
+            Kind::Greater | Kind::New | Kind::Delete | Kind::String => {
+                let rest = [Kind::Greater, Kind::LBracket, Kind::Ident].contains(&self.kind(next + 1));
+                if rest { self.skip_brackets(next + 1) } else { next + 1 }
+            }
+            kind if kind.is_name() || kind.is_keyword() || kind == Kind::Scope => {
+                let stops = |&at: &Tok| {
+                    self.kind(at).closes() || matches!(self.kind(at), Kind::LParen | Kind::Semi | Kind::Comma)
+                };
+                self.top_level(next..self.all().end).take(64).find(stops).unwrap_or(next + 1)
+            }
+            _ => next + 1,
+        }
+    }
+
+    /// Where the qualified name that has `part` as a part starts.
+    pub fn name_start(&self, mut part: Tok) -> Tok {
+        loop {
+            let scope = part.saturating_sub(1 + Tok::from(self.kind_before(part, 1) == Kind::Template));
+            if self.kind(scope) != Kind::Scope {
+                return part;
+            }
+            match self.part_before(scope) {
+                Some(previous) => part = previous,
+                None => return scope,
+            }
+        }
+    }
+
+    /// The name or `decltype` that ends directly before `end`, past its arguments.
+    pub fn part_before(&self, end: Tok) -> Option<Tok> {
+        let last = end.checked_sub(1)?;
+        let (part, allowed) = match self.kind(last) {
+            Kind::Greater => (self.partner(last)? - 1, Kind::Ident),
+            Kind::RParen => (self.partner(last)? - 1, Kind::Decltype),
+            _ => (last, Kind::Ident),
+        };
+        (self.kind(part) == allowed).then_some(part)
+    }
+
+    /// The innermost declaration of the skeleton that holds a token.
+    pub fn decl_at(&self, at: Tok) -> Option<&Decl> {
+        let latest = self.decls[..self.decls.partition_point(|decl| decl.first <= at)].last();
+        let mut decl = std::iter::successors(latest, |decl| self.parent(decl)).find(|decl| at < decl.end)?;
+        // Declarators that share their specifiers follow each other.
+        while at < decl.declarator
+            && let Some(earlier) = self.decls.get((decl.index as usize).wrapping_sub(1))
+        {
+            if earlier.first != decl.first || earlier.end != decl.end || earlier.parent != decl.parent {
+                break;
+            }
+            decl = earlier;
+        }
+        Some(decl)
+    }
+
+    pub fn parent(&self, decl: &Decl) -> Option<&Decl> {
+        self.decls.get(decl.parent as usize)
+    }
+
+    /// The declarations directly inside `parent`, or at the top of the text.
+    pub fn members(&self, parent: Option<&Decl>) -> impl Iterator<Item = &Decl> {
+        let all =
+            parent.map_or(0..self.decls.len() as u32, |parent| parent.index.saturating_add(1)..parent.after_members);
+        let mut next = all.start;
+        std::iter::from_fn(move || {
+            let decl = self.decls.get(next as usize).filter(|_| next < all.end)?;
+            next = decl.after_members;
+            Some(decl)
+        })
+    }
+}

@@ -1,0 +1,308 @@
+//! Finds a file's directives and its `#if` structure, without lexing the code between them.
+
+use super::lexer::{is_name_byte, name_end, words};
+use super::trivia::{comment_end, is_raw_prefix, quoted_end, raw_string_end, skip_trivia, splice_end};
+use super::{MAX_DEPTH, MAX_FILE_BYTES, Refusal};
+use crate::text::{self, Span, is_line_break};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DirectiveKind {
+    If,
+    Ifdef,
+    Ifndef,
+    Elif,
+    Elifdef,
+    Elifndef,
+    Else,
+    Endif,
+    Include,
+    Define,
+    /// `#cmakedefine` or `#cmakedefine01` in the template of a generated header.
+    Configured,
+    Undef,
+    Error,
+    Pragma,
+    Other,
+}
+
+impl DirectiveKind {
+    fn of(keyword: &[u8]) -> Self {
+        match keyword {
+            b"if" => Self::If,
+            b"ifdef" => Self::Ifdef,
+            b"ifndef" => Self::Ifndef,
+            b"elif" => Self::Elif,
+            b"elifdef" => Self::Elifdef,
+            b"elifndef" => Self::Elifndef,
+            b"else" => Self::Else,
+            b"endif" => Self::Endif,
+            b"include" | b"include_next" | b"import" => Self::Include,
+            b"define" => Self::Define,
+            b"cmakedefine" | b"cmakedefine01" => Self::Configured,
+            b"undef" => Self::Undef,
+            b"error" => Self::Error,
+            b"pragma" => Self::Pragma,
+            _ => Self::Other,
+        }
+    }
+
+    pub fn opens_group(self) -> bool {
+        matches!(self, Self::If | Self::Ifdef | Self::Ifndef)
+    }
+
+    pub fn continues_group(self) -> bool {
+        matches!(self, Self::Elif | Self::Elifdef | Self::Elifndef | Self::Else)
+    }
+
+    pub fn is_conditional(self) -> bool {
+        self.opens_group() || self.continues_group() || self == Self::Endif
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Directive {
+    pub kind: DirectiveKind,
+    /// From the `#` to the end of the logical line.
+    pub span: Span,
+    pub keyword: Span,
+    /// The branch that the text after this directive lies in.
+    pub branch: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Define {
+    pub name: Span,
+    /// Between the parentheses of a function-like macro.
+    pub parameters: Option<Span>,
+    pub body: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Include {
+    /// Between the quotes or angle brackets.
+    pub header: Span,
+    pub quoted: bool,
+}
+
+impl Directive {
+    pub fn operand(&self, text: &[u8]) -> Span {
+        Span::new(skip_trivia(&text[..self.span.end], self.keyword.end), self.span.end)
+    }
+
+    /// The macro that the directive defines, removes or tests.
+    pub fn name(&self, text: &[u8]) -> Span {
+        let start = self.operand(text).start;
+        Span::new(start, name_end(text, start))
+    }
+
+    pub fn define(&self, text: &[u8]) -> Option<Define> {
+        let name = (self.kind == DirectiveKind::Define).then(|| self.name(text)).filter(|name| !name.is_empty())?;
+        let rest = Span::new(name.end, self.span.end);
+        if !rest.of(text).starts_with(b"(") {
+            return Some(Define { name, parameters: None, body: rest });
+        }
+        let close = name.end + memchr::memchr(b')', rest.of(text))?;
+        Some(Define { name, parameters: Some(Span::new(name.end + 1, close)), body: Span::new(close + 1, rest.end) })
+    }
+
+    pub fn include(&self, text: &[u8]) -> Option<Include> {
+        let operand = (self.kind == DirectiveKind::Include).then(|| self.operand(text))?;
+        let (closer, rest) = match operand.of(text) {
+            [b'"', rest @ ..] => (b'"', rest),
+            [b'<', rest @ ..] => (b'>', rest),
+            _ => return None,
+        };
+        let start = operand.start + 1;
+        Some(Include { header: Span::new(start, start + memchr::memchr(closer, rest)?), quoted: closer == b'"' })
+    }
+}
+
+/// One arm of an `#if` group. The numbers index the outline's directives and branches.
+#[derive(Clone, Copy, Debug)]
+pub struct Branch {
+    pub opener: usize,
+    /// The `#elif`, `#else` or `#endif` that ends it.
+    pub closer: Option<usize>,
+    pub parent: Option<usize>,
+    /// The arm before this one in its group.
+    pub previous: Option<usize>,
+    /// Under `#if 0`: it need not even be code.
+    pub dead: bool,
+    pub include_guard: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Outline {
+    pub directives: Vec<Directive>,
+    pub branches: Vec<Branch>,
+    /// Groups that are never closed, and closers that close nothing.
+    pub unbalanced: usize,
+}
+
+impl Outline {
+    pub fn scan(text: &[u8]) -> Result<Self, Refusal> {
+        if text.len() > MAX_FILE_BYTES {
+            return Err(Refusal::TooLarge);
+        }
+        if text.starts_with(b"\xFF\xFE") || text.starts_with(b"\xFE\xFF") {
+            return Err(Refusal::Utf16);
+        }
+        if memchr::memchr(0, text).is_some() {
+            return Err(Refusal::Binary);
+        }
+        let mut outline = Self::default();
+        let mut depth = 0;
+        let mut at = text::content_start(text);
+        // Only blanks and comments lie between this offset and the start of its line.
+        let mut line_is_empty_until = at;
+        while let Some(found) = memchr::memchr3(b'#', b'/', b'"', &text[at..]) {
+            at += found;
+            let first = || text::starts_line(text, at) || text::skip_blanks_back(text, at) == line_is_empty_until;
+            at = match text[at] {
+                b'#' if first() => {
+                    let directive = read_directive(text, at);
+                    outline.push(text, directive, &mut depth)?;
+                    directive.span.end
+                }
+                b'"' => string_end(text, at),
+                _ => match comment_end(text, at) {
+                    Some(end) if text[at + 1] == b'*' && first() => {
+                        line_is_empty_until = end;
+                        end
+                    }
+                    end => end.unwrap_or(at + 1),
+                },
+            };
+        }
+        outline.unbalanced += depth;
+        outline.mark_include_guards(text);
+        Ok(outline)
+    }
+
+    fn push(&mut self, text: &[u8], mut directive: Directive, depth: &mut usize) -> Result<(), Refusal> {
+        let current = self.directives.last().and_then(|last| last.branch);
+        let index = self.directives.len();
+        let kind = directive.kind;
+        directive.branch = current;
+        let mut previous = None;
+        if kind.continues_group() || kind == DirectiveKind::Endif {
+            let Some(ended) = current else {
+                self.unbalanced += 1;
+                return Ok(self.directives.push(Directive { kind: DirectiveKind::Other, ..directive }));
+            };
+            self.branches[ended].closer = Some(index);
+            directive.branch = self.branches[ended].parent;
+            previous = Some(ended);
+            *depth -= 1;
+        }
+        if kind.opens_group() || kind.continues_group() {
+            *depth += 1;
+            if *depth > MAX_DEPTH {
+                return Err(Refusal::DeepConditions);
+            }
+            let parent = directive.branch;
+            let never = matches!(kind, DirectiveKind::If | DirectiveKind::Elif)
+                && matches!(directive.name(text).of(text), b"0" | b"false")
+                && words(text, directive.operand(text)).len() == 1;
+            let dead = never || self.is_dead(parent);
+            directive.branch = Some(self.branches.len());
+            self.branches.push(Branch { opener: index, closer: None, parent, previous, dead, include_guard: false });
+        }
+        self.directives.push(directive);
+        Ok(())
+    }
+
+    fn mark_include_guards(&mut self, text: &[u8]) {
+        let directives = &self.directives;
+        for branch in &mut self.branches {
+            let (Some(closer), opener) = (branch.closer, &directives[branch.opener]) else { continue };
+            let mut inside =
+                directives[branch.opener + 1..].iter().skip_while(|next| next.kind == DirectiveKind::Pragma);
+            let Some(define) = inside.next().and_then(|next| next.define(text)) else { continue };
+            let tested = words(text, opener.operand(text));
+            let tested: Vec<&[u8]> =
+                tested.iter().map(|word| &*word.text).filter(|word| !matches!(*word, b"(" | b")")).collect();
+            let name = define.name.of(text);
+            let tests_name = match opener.kind {
+                DirectiveKind::Ifndef => tested == [name],
+                DirectiveKind::If => tested == [b"!", &b"defined"[..], name],
+                _ => false,
+            };
+            let holds_more =
+                !Span::new(define.body.end, directives[closer].span.start).of(text).trim_ascii().is_empty();
+            let wraps_file = branch.parent.is_none() && closer + 1 == directives.len();
+            branch.include_guard = tests_name
+                && holds_more
+                && directives[closer].kind == DirectiveKind::Endif
+                && (wraps_file || words(text, define.body).is_empty());
+        }
+    }
+
+    pub fn is_dead(&self, branch: Option<usize>) -> bool {
+        branch.is_some_and(|branch| self.branches[branch].dead)
+    }
+
+    /// How many directives start at or before `offset`.
+    pub fn count_until(&self, offset: usize) -> usize {
+        self.directives.partition_point(|directive| directive.span.start <= offset)
+    }
+
+    pub fn directive_at(&self, offset: usize) -> Option<usize> {
+        self.count_until(offset).checked_sub(1).filter(|&index| self.directives[index].span.contains(offset))
+    }
+
+    pub fn branch_at(&self, offset: usize) -> Option<usize> {
+        self.directives[self.count_until(offset).checked_sub(1)?].branch
+    }
+
+    /// A branch and those around it, innermost first.
+    pub fn enclosing(&self, branch: Option<usize>) -> impl Iterator<Item = usize> {
+        std::iter::successors(branch, |&branch| self.branches[branch].parent)
+    }
+
+    /// The directives that are not under `#if 0`, with their numbers.
+    pub fn live(&self) -> impl Iterator<Item = (usize, &Directive)> {
+        self.directives.iter().enumerate().filter(|(_, directive)| !self.is_dead(directive.branch))
+    }
+
+    /// Every arm of the group that `branch` belongs to, in order.
+    pub fn group(&self, branch: usize) -> Vec<usize> {
+        let first = std::iter::successors(Some(branch), |&arm| self.branches[arm].previous).last();
+        let next = |&arm: &usize| {
+            let closer = &self.directives[self.branches[arm].closer?];
+            closer.branch.filter(|_| closer.kind.continues_group())
+        };
+        std::iter::successors(first, next).collect()
+    }
+}
+
+fn read_directive(text: &[u8], hash: usize) -> Directive {
+    let start = skip_trivia(text, hash + 1);
+    let keyword = Span::new(start, name_end(text, start));
+    let kind = DirectiveKind::of(keyword.of(text));
+    let mut end = keyword.end;
+    while let Some(&byte) = text.get(end).filter(|&&byte| !is_line_break(byte)) {
+        let skipped = match byte {
+            b'/' => comment_end(text, end),
+            b'\\' => splice_end(text, end),
+            b'"' => Some(string_end(text, end)),
+            b'<' if kind == DirectiveKind::Include => {
+                memchr::memchr(b'>', &text[end..text::line_end(text, end)]).map(|length| end + length)
+            }
+            _ => None,
+        };
+        end = skipped.unwrap_or(end + 1);
+    }
+    Directive { kind, span: Span::new(hash, end), keyword, branch: None }
+}
+
+/// The end of whatever the double quote at `at` belongs to: a string, a raw string or a character.
+fn string_end(text: &[u8], at: usize) -> usize {
+    let before = &text[..at];
+    if text.get(at + 1) == Some(&b'\'') && (before.ends_with(b"'") || before.ends_with(b"'\\")) {
+        return at + 2;
+    }
+    let prefix = before.iter().rev().take(4).take_while(|&&byte| is_name_byte(byte)).count();
+    let raw = if is_raw_prefix(&before[at - prefix..]) { raw_string_end(text, at) } else { None };
+    raw.or_else(|| quoted_end(text, at)).unwrap_or_else(|| text::line_end(text, at))
+}

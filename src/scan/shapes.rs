@@ -1,0 +1,250 @@
+//! Learns from the project's `#define`s which macros are attributes, namespace braces or whole declarations.
+
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::directives::{Define, DirectiveKind, Outline};
+use super::lexer::{Word, words};
+use super::token::Kind;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Shape {
+    /// Specifiers, attributes, pragmas or nothing.
+    Attribute,
+    /// Opens these namespaces; one without a name is transparent to lookup.
+    Opens(Vec<Box<[u8]>>),
+    Closes(usize),
+    /// Stands for `typename` or `template`.
+    Keyword(Kind),
+    Declarations,
+    /// Part of an expression, a type or a declaration.
+    Fragment,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Learned {
+    pub shape: Shape,
+    pub takes_arguments: bool,
+    /// The files that see it, if it is private to them; else empty.
+    private_to: Vec<usize>,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Shapes {
+    macros: FxHashMap<Box<[u8]>, Learned>,
+}
+
+#[derive(serde::Deserialize)]
+struct Attributes {
+    words: Vec<String>,
+    calls: Vec<String>,
+}
+
+static ATTRIBUTES: LazyLock<Attributes> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../data/attributes.toml")).expect("data/attributes.toml is valid")
+});
+
+/// Whether a name is written the way macros are by convention.
+pub fn is_macro_case(name: &[u8]) -> bool {
+    name.len() > 2 && !name.iter().any(u8::is_ascii_lowercase)
+}
+
+struct Definition<'a> {
+    file: usize,
+    private: bool,
+    takes_arguments: bool,
+    body: Vec<Word<'a>>,
+}
+
+impl Shapes {
+    /// Takes the text and outline of each file, and whether it is a header. A file is known by its position.
+    pub fn learn(files: &[(&[u8], &Outline, bool)]) -> Self {
+        let found: Vec<Vec<(&[u8], Definition)>> = files
+            .par_iter()
+            .enumerate()
+            .map(|(file, &(text, outline, header))| definitions(file, text, outline, header))
+            .collect();
+        let mut learner = Learner { pending: FxHashMap::default(), shapes: Shapes::default() };
+        let mut names = Vec::new();
+        for (name, definition) in found.into_iter().flatten() {
+            names.push(name);
+            learner.pending.entry(name).or_default().push(definition);
+        }
+        for (words, takes_arguments) in [(&ATTRIBUTES.words, false), (&ATTRIBUTES.calls, true)] {
+            for word in words {
+                learner.pending.remove(word.as_bytes());
+                let learned = Learned { shape: Shape::Attribute, takes_arguments, private_to: Vec::new() };
+                learner.shapes.macros.insert(word.as_bytes().into(), learned);
+            }
+        }
+        for name in names {
+            learner.learn(name, 0);
+        }
+        learner.shapes
+    }
+
+    pub(super) fn get(&self, name: &[u8], file: usize) -> Option<&Learned> {
+        self.macros.get(name).filter(|learned| learned.private_to.is_empty() || learned.private_to.contains(&file))
+    }
+
+    /// The namespaces that only macros open.
+    pub fn namespaces(&self) -> impl Iterator<Item = &[u8]> {
+        self.macros
+            .values()
+            .flat_map(|learned| match &learned.shape {
+                Shape::Opens(names) => names.as_slice(),
+                _ => &[],
+            })
+            .map(|name| &**name)
+    }
+}
+
+fn definitions<'a>(file: usize, text: &'a [u8], outline: &Outline, header: bool) -> Vec<(&'a [u8], Definition<'a>)> {
+    let mut found: Vec<(&[u8], Definition)> = Vec::new();
+    let mut latest = FxHashMap::default();
+    for (_, directive) in outline.live() {
+        if let Some(Define { name, parameters, body }) = directive.define(text) {
+            let takes_arguments = parameters.is_some();
+            latest.insert(name.of(text), found.len());
+            found
+                .push((name.of(text), Definition { file, private: !header, takes_arguments, body: words(text, body) }));
+        } else if directive.kind == DirectiveKind::Undef
+            && let Some(&index) = latest.get(directive.name(text).of(text))
+        {
+            found[index].1.private = true;
+        }
+    }
+    found
+}
+
+struct Learner<'a> {
+    pending: FxHashMap<&'a [u8], Vec<Definition<'a>>>,
+    shapes: Shapes,
+}
+
+impl Learner<'_> {
+    fn learn(&mut self, name: &[u8], depth: usize) -> Option<(Shape, bool)> {
+        if depth < 64
+            && let Some(mut definitions) = self.pending.remove(name)
+        {
+            let private = definitions.iter().all(|definition| definition.private);
+            definitions.retain(|definition| private || !definition.private);
+            let shapes: Vec<Shape> =
+                definitions.iter().map(|definition| self.shape_of(&definition.body, depth)).collect();
+            let learned = Learned {
+                shape: common_shape(shapes),
+                takes_arguments: definitions.iter().any(|definition| definition.takes_arguments),
+                private_to: definitions.iter().filter(|_| private).map(|definition| definition.file).collect(),
+            };
+            self.shapes.macros.insert(name.into(), learned);
+        }
+        self.shapes.macros.get(name).map(|learned| (learned.shape.clone(), learned.takes_arguments))
+    }
+
+    fn shape_of(&mut self, body: &[Word], depth: usize) -> Shape {
+        if let [only] = body
+            && matches!(only.kind, Kind::Typename | Kind::Template)
+        {
+            return Shape::Keyword(only.kind);
+        }
+        let (mut opened, mut closed) = (Vec::new(), 0);
+        let mut last = Shape::Attribute;
+        let mut only_decoration = true;
+        let mut at = 0;
+        while let Some(word) = body.get(at) {
+            let next = body.get(at + 1).map(|next| next.kind);
+            let mut end = at + 1;
+            let shape = match word.kind {
+                Kind::Namespace | Kind::Extern if let Some((names, length)) = namespace_head(body, at) => {
+                    end = at + length;
+                    Shape::Opens(names)
+                }
+                Kind::RBrace => Shape::Closes(1),
+                Kind::Semi if closed > 0 => Shape::Attribute,
+                Kind::Semi => Shape::Declarations,
+                Kind::String if at > 0 && body[at - 1].kind == Kind::Extern => Shape::Attribute,
+                Kind::Noexcept | Kind::Throw | Kind::Explicit if next == Some(Kind::LParen) => {
+                    end = group_end(body, at + 1).unwrap_or(body.len());
+                    if word.kind == Kind::Throw && end > at + 3 { Shape::Fragment } else { Shape::Attribute }
+                }
+                Kind::Typedef | Kind::Friend => Shape::Fragment,
+                kind if kind.is_specifier() || kind == Kind::Noexcept => Shape::Attribute,
+                Kind::Ident if matches!(&*word.text, b"override" | b"final") => Shape::Attribute,
+                Kind::Ident if let Some((shape, takes_arguments)) = self.learn(&word.text, depth + 1) => {
+                    if takes_arguments && next == Some(Kind::LParen) {
+                        end = group_end(body, at + 1).unwrap_or(body.len());
+                    }
+                    // An alias of a function-like macro leaves its arguments behind.
+                    if takes_arguments && end == at + 1 { Shape::Fragment } else { shape }
+                }
+                kind if kind.opens() => {
+                    end = group_end(body, at).unwrap_or(body.len());
+                    let is_block = body[at..end].iter().any(|word| word.kind == Kind::Semi)
+                        || at > 0 && matches!(body[at - 1].kind, Kind::RParen | Kind::Const);
+                    match kind {
+                        Kind::LBracket if next == Some(Kind::LBracket) => Shape::Attribute,
+                        Kind::LBrace if is_block && body[0].kind != Kind::LBracket => Shape::Declarations,
+                        _ => Shape::Fragment,
+                    }
+                }
+                _ => Shape::Fragment,
+            };
+            match shape {
+                Shape::Attribute => {}
+                Shape::Opens(names) => opened.extend(names),
+                Shape::Closes(count) if count <= opened.len() => opened.truncate(opened.len() - count),
+                Shape::Closes(count) => closed += count,
+                other => (last, only_decoration) = (other, false),
+            }
+            at = end;
+        }
+        match last {
+            Shape::Keyword(_) if body.len() > 1 => Shape::Fragment,
+            _ if !opened.is_empty() => Shape::Opens(opened),
+            _ if closed > 0 && only_decoration => Shape::Closes(closed),
+            last => last,
+        }
+    }
+}
+
+/// Reads `namespace a::b {` or `extern "C" {` if the body leaves that brace open: the names, and the words it takes.
+fn namespace_head(body: &[Word], at: usize) -> Option<(Vec<Box<[u8]>>, usize)> {
+    let length = body[at..].iter().position(|word| matches!(word.kind, Kind::LBrace | Kind::Semi))?;
+    let head = &body[at..at + length];
+    let is_head = head[0].kind == Kind::Namespace || matches!(head, [_, string] if string.kind == Kind::String);
+    if !is_head || body[at + length].kind != Kind::LBrace || group_end(body, at + length).is_some() {
+        return None;
+    }
+    let inline = at > 0 && body[at - 1].kind == Kind::Inline;
+    let names: Vec<&[u8]> = head
+        .iter()
+        .filter(|word| word.kind == Kind::Ident && !inline && !is_macro_case(&word.text))
+        .map(|word| &*word.text)
+        .collect();
+    // One entry for each brace, so that closing macros can count them.
+    Some((vec![names.join(&b"::"[..]).into()], length + 1))
+}
+
+fn group_end(body: &[Word], open: usize) -> Option<usize> {
+    let mut depth = 0;
+    let close = body[open..].iter().position(|word| {
+        depth += i32::from(word.kind.opens() && word.kind != Kind::LaunchOpen) - i32::from(word.kind.closes());
+        depth == 0
+    })?;
+    Some(open + close + 1)
+}
+
+/// The shape of a macro with several definitions. An empty one agrees with any other.
+fn common_shape(shapes: Vec<Shape>) -> Shape {
+    let rank = |shape: &Shape| match shape {
+        Shape::Attribute => (0, 0),
+        Shape::Fragment => (1, 0),
+        Shape::Declarations => (2, 0),
+        Shape::Keyword(_) => (3, 0),
+        Shape::Closes(count) => (4, *count),
+        Shape::Opens(names) => (5, names.len()),
+    };
+    shapes.into_iter().max_by_key(rank).unwrap_or(Shape::Fragment)
+}

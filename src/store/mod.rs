@@ -1,0 +1,44 @@
+//! All access to files and to git.
+
+mod memory;
+mod worktree;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use memory::Memory;
+pub use worktree::WorkTree;
+
+use crate::error::Result;
+
+/// A tree of files. Every path is relative to the project's root.
+pub trait Store: Sync {
+    /// The regular files that are not git-ignored, in any order.
+    fn list(&self) -> Result<Vec<Entry>>;
+
+    /// Reads at most one byte more than `limit`, which is enough to tell that a file is too large.
+    fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>>;
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub path: PathBuf,
+    /// May be read, but never reported or changed, as in a submodule.
+    pub foreign: bool,
+}
+
+/// One file's difference between two trees.
+#[derive(Clone, Debug)]
+pub struct FileChange {
+    /// Absent for a new file.
+    pub before: Option<Version>,
+    /// Its path differs from that of `before` if the file is renamed.
+    pub after: Version,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Version {
+    pub path: PathBuf,
+    pub bytes: Arc<Vec<u8>>,
+}

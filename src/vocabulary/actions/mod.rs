@@ -1,0 +1,44 @@
+//! The steps of a transform. Each gives edits, or what blocks them.
+
+mod splice;
+
+use super::Context;
+use crate::change::{Blocked, Fix};
+use crate::facts::Site;
+use crate::text;
+
+pub struct Action {
+    pub name: &'static str,
+    /// The keys of a step besides `do` and `at`.
+    pub keys: &'static [Key],
+    pub run: for<'f> fn(&Context<'_, 'f>, &Site<'f>, &Arguments) -> Result<Fix, Blocked>,
+}
+
+pub struct Key {
+    pub name: &'static str,
+    pub required: bool,
+    /// The values that it may have; empty if it takes any text.
+    pub choices: &'static [&'static str],
+}
+
+impl Key {
+    const fn text(name: &'static str) -> Self {
+        Self { name, required: true, choices: &[] }
+    }
+}
+
+/// The values of a step's keys, with captures filled in.
+pub struct Arguments(pub Vec<(&'static str, Vec<u8>)>);
+
+impl Arguments {
+    /// Empty for an optional key that is absent.
+    fn bytes(&self, key: &str) -> &[u8] {
+        self.0.iter().find(|(name, _)| *name == key).map_or(&[], |(_, value)| value)
+    }
+
+    fn text(&self, key: &str) -> String {
+        text::lossy(self.bytes(key))
+    }
+}
+
+pub const ACTIONS: &[Action] = &[splice::REPLACE, splice::BEFORE, splice::AFTER, splice::DELETE];

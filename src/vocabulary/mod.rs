@@ -1,0 +1,34 @@
+//! The words that codemods are made of: triggers, predicates, properties and actions.
+
+mod actions;
+mod predicates;
+mod triggers;
+
+pub use actions::{ACTIONS, Action, Arguments};
+pub use predicates::{PREDICATES, Predicate};
+pub use triggers::{TRIGGERS, Trigger};
+
+use crate::facts::{Analysis, Site};
+
+/// What a word may ask.
+pub struct Context<'a, 'f> {
+    pub analysis: &'a Analysis<'f>,
+    /// The user named the codemod.
+    pub requested: bool,
+}
+
+impl<'f> std::ops::Deref for Context<'_, 'f> {
+    type Target = Analysis<'f>;
+
+    fn deref(&self) -> &Self::Target {
+        self.analysis
+    }
+}
+
+/// A fact about a capture that a message or a step can quote, as in `${match.condition}`.
+pub struct Property {
+    pub name: &'static str,
+    pub value: for<'f> fn(&Context<'_, 'f>, &Site<'f>) -> Option<Vec<u8>>,
+}
+
+pub const PROPERTIES: &[Property] = &[];
