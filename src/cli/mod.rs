@@ -1,11 +1,12 @@
 //! The command line.
 
+mod authoring;
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::codemod::Codemod;
 use crate::engine::{Batch, Engine, Plan, Selection, Survey};
 use crate::error::Result;
 use crate::facts::Project;
@@ -22,6 +23,8 @@ struct Cli {
 enum Command {
     Check(Target),
     Fix(Target),
+    #[command(flatten)]
+    Authoring(authoring::Command),
 }
 
 #[derive(Args)]
@@ -35,6 +38,8 @@ struct Target {
     verbose: bool,
     #[arg(long, hide = true)]
     ignore_triggers: bool,
+    #[command(flatten)]
+    rewrite: authoring::Rewrite,
 }
 
 pub fn main() -> ExitCode {
@@ -48,10 +53,13 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<bool> {
-    let (Command::Check(target) | Command::Fix(target)) = &cli.command;
+    let target = match &cli.command {
+        Command::Check(target) | Command::Fix(target) => target,
+        Command::Authoring(command) => return command.run(),
+    };
     let tree = WorkTree::around(target.paths.first().map_or(".".as_ref(), PathBuf::as_path))?;
     let project = Project::load(&tree)?;
-    let codemods = Codemod::built_in()?;
+    let codemods = target.rewrite.codemods(&tree)?;
     let selection =
         Selection { only: target.only.clone(), skip: target.skip.clone(), ignore_triggers: target.ignore_triggers };
     let plan = Plan::new(&codemods, &project.config, &selection)?;

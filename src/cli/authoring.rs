@@ -1,0 +1,29 @@
+//! The commands and flags that are about codemods themselves.
+
+use crate::codemod::Codemod;
+use crate::error::Result;
+use crate::store::WorkTree;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the codemods
+    List,
+}
+
+impl Command {
+    /// False if the exit code is 1.
+    pub fn run(&self) -> Result<bool> {
+        Codemod::built_in()?.iter().for_each(|codemod| println!("{}", codemod.name));
+        Ok(true)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Rewrite {}
+
+impl Rewrite {
+    /// The codemods that a run chooses from.
+    pub fn codemods(&self, _tree: &WorkTree) -> Result<Vec<Codemod>> {
+        Codemod::built_in()
+    }
+}

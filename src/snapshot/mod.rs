@@ -1,0 +1,1 @@
+//! Runs the snapshots of codemods.
