@@ -1,19 +1,23 @@
 //! The command line.
 
 mod authoring;
+mod check;
+mod fix;
+mod progress;
+mod run;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 
-use crate::engine::{Batch, Engine, Plan, Selection, Survey};
 use crate::error::Result;
-use crate::facts::Project;
-use crate::store::WorkTree;
+use crate::report::output;
 
+const EXIT_CODES: &str = "Exit codes: 0 if nothing is left to do, 1 if there are findings, 2 after an error.";
+
+/// Repairs C++ and CUDA code that builds in one configuration and breaks in another
 #[derive(Parser)]
-#[command(version, about)]
+#[command(name = "cxxmend", version, after_help = EXIT_CODES, max_term_width = 100)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -21,73 +25,34 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Check(Target),
-    Fix(Target),
+    /// Show the findings, with the change proposed for each
+    Check(check::Check),
+    /// Print the fixes as a patch for `git apply` or `patch -p1`
+    Diff(check::Diff),
+    /// Apply the fixes, and say what changed and what remains
+    Fix(fix::Fix),
     #[command(flatten)]
     Authoring(authoring::Command),
 }
 
-#[derive(Args)]
-struct Target {
-    paths: Vec<PathBuf>,
-    #[arg(long, value_delimiter = ',')]
-    only: Vec<String>,
-    #[arg(long, value_delimiter = ',')]
-    skip: Vec<String>,
-    #[arg(long, short)]
-    verbose: bool,
-    #[arg(long, hide = true)]
-    ignore_triggers: bool,
-    #[command(flatten)]
-    rewrite: authoring::Rewrite,
-}
-
 pub fn main() -> ExitCode {
-    match run(Cli::parse()) {
+    match Cli::parse().command.run() {
         Ok(clean) => ExitCode::from(u8::from(!clean)),
         Err(error) => {
-            eprintln!("error: {error}");
+            output::error(&error);
             ExitCode::from(2)
         }
     }
 }
 
-fn run(cli: Cli) -> Result<bool> {
-    let target = match &cli.command {
-        Command::Check(target) | Command::Fix(target) => target,
-        Command::Authoring(command) => return command.run(),
-    };
-    let tree = WorkTree::around(target.paths.first().map_or(".".as_ref(), PathBuf::as_path))?;
-    let project = Project::load(&tree)?;
-    let codemods = target.rewrite.codemods(&tree)?;
-    let selection =
-        Selection { only: target.only.clone(), skip: target.skip.clone(), ignore_triggers: target.ignore_triggers };
-    let plan = Plan::new(&codemods, &project.config, &selection)?;
-    let engine = Engine { plan: &plan, scope: None, progress: &|_| {} };
-    let print = |project: &Project, survey: &Survey| {
-        for finding in &survey.findings {
-            println!(
-                "{}: {} [{}]",
-                project.file(finding.file).place(finding.span.start),
-                finding.message,
-                finding.codemod
-            );
-            for remedy in &finding.remedies {
-                if let Err(blocked) = &remedy.fix {
-                    println!("    {}: {}", remedy.codemod, blocked.0);
-                }
-            }
+impl Command {
+    /// False if the exit code is 1.
+    fn run(&self) -> Result<bool> {
+        match self {
+            Command::Check(check) => check.run(),
+            Command::Diff(diff) => diff.run(),
+            Command::Fix(fix) => fix.run(),
+            Command::Authoring(command) => command.run(),
         }
-        for doubt in survey.doubts.iter().filter(|_| target.verbose) {
-            eprintln!("{}: {} [{}]", project.file(doubt.file).place(doubt.span.start), doubt.cause, doubt.codemod);
-        }
-        survey.notes.iter().for_each(|note| eprintln!("note: {note}"));
-        survey.findings.is_empty()
-    };
-    if let Command::Check(_) = cli.command {
-        return Ok(print(&project, &engine.survey(&project)?));
     }
-    let outcome = engine.run(&project, &mut Batch::all(false))?;
-    tree.write(&outcome.project.changes_since(&project))?;
-    Ok(print(&outcome.project, &outcome.remaining))
 }

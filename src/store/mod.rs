@@ -1,13 +1,18 @@
 //! All access to files and to git.
 
 mod memory;
+mod paths;
+mod root;
 mod worktree;
+mod write;
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use memory::Memory;
+pub use paths::path_bytes;
+pub use root::Located;
 pub use worktree::WorkTree;
 
 use crate::error::Result;
@@ -19,6 +24,11 @@ pub trait Store: Sync {
 
     /// Reads at most one byte more than `limit`, which is enough to tell that a file is too large.
     fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>>;
+
+    /// What `list` passed over although it is not git-ignored, with the cause.
+    fn skipped(&self) -> Vec<(PathBuf, String)> {
+        Vec::new()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -41,4 +51,10 @@ pub struct FileChange {
 pub struct Version {
     pub path: PathBuf,
     pub bytes: Arc<Vec<u8>>,
+}
+
+impl FileChange {
+    pub fn renamed_from(&self) -> Option<&Path> {
+        self.before.as_ref().map(|before| before.path.as_path()).filter(|old| *old != self.after.path)
+    }
 }

@@ -1,78 +1,107 @@
-//! The files on disk.
+//! Reads the files on disk.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::{OnceLock, mpsc};
 
-use ignore::{WalkBuilder, WalkState};
+use ignore::{DirEntry, WalkBuilder, WalkState};
 
-use super::{Entry, FileChange, Store};
-use crate::config;
+use super::{Entry, Store, root};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug)]
 pub struct WorkTree {
     /// Absolute, with links resolved.
     pub root: PathBuf,
+    skipped: OnceLock<Vec<(PathBuf, String)>>,
 }
 
 impl WorkTree {
     /// The nearest folder with a `cxxmend.toml`, else the git root, else `folder` itself.
     pub fn around(folder: &Path) -> Result<Self> {
-        let folder = folder.canonicalize().map_err(|cause| Error::in_file(folder, cause))?;
-        let marked = |name: &str| folder.ancestors().find(|ancestor| ancestor.join(name).exists());
-        Ok(Self { root: marked(config::FILE_NAME).or_else(|| marked(".git")).unwrap_or(&folder).to_owned() })
+        let folder = root::resolve(folder)?;
+        Ok(Self::at(root::marked(&folder).unwrap_or(&folder)))
     }
 
-    pub fn write(&self, changes: &[FileChange]) -> Result<()> {
-        for change in changes {
-            let path = self.root.join(&change.after.path);
-            std::fs::write(&path, &**change.after.bytes).map_err(|cause| Error::in_file(&path, cause))?;
-            if let Some(before) = change.before.as_ref().filter(|before| before.path != change.after.path) {
-                std::fs::remove_file(self.root.join(&before.path))
-                    .map_err(|cause| Error::in_file(&before.path, cause))?;
-            }
-        }
-        Ok(())
+    pub(super) fn at(root: &Path) -> Self {
+        Self { root: root.to_owned(), skipped: OnceLock::new() }
     }
-}
 
-impl Store for WorkTree {
-    fn list(&self) -> Result<Vec<Entry>> {
+    fn walk(&self) -> mpsc::Receiver<std::result::Result<DirEntry, ignore::Error>> {
         let (sender, found) = mpsc::channel();
         let mut walk = WalkBuilder::new(&self.root);
-        walk.hidden(false).ignore(false).threads(rayon::current_num_threads());
+        walk.hidden(false).ignore(false).current_dir(&self.root).threads(rayon::current_num_threads());
         walk.build_parallel().run(|| {
             let sender = sender.clone();
             Box::new(move |entry| {
-                let skip = entry
-                    .as_ref()
-                    .is_ok_and(|entry| [".git", ".cxxmend"].iter().any(|name| entry.file_name() == *name));
+                let skip = entry.as_ref().is_ok_and(|entry| entry.depth() > 0 && is_private(entry.file_name()));
+                // The receiver outlives the walk.
                 let _ = sender.send(entry);
                 if skip { WalkState::Skip } else { WalkState::Continue }
             })
         });
-        drop(sender);
-        let (mut paths, mut repositories) = (Vec::new(), Vec::new());
-        for entry in found {
-            let entry = entry.map_err(Error::new)?;
-            let Ok(path) = entry.path().strip_prefix(&self.root) else { continue };
+        found
+    }
+
+    /// Why something that is neither a file nor a folder is a loss. A link within the project is none: its target is read.
+    fn oddity(&self, entry: &DirEntry) -> Option<&'static str> {
+        match entry.path().canonicalize() {
+            _ if !entry.path_is_symlink() => Some("it is not a regular file"),
+            Ok(target) if target.starts_with(&self.root) => None,
+            Ok(_) => Some("it is a link that leads out of the project"),
+            Err(_) => Some("it is a broken link"),
+        }
+    }
+}
+
+/// Git's own folder, and ours, whose snapshots are broken on purpose.
+pub(super) fn is_private(name: &std::ffi::OsStr) -> bool {
+    name == ".git" || name == ".cxxmend"
+}
+
+impl Store for WorkTree {
+    fn list(&self) -> Result<Vec<Entry>> {
+        let (mut paths, mut repositories, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
+        for entry in self.walk() {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(cause) if cause.io_error().is_some() => return Err(Error::new(cause)),
+                // A pattern that cannot be read, which git passes over too.
+                Err(_) => continue,
+            };
+            let (Ok(path), Some(kind)) = (entry.path().strip_prefix(&self.root), entry.file_type()) else { continue };
             if entry.file_name() == ".git" {
                 repositories.extend(path.parent().filter(|_| entry.depth() > 1).map(Path::to_owned));
-            } else if entry.file_type().is_some_and(|kind| kind.is_file()) {
+            } else if kind.is_file() {
                 paths.push(path.to_owned());
+            } else if !kind.is_dir() {
+                skipped.extend(self.oddity(&entry).map(|cause| (path.to_owned(), cause.to_owned())));
             }
         }
+        skipped.sort();
+        self.skipped.get_or_init(|| skipped);
         let entry = |path: PathBuf| Entry { foreign: repositories.iter().any(|nested| path.starts_with(nested)), path };
         Ok(paths.into_iter().map(entry).collect())
     }
 
     fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-        let file = File::open(self.root.join(path))?;
-        let length = usize::try_from(file.metadata()?.len()).unwrap_or(limit).min(limit);
-        let mut bytes = Vec::with_capacity(length + 1);
-        file.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        read_regular(&self.root.join(path), limit)
     }
+
+    fn skipped(&self) -> Vec<(PathBuf, String)> {
+        self.skipped.get().cloned().unwrap_or_default()
+    }
+}
+
+/// Opening a FIFO would wait for a writer, so the kind is looked at first.
+pub(super) fn read_regular(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let metadata = path.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let length = usize::try_from(metadata.len()).unwrap_or(limit).min(limit);
+    let mut bytes = Vec::with_capacity(length + 1);
+    File::open(path)?.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }

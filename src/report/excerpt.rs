@@ -1,0 +1,117 @@
+//! Findings as a compiler shows them: the place, the proposed change, the other remedies, and what blocks any.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::preview::Preview;
+use super::style::{self, paint};
+use crate::change::{Finding, Fix, Remedy, Safety};
+use crate::facts::{File, Project};
+use crate::text::{self, Span, printable};
+
+/// `diff` shows the rest of a longer change.
+const PREVIEW_ROWS: usize = 24;
+/// How much of a long line is shown on either side of a finding.
+const REACH: usize = 240;
+
+/// Every finding in full. `remark` may add a sentence to one.
+pub fn excerpts(project: &Project, findings: &[Finding], remark: &dyn Fn(&Finding) -> Option<String>) -> String {
+    let mut first_with_fix: FxHashMap<&Fix, &Finding> = FxHashMap::default();
+    let prepared: Vec<_> = (findings.iter())
+        .map(|finding| {
+            let first = proposed(finding).map(|(_, fix)| *first_with_fix.entry(fix).or_insert(finding));
+            (finding, first.filter(|first| !std::ptr::eq(*first, finding)), remark(finding))
+        })
+        .collect();
+    let whole = |(finding, earlier, remark): &(&Finding, Option<&Finding>, Option<String>)| {
+        format!("{}\n{}\n", excerpt(project, finding), advice(project, finding, *earlier, remark.as_deref()))
+    };
+    prepared.par_iter().map(whole).collect::<Vec<_>>().concat()
+}
+
+/// The message and the line that it is about.
+pub fn excerpt(project: &Project, finding: &Finding) -> String {
+    let file = project.file(finding.file);
+    let title = Level::ERROR.primary_title(printable(&finding.message)).id(printable(&finding.codemod));
+    let (bytes, span) = (&file.bytes[..], finding.span);
+    let line = Span::new(text::line_start(bytes, span.start), text::line_end(bytes, span.start));
+    let marked = Span::new(span.start, span.end.min(line.end).min(span.start + REACH));
+    let before = Span::new(line.start.max(span.start.saturating_sub(REACH)), span.start);
+    let after = Span::new(marked.end, line.end.min(marked.end + REACH));
+    let [before_text, marked_text, after_text] =
+        [before, marked, after].map(|part| printable(&text::lossy(part.of(bytes))));
+    let range = before_text.len()..before_text.len() + marked_text.len();
+    let snippet = Snippet::source(before_text + &marked_text + &after_text)
+        .line_start(file.line(span.start))
+        .annotation(AnnotationKind::Primary.span(range));
+    let name = printable(&file.name());
+    let group = if before.start == line.start {
+        Group::with_title(title).element(snippet.path(name))
+    } else {
+        // The snippet would count its column from where the line was cut.
+        let origin = Origin::path(name).line(file.line(span.start)).char_column(file.lines().column(bytes, span.start));
+        Group::with_title(title).element(origin).element(snippet)
+    };
+    Renderer::styled().render(&[group])
+}
+
+/// The remedy that a batch run would try first.
+fn proposed(finding: &Finding) -> Option<(&Remedy, &Fix)> {
+    let usable = finding.remedies.iter().filter(|remedy| remedy.enabled);
+    let usable = usable.filter_map(|remedy| Some((remedy, remedy.fix.as_ref().ok()?)));
+    usable.min_by_key(|(remedy, _)| needs_review(remedy))
+}
+
+fn needs_review(remedy: &Remedy) -> bool {
+    remedy.safety == Safety::Review && !remedy.requested
+}
+
+/// `earlier` is a finding above that has the same fix.
+fn advice(project: &Project, finding: &Finding, earlier: Option<&Finding>, remark: Option<&str>) -> String {
+    let file = project.file(finding.file);
+    let mut margin = file.line(finding.span.start).to_string().len();
+    let mut result = String::new();
+    let mut asides: Vec<(&str, String)> = Vec::new();
+    let proposal = proposed(finding);
+    if let Some((remedy, fix)) = proposal {
+        let review = if needs_review(remedy) { " (needs review: --unsafe applies it)" } else { "" };
+        result += &format!("{}: {}{review}\n", paint(style::HELP, "help"), printable(&remedy.title));
+        if let Some(earlier) = earlier {
+            let place = project.file(earlier.file).place(earlier.span.start);
+            asides.push(("note", format!("it is the change shown for {place}")));
+        } else {
+            let preview = Preview::new(project, fix, finding.file, 0);
+            margin = margin.max(preview.margin());
+            result += &preview.render(margin, PREVIEW_ROWS);
+            asides.extend(fix.notes.iter().map(|note| ("note", note.clone())));
+        }
+    }
+    asides.extend(further_lines(file, finding).map(|lines| ("note", format!("also on {lines}"))));
+    for remedy in &finding.remedies {
+        let (title, codemod) = (&remedy.title, &remedy.codemod);
+        match &remedy.fix {
+            Ok(_) if proposal.is_some_and(|(shown, _)| std::ptr::eq(shown, remedy)) => {}
+            Ok(_) => {
+                let is_sibling = proposal.is_some_and(|(shown, _)| shown.codemod == *codemod);
+                let how = if is_sibling { "fix -i".to_owned() } else { format!("--only {codemod}") };
+                asides.push((if proposal.is_some() { "or" } else { "try" }, format!("{title} ({how})")));
+            }
+            Err(blocked) => asides.push(("blocked", format!("{title} [{codemod}]: {}", blocked.0))),
+        }
+    }
+    asides.extend(remark.map(|remark| ("not applied", remark.to_owned())));
+    for (label, sentence) in asides {
+        let (sign, label) = (paint(style::MARGIN, "="), paint(style::STRONG, label));
+        result += &format!("{:margin$} {sign} {label}: {}\n", "", printable(&sentence));
+    }
+    result
+}
+
+fn further_lines(file: &File, finding: &Finding) -> Option<String> {
+    let mut lines: Vec<usize> = finding.also.iter().map(|span| file.line(span.start)).collect();
+    lines.retain(|&line| line != file.line(finding.span.start));
+    lines.dedup();
+    let list = lines.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
+    (!lines.is_empty()).then(|| format!("line{} {list}", if lines.len() == 1 { "" } else { "s" }))
+}

@@ -1,0 +1,111 @@
+//! Patches that `git apply` and `patch -p1` take.
+
+use std::path::Path;
+
+use bstr::ByteSlice;
+use rayon::prelude::*;
+use similar::{Algorithm, DiffTag};
+
+use super::style::{self, paint};
+use crate::store::{FileChange, path_bytes};
+use crate::text;
+
+const CONTEXT_LINES: usize = 3;
+
+/// The changes as one patch, with paths from the project's root.
+pub fn patch(changes: &[FileChange]) -> Vec<u8> {
+    changes.par_iter().map(file_patch).collect::<Vec<_>>().concat()
+}
+
+/// A patch in colour, with stand-ins for the bytes that would steer a terminal.
+pub fn patch_for_terminal(patch: &[u8]) -> String {
+    let mut in_header = false;
+    let painted = patch.lines().map(|line| {
+        in_header = line.starts_with(b"diff ") || in_header && !line.starts_with(b"@@");
+        let style = match line.first() {
+            _ if in_header => style::STRONG,
+            Some(b'@') => style::HELP,
+            Some(b'+') => style::ADDED,
+            Some(b'-') => style::REMOVED,
+            _ => style::PLAIN,
+        };
+        paint(style, &text::lossy(line)) + "\n"
+    });
+    painted.collect()
+}
+
+fn file_patch(change: &FileChange) -> Vec<u8> {
+    let (old_path, new_path) = (&change.before.as_ref().unwrap_or(&change.after).path, &change.after.path);
+    let hunks = hunks(change.before.as_ref().map_or(&[], |before| &before.bytes), &change.after.bytes);
+    // Without hunks, `patch` has only the first line to read the names from, and splits it at spaces.
+    let name = |prefix: &str, path: &Path| quoted(prefix, path, old_path != new_path || hunks.is_empty());
+    let (old, new) = (name("a/", old_path), name("b/", new_path));
+    let mut header = format!("diff --git {old} {new}\n");
+    if change.before.is_none() {
+        header += "new file mode 100644\n";
+    } else if old_path != new_path {
+        header += &format!("rename from {}\nrename to {}\n", name("", old_path), name("", new_path));
+    }
+    if !hunks.is_empty() {
+        let ended =
+            |name: &str| format!("{name}{}", if name.contains(' ') && !name.ends_with('"') { "\t" } else { "" });
+        let old = if change.before.is_some() { &old } else { "/dev/null" };
+        header += &format!("--- {}\n+++ {}\n", ended(old), ended(&new));
+    }
+    [header.into_bytes(), hunks].concat()
+}
+
+/// The path as it is, or in C's quotes if it could be misread.
+fn quoted(prefix: &str, path: &Path, quote_spaces: bool) -> String {
+    let bytes = path_bytes(path);
+    let is_plain = |name: &&str| {
+        !(name.contains(['"', '\\', '\t']) || name.ends_with(' ') || quote_spaces && name.contains(' '))
+            && text::printable(name) == **name
+    };
+    if let Some(name) = bytes.to_str().ok().filter(is_plain) {
+        return format!("{prefix}{name}");
+    }
+    let escaped = bytes.iter().map(|&byte| match byte {
+        b'"' | b'\\' => format!("\\{}", char::from(byte)),
+        b'\t' => "\\t".to_owned(),
+        b'\n' => "\\n".to_owned(),
+        b' '..=b'~' => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    });
+    format!("\"{prefix}{}\"", escaped.collect::<String>())
+}
+
+/// `similar`'s own writer would replace bytes that are not UTF-8, and end lines at a lone CR, which git does not.
+fn hunks(old: &[u8], new: &[u8]) -> Vec<u8> {
+    let [old, new] = [old, new].map(|text| text.lines_with_terminator().collect::<Vec<_>>());
+    let mut result = Vec::new();
+    for group in similar::group_diff_ops(similar::capture_diff_slices(Algorithm::Myers, &old, &new), CONTEXT_LINES) {
+        let (Some(first), Some(last)) = (group.first(), group.last()) else { continue };
+        let range = |start: usize, end: usize| match end - start {
+            0 => format!("{start},0"),
+            1 => format!("{end}"),
+            length => format!("{},{length}", start + 1),
+        };
+        let removed = range(first.old_range().start, last.old_range().end);
+        let added = range(first.new_range().start, last.new_range().end);
+        result.extend(format!("@@ -{removed} +{added} @@\n").bytes());
+        let mut put = |sign: u8, lines: &[&[u8]]| {
+            for line in lines {
+                result.push(sign);
+                result.extend(*line);
+                if !line.ends_with(b"\n") {
+                    result.extend(b"\n\\ No newline at end of file\n");
+                }
+            }
+        };
+        for op in group {
+            if op.tag() == DiffTag::Equal {
+                put(b' ', &old[op.old_range()]);
+            } else {
+                put(b'-', &old[op.old_range()]);
+                put(b'+', &new[op.new_range()]);
+            }
+        }
+    }
+    result
+}

@@ -1,0 +1,144 @@
+//! Changes the files on disk: each atomically, and none until all are ready.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::worktree::{is_private, read_regular};
+use super::{FileChange, Version, WorkTree};
+use crate::error::{Error, Result};
+
+impl WorkTree {
+    /// Why an existing file must not be replaced.
+    pub fn protection(&self, path: &Path) -> Option<&'static str> {
+        let metadata = self.root.join(path).symlink_metadata().ok()?;
+        if metadata.permissions().readonly() {
+            Some("is read-only")
+        } else {
+            has_other_names(&metadata).then_some("has hard links, which a write would split")
+        }
+    }
+
+    /// Writes without a journal. If a file is not as its change expects, or the disk is full, nothing changes.
+    pub fn write(&self, changes: &[FileChange]) -> Result<()> {
+        let written = self.prepare(changes).and_then(|()| self.swap_in(changes));
+        if written.is_err() {
+            self.remove_drafts(changes);
+        }
+        written
+    }
+
+    /// Puts each new text in a draft beside its file.
+    pub(super) fn prepare(&self, changes: &[FileChange]) -> Result<()> {
+        let in_file = |change: &FileChange, cause| {
+            Error::in_file(
+                &change.before.as_ref().unwrap_or(&change.after).path,
+                format!("{cause}; nothing was written"),
+            )
+        };
+        changes.par_iter().try_for_each(|change| self.expect(change).map_err(|cause| in_file(change, cause)))?;
+        (changes.par_iter().enumerate())
+            .try_for_each(|(index, change)| self.draft(index, change).map_err(|cause| in_file(change, cause)))
+    }
+
+    pub(super) fn swap_in(&self, changes: &[FileChange]) -> Result<()> {
+        changes.iter().enumerate().try_for_each(|(index, change)| {
+            let swap = || {
+                self.expect(change)?;
+                fs::rename(self.draft_path(index, change), self.root.join(&change.after.path))?;
+                change.renamed_from().map_or(Ok(()), |old| fs::remove_file(self.root.join(old)))
+            };
+            swap().map_err(|cause| Error::in_file(&change.after.path, cause))
+        })
+    }
+
+    pub(super) fn remove_drafts(&self, changes: &[FileChange]) {
+        for (index, change) in changes.iter().enumerate().filter(|(_, change)| self.confine(&change.after.path).is_ok())
+        {
+            // Most are not there.
+            let _ = fs::remove_file(self.draft_path(index, change));
+        }
+    }
+
+    /// Whether the file is there, with exactly these bytes.
+    pub(super) fn holds(&self, version: &Version) -> bool {
+        let path = self.root.join(&version.path);
+        !path.is_symlink() && read_regular(&path, version.bytes.len()).is_ok_and(|bytes| bytes == **version.bytes)
+    }
+
+    /// Refuses a path that is not plainly inside the project.
+    pub(super) fn confine(&self, path: &Path) -> io::Result<()> {
+        let is_plain = path.components().all(|part| matches!(part, Component::Normal(name) if name != ".git"));
+        let mut steps = path.ancestors().filter(|step| !step.as_os_str().is_empty());
+        if !is_plain || path.file_name().is_none_or(is_private) {
+            Err(io::Error::other("it is outside the project"))
+        } else if steps.any(|step| self.root.join(step).is_symlink()) {
+            Err(io::Error::other("the way to it leads through a link"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn expect(&self, change: &FileChange) -> io::Result<()> {
+        self.confine(&change.after.path)?;
+        if let Some(before) = &change.before {
+            change.renamed_from().map_or(Ok(()), |old| self.confine(old))?;
+            if !self.holds(before) {
+                return Err(io::Error::other("it has changed since it was read"));
+            }
+            if let Some(protection) = self.protection(&before.path) {
+                return Err(io::Error::other(format!("it {protection}")));
+            }
+        }
+        let is_new = change.before.is_none() || change.renamed_from().is_some();
+        if is_new && self.root.join(&change.after.path).symlink_metadata().is_ok() {
+            return Err(io::Error::other(format!("{} exists already", change.after.path.display())));
+        }
+        Ok(())
+    }
+
+    /// The name follows from the change, so that the drafts of a run that was killed can be found again.
+    fn draft_path(&self, index: usize, change: &FileChange) -> PathBuf {
+        self.root.join(&change.after.path).with_file_name(format!(".cxxmend-{index}.tmp"))
+    }
+
+    fn draft(&self, index: usize, change: &FileChange) -> io::Result<()> {
+        let path = self.draft_path(index, change);
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        // Whatever has the name goes first, because opening it could follow a link.
+        let _ = fs::remove_file(&path);
+        let mut file = File::create_new(&path)?;
+        if let Some(before) = &change.before {
+            let metadata = self.root.join(&before.path).metadata()?;
+            keep_owner(&file, &metadata);
+            file.set_permissions(metadata.permissions())?;
+        }
+        file.write_all(&change.after.bytes)?;
+        file.sync_data()
+    }
+}
+
+#[cfg(unix)]
+fn has_other_names(metadata: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::nlink(metadata) > 1
+}
+
+/// Stable Rust cannot count links on Windows.
+#[cfg(not(unix))]
+fn has_other_names(_: &Metadata) -> bool {
+    false
+}
+
+#[cfg(unix)]
+fn keep_owner(file: &File, original: &Metadata) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    // Only root may give a file away; others can still keep its group.
+    let _ =
+        fchown(file, Some(original.uid()), Some(original.gid())).or_else(|_| fchown(file, None, Some(original.gid())));
+}
+
+/// A new file inherits its folder's access rules.
+#[cfg(not(unix))]
+fn keep_owner(_: &File, _: &Metadata) {}
