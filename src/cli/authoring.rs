@@ -1,5 +1,7 @@
 //! The commands and flags that are about codemods themselves.
 
+mod folders;
+
 use crate::codemod::Codemod;
 use crate::error::Result;
 use crate::store::WorkTree;
@@ -23,7 +25,7 @@ pub struct Rewrite {}
 
 impl Rewrite {
     /// The codemods that a run chooses from.
-    pub fn codemods(&self, _tree: &WorkTree) -> Result<Vec<Codemod>> {
-        Codemod::built_in()
+    pub fn codemods(&self, tree: &WorkTree) -> Result<Vec<Codemod>> {
+        folders::all_codemods(tree)
     }
 }
