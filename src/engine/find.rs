@@ -76,7 +76,7 @@ fn search_file(engine: &Engine, facts: &Facts, file: FileId, history: &History) 
     let analysis = Analysis::new(facts);
     let (mut candidates, mut doubts) = (Vec::new(), Vec::new());
     for entry in &engine.plan.entries {
-        let context = Context { analysis: &analysis, requested: entry.requested };
+        let context = Context::new(&analysis, entry.requested);
         let matches = matching::search(&context, entry.codemod, file, !engine.plan.ignore_triggers)?;
         let mut open = matches.unsearched;
         for found in matches.found {

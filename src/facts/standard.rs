@@ -1,3 +1,114 @@
-pub fn is_standard_header(_: &[u8]) -> bool {
-    false
+//! The names and headers of the standard library and of Thrust, from `data/includes.toml`.
+
+use std::sync::LazyLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
+
+use super::Facts;
+
+#[derive(Deserialize)]
+struct Data {
+    other_headers: String,
+    everywhere: String,
+    objects: String,
+    device_implicit: String,
+    header: Vec<Table>,
+}
+
+#[derive(Deserialize)]
+struct Table {
+    name: String,
+    c_name: Option<String>,
+    #[serde(default)]
+    also: Vec<String>,
+    names: String,
+}
+
+static DATA: LazyLock<Data> =
+    LazyLock::new(|| toml::from_str(include_str!("../../data/includes.toml")).expect("the table is valid"));
+
+/// Where a library declares a name.
+pub struct Declared {
+    /// The header to add.
+    pub header: &'static str,
+    /// The one to add in a file that C reads.
+    pub c_header: Option<&'static str>,
+    /// Every header that declares it.
+    pub providers: Vec<&'static str>,
+    /// Any standard header does as well.
+    pub everywhere: bool,
+    /// A global function, whose name is often given to variables too.
+    pub is_c_function: bool,
+}
+
+pub struct Library {
+    names: FxHashMap<&'static [u8], Declared>,
+    last_parts: FxHashSet<&'static [u8]>,
+}
+
+static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
+    let lists = |list: &str, name: &str| list.split_whitespace().any(|listed| listed == name);
+    let mut names: FxHashMap<&[u8], Declared> = FxHashMap::default();
+    let mut last_parts = FxHashSet::default();
+    for table in &DATA.header {
+        for name in table.names.split_whitespace() {
+            let declared = names.entry(name.as_bytes()).or_insert_with(|| Declared {
+                header: &table.name,
+                c_header: table.c_name.as_deref(),
+                providers: Vec::new(),
+                everywhere: lists(&DATA.everywhere, name),
+                is_c_function: !name.contains("::")
+                    && name.starts_with(|first: char| first.is_ascii_lowercase())
+                    && !name.ends_with("_t")
+                    && !lists(&DATA.objects, name),
+            });
+            declared.providers.extend(std::iter::once(&table.name).chain(&table.also).map(String::as_str));
+            last_parts.extend(name.rsplit("::").next().map(str::as_bytes));
+        }
+    }
+    Library { names, last_parts }
+});
+
+static STANDARD_HEADERS: LazyLock<FxHashSet<&'static [u8]>> = LazyLock::new(|| {
+    let tabled = DATA.header.iter().flat_map(|table| [&table.name].into_iter().chain(&table.also).chain(&table.c_name));
+    let c_library = include_str!("../../data/c-library.txt").lines().filter(|line| !line.starts_with('#'));
+    // The libraries beside the standard one keep their headers in a folder.
+    (tabled.map(String::as_str).filter(|name| !name.contains('/')))
+        .chain(c_library.filter_map(|line| Some(line.split_once(':')?.0)))
+        .chain(DATA.other_headers.split_whitespace())
+        .map(str::as_bytes)
+        .collect()
+});
+
+/// Whether `<name>` is a header of C, C++ or POSIX.
+pub fn is_standard_header(name: &[u8]) -> bool {
+    STANDARD_HEADERS.contains(name)
+}
+
+impl Library {
+    /// `name` is fully qualified, without a leading `::`.
+    pub fn find(&self, name: &[u8]) -> Option<&Declared> {
+        self.names.get(name)
+    }
+
+    /// Whether any of its names ends in this identifier.
+    pub fn has_last_part(&self, part: &[u8]) -> bool {
+        self.last_parts.contains(part)
+    }
+
+    pub fn is_standard_header(&self, name: &[u8]) -> bool {
+        is_standard_header(name)
+    }
+
+    /// Whether a device compiler includes the header by itself.
+    pub fn is_implicit_on_device(&self, header: &str) -> bool {
+        DATA.device_implicit.split_whitespace().any(|implicit| implicit == header)
+    }
+}
+
+impl Facts<'_> {
+    pub fn library(&self) -> &'static Library {
+        &LIBRARY
+    }
 }

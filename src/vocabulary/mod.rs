@@ -1,6 +1,8 @@
 //! The words that codemods are made of: triggers, predicates, properties and actions.
 
 mod actions;
+mod inclusion;
+mod library;
 mod predicates;
 mod triggers;
 
@@ -15,6 +17,14 @@ pub struct Context<'a, 'f> {
     pub analysis: &'a Analysis<'f>,
     /// The user named the codemod.
     pub requested: bool,
+    includes: inclusion::Cache<'f>,
+    library_names: library::Cache,
+}
+
+impl<'a, 'f> Context<'a, 'f> {
+    pub fn new(analysis: &'a Analysis<'f>, requested: bool) -> Self {
+        Self { analysis, requested, includes: Default::default(), library_names: Default::default() }
+    }
 }
 
 impl<'f> std::ops::Deref for Context<'_, 'f> {
@@ -31,4 +41,4 @@ pub struct Property {
     pub value: for<'f> fn(&Context<'_, 'f>, &Site<'f>) -> Option<Vec<u8>>,
 }
 
-pub const PROPERTIES: &[Property] = &[];
+pub const PROPERTIES: &[Property] = &[library::HEADER];

@@ -1,5 +1,7 @@
 //! The steps of a transform. Each gives edits, or what blocks them.
 
+mod delete_template_arguments;
+mod include;
 mod splice;
 
 use super::Context;
@@ -41,4 +43,11 @@ impl Arguments {
     }
 }
 
-pub const ACTIONS: &[Action] = &[splice::REPLACE, splice::BEFORE, splice::AFTER, splice::DELETE];
+pub const ACTIONS: &[Action] = &[
+    splice::REPLACE,
+    splice::BEFORE,
+    splice::AFTER,
+    splice::DELETE,
+    delete_template_arguments::ACTION,
+    include::ACTION,
+];

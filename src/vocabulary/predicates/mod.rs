@@ -1,5 +1,10 @@
 //! Facts of C++ that a query can require of a capture. Each also has a `not-` form.
 
+pub mod constructor_name;
+mod followed_by;
+mod header_included;
+mod library_name;
+
 use super::Context;
 use crate::facts::{Answer, Site};
 
@@ -13,4 +18,5 @@ pub struct Predicate {
     pub test: for<'f> fn(&Context<'_, 'f>, &Site<'f>, &[String]) -> Answer,
 }
 
-pub const PREDICATES: &[Predicate] = &[];
+pub const PREDICATES: &[Predicate] =
+    &[constructor_name::PREDICATE, followed_by::PREDICATE, header_included::PREDICATE, library_name::PREDICATE];

@@ -1,0 +1,190 @@
+//! Where a maintainer would put a new `#include`.
+
+use bstr::ByteSlice;
+
+use super::is_at_file_scope;
+use crate::change::{Blocked, Edit, EditKind};
+use crate::facts::{File, Place};
+use crate::scan::{Code, Directive, DirectiveKind, skip_trivia};
+use crate::text::{self, Span};
+use crate::vocabulary::Context;
+use crate::vocabulary::inclusion::condition;
+
+/// The start of a line, and whether a blank line must come before and after what is put there.
+struct Spot {
+    at: usize,
+    blank_before: bool,
+    blank_after: bool,
+}
+
+/// A header that is not `portable` stays under the conditions around the place: other builds may not have it.
+pub fn edit(context: &Context, place: Place, operand: &str, portable: bool) -> Result<Edit, Blocked> {
+    let (file, code) = (context.file(place.file), &*context.source(place.file).code);
+    let outline = &file.outline;
+    if matches!(code.text(1), b"module" | b"export") {
+        return Err(Blocked(format!("{} is a module unit, so {operand} must be added by hand", file.name())));
+    }
+    let mut around: Vec<usize> = outline.enclosing(outline.branch_at(place.offset)).collect();
+    around.reverse();
+    let can_hold = |&&branch: &&usize| {
+        let opener = &outline.directives[outline.branches[branch].opener];
+        is_at_file_scope(code, opener.span.end) && (!portable || outline.branches[branch].include_guard)
+    };
+    let (outer, inner) = around.split_at(around.iter().take_while(can_hold).count());
+    let top = Top::of(file, code, outer.last().copied(), place.offset);
+    let repeated = if portable { &[] } else { inner };
+    let spot = if repeated.is_empty() { top.among_includes(context, operand) } else { None };
+    let spot = spot.unwrap_or_else(|| top.own_paragraph());
+    if let Some(name) = repeated.iter().find_map(|&branch| changed_after(file, branch, spot.at)) {
+        let (name, place) = (text::lossy(&name), context.describe(place));
+        return Err(Blocked(format!("{place} needs {operand} only under `{name}`, which is set below the includes")));
+    }
+    let mut opening: Vec<String> = spot.blank_before.then(String::new).into_iter().collect();
+    for &branch in repeated {
+        let arms = outline.group(branch).into_iter().take_while(|&arm| arm <= branch);
+        let openers = arms.map(|arm| outline.directives[outline.branches[arm].opener].span.of(&file.bytes));
+        opening.extend(openers.flat_map(|opener| opener.lines()).map(text::lossy));
+    }
+    let closing = repeated.iter().map(|_| "#endif".to_owned()).chain(spot.blank_after.then(String::new)).collect();
+    let lines = vec![format!("{}{operand}", top.keyword(spot.at))];
+    Ok(Edit { file: place.file, kind: EditKind::Lines { at: spot.at, opening, lines, closing } })
+}
+
+/// A macro that a branch tests and that the file itself defines or removes between an offset and the branch.
+fn changed_after(file: &File, branch: usize, offset: usize) -> Option<Vec<u8>> {
+    let outline = &file.outline;
+    let between =
+        outline.directives.get(outline.count_until(offset.saturating_sub(1))..outline.branches[branch].opener)?;
+    let changes = between.iter().filter(|other| matches!(other.kind, DirectiveKind::Define | DirectiveKind::Undef));
+    let names: Vec<&[u8]> = changes.map(|other| other.name(&file.bytes).of(&file.bytes)).collect();
+    outline.group(branch).into_iter().flat_map(|arm| condition(file, arm)).find(|word| names.contains(&&word[..]))
+}
+
+/// The part of a file, or of one of its branches, that comes before any code.
+struct Top<'a> {
+    file: &'a File,
+    branch: Option<usize>,
+    span: Span,
+    /// Those directly in the branch, each with its operand.
+    includes: Vec<(&'a Directive, &'a [u8])>,
+}
+
+impl<'a> Top<'a> {
+    fn of(file: &'a File, code: &Code, branch: Option<usize>, limit: usize) -> Self {
+        let (outline, bytes) = (&file.outline, &file.bytes[..]);
+        let start = branch.map_or(text::content_start(bytes), |branch| {
+            text::next_line(bytes, outline.directives[outline.branches[branch].opener].span.end)
+        });
+        let first = code.token_from(start);
+        let masked = code.masked_before(first..first + 1).iter().map(|masked| masked.span().start);
+        let end = masked.filter(|&at| at >= start).chain([code.span(first).start, limit]).min().unwrap_or(limit);
+        let span = Span::new(start, end);
+        let includes = (outline.directives.iter())
+            .filter(|directive| directive.branch == branch && span.covers(directive.span))
+            .filter_map(|directive| {
+                let header = directive.include(bytes)?.header;
+                Some((directive, &bytes[header.start - 1..=header.end]))
+            });
+        Self { file, branch, span, includes: includes.collect() }
+    }
+
+    /// In order among the first run of the includes that are most like it.
+    fn among_includes(&self, context: &Context, operand: &str) -> Option<Spot> {
+        let (bytes, operand) = (&self.file.bytes[..], operand.as_bytes());
+        let likeness = |other: &[u8]| likeness(context, operand, other);
+        let best = self.includes.iter().map(|(_, other)| likeness(other)).max().filter(|&best| best > 0)?;
+        let first = self.includes.iter().position(|(_, other)| likeness(other) == best)?;
+        let mut run = vec![self.includes[first]];
+        for pair in self.includes[first..].windows(2) {
+            if text::next_line(bytes, pair[0].0.span.end) != text::line_start(bytes, pair[1].0.span.start) {
+                break;
+            }
+            run.extend((likeness(pair[1].1) == best).then_some(pair[1]));
+        }
+        let key = |operand: &[u8]| operand[1..operand.len() - 1].to_vec();
+        let position = match run.is_sorted_by_key(|(_, other)| key(other)) {
+            true => run.partition_point(|(_, other)| key(other) < key(operand)),
+            false => run.len(),
+        };
+        // The first quoted include is often the file's own header or a precompiled one, and must stay first.
+        let at = match position.checked_sub(1).or((first == 0 && operand[0] == b'"').then_some(0)) {
+            Some(previous) => text::next_line(bytes, run[previous].0.span.end),
+            None => text::line_start(bytes, run[0].0.span.start),
+        };
+        Some(Spot { at, blank_before: false, blank_after: false })
+    }
+
+    /// After the includes, else after the licence, the include guard and the macros that configure headers.
+    fn own_paragraph(&self) -> Spot {
+        let bytes = &self.file.bytes[..];
+        let at = match self.includes.last() {
+            Some((last, _)) => text::next_line(bytes, last.span.end),
+            None => self.after_comments(self.after_preamble()),
+        };
+        let is_blank = |line: Span| line.of(bytes).trim().is_empty();
+        let opens_branch = self.branch.is_some() && at == self.span.start;
+        let blank_before = !opens_branch && text::previous_line(bytes, at).is_some_and(|line| !is_blank(line));
+        Spot { at, blank_before, blank_after: !is_blank(Span::new(at, text::line_end(bytes, at))) }
+    }
+
+    fn after_preamble(&self) -> usize {
+        let (outline, bytes) = (&self.file.outline, &self.file.bytes[..]);
+        let configures = |directive: &&Directive| match directive.define(bytes) {
+            Some(define) => {
+                skip_trivia(bytes, define.body.start) >= define.body.end
+                    || define.name.of(bytes).starts_with(b"_")
+                    || self.branch.is_some_and(|branch| {
+                        let guard = &outline.branches[branch];
+                        guard.include_guard && outline.directives[guard.opener + 1].span == directive.span
+                    })
+            }
+            None => directive.kind == DirectiveKind::Pragma && directive.name(bytes).of(bytes) == b"once",
+        };
+        let own = (outline.directives.iter())
+            .filter(|directive| directive.branch == self.branch && self.span.covers(directive.span));
+        own.filter(configures).next_back().map_or(self.span.start, |last| text::next_line(bytes, last.span.end))
+    }
+
+    /// Past blank lines and comments, but not past a comment that belongs to what follows it.
+    fn after_comments(&self, start: usize) -> usize {
+        let bytes = &self.file.bytes[..];
+        let (mut at, mut paragraph) = (start, start);
+        while at < self.span.end {
+            let end = skip_trivia(bytes, at);
+            if text::break_length(bytes, end) == 0 {
+                break;
+            }
+            let is_blank = end == text::skip_blanks(bytes, at);
+            at = text::next_line(bytes, end);
+            paragraph = if is_blank { at } else { paragraph };
+        }
+        let attached = bytes[paragraph..at].to_ascii_lowercase();
+        if ["copyright", "license", "licence"].iter().any(|word| attached.contains_str(word)) { at } else { paragraph }
+    }
+
+    /// `#include ` as the nearest include spaces it.
+    fn keyword(&self, at: usize) -> String {
+        let bytes = &self.file.bytes[..];
+        let nearest = self.includes.iter().min_by_key(|(other, _)| other.span.start.abs_diff(at));
+        let written =
+            nearest.map(|(other, _)| &bytes[text::line_start(bytes, other.span.start)..other.operand(bytes).start]);
+        let is_plain = |written: &&[u8]| written.fields().flatten().eq(b"#include");
+        text::lossy(written.filter(is_plain).unwrap_or(b"#include "))
+    }
+}
+
+/// 0 for other delimiters, then more for the same family and the same folder.
+fn likeness(context: &Context, a: &[u8], b: &[u8]) -> usize {
+    let traits = |operand: &[u8]| {
+        let name = &operand[1..operand.len() - 1];
+        let is_standard = context.library().is_standard_header(name);
+        let family = if is_standard { name.ends_with(b".h").to_string() } else { text::lossy(folder(name)) };
+        (operand[0], is_standard, family)
+    };
+    let (a, b) = (traits(a), traits(b));
+    [a.0 == b.0, a.1 == b.1, a.2 == b.2].into_iter().take_while(|&same| same).count()
+}
+
+fn folder(name: &[u8]) -> &[u8] {
+    name.split_once_str("/").map_or(&[], |(first, _)| first)
+}

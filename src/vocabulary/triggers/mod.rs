@@ -1,0 +1,26 @@
+//! Token-level tests that say where a query is worth running.
+
+mod constructor_arguments;
+mod library_name;
+
+use super::Context;
+use crate::facts::{FileId, Site, Source};
+
+pub struct Trigger {
+    pub name: &'static str,
+    /// The sites of a file at which the query could match, in its code, macros, attributes and includes.
+    pub sites: for<'f> fn(&Context<'_, 'f>, FileId) -> Vec<Site<'f>>,
+}
+
+pub const TRIGGERS: &[Trigger] = &[constructor_arguments::TRIGGER, library_name::TRIGGER];
+
+/// The code of a file, then the bodies of those of its macros whose text is `wanted`.
+fn code_and_macros<'f>(context: &Context<'_, 'f>, id: FileId, wanted: impl Fn(&[u8]) -> bool) -> Vec<&'f Source> {
+    let file = context.file(id);
+    let macros = (file.outline.live())
+        .filter(|(_, directive)| {
+            directive.define(&file.bytes).is_some_and(|define| wanted(define.body.of(&file.bytes)))
+        })
+        .filter_map(|(index, _)| context.macro_body(id, index));
+    std::iter::once(context.source(id)).chain(macros).collect()
+}
