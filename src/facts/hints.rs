@@ -20,19 +20,23 @@ pub struct Hints {
 #[derive(Clone, Debug)]
 pub struct CompilerError {
     pub file: FileId,
-    /// The whole line.
+    /// The whole line, or the body of a macro that the line uses.
     pub span: Span,
     /// The names and headers that the message quotes.
     pub names: Vec<String>,
     /// The source that was being compiled, if the log says.
     pub source: Option<FileId>,
+    /// The name or header that the compiler says it does not know. Such an error is about that name alone.
+    pub undeclared: Option<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CompileCommand {
     pub language: Language,
     /// The `-D` options: each name with its value, which is `1` if none is given.
     pub defines: Vec<(String, String)>,
+    /// False if a forced include or a missing response file may define more, so that absence proves nothing.
+    pub lists_every_define: bool,
 }
 
 impl Hints {

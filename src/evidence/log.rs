@@ -1,0 +1,232 @@
+//! Collects the errors of a log, each once. What it keeps grows with the project, never with the log.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::places::{Mention, Places};
+use super::record::{Diagnostic, Record, Severity};
+use super::{decode, message};
+use crate::facts::{CompilerError, FileId, Project};
+use crate::text::Span;
+
+const MAX_ERRORS_OUTSIDE: usize = 1000;
+const MAX_ERRORS_ON_A_LINE: usize = 16;
+/// For each error: the macros that it came through, and the sources that it was seen in.
+const MAX_RELATED: usize = 64;
+
+type Line = (FileId, Span);
+
+#[derive(Clone, Debug, Default)]
+pub struct Log {
+    /// In the order of their first appearance.
+    pub errors: Vec<LoggedError>,
+    /// How many more were read than are kept.
+    pub omitted: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct LoggedError {
+    /// `path:line`, with the project's own path where it is known.
+    pub place: Option<String>,
+    pub message: String,
+    /// Why the place is not one of the project's.
+    pub trouble: Option<String>,
+    /// A lenient compiler's warning: evidence like an error, but no build failed for it.
+    pub tolerated: bool,
+    /// The line that it names, then the definitions and uses of the macros that it came through.
+    pub lines: Vec<Line>,
+    pub names: Vec<String>,
+    pub undeclared: Option<String>,
+    pub sources: Vec<FileId>,
+}
+
+impl Log {
+    /// `root` holds the project, and `start` is the folder that the build is taken to have run in.
+    pub fn read(input: impl Read, project: &Project, root: &Path, start: &Path) -> io::Result<Self> {
+        let mut reader = Reader {
+            project,
+            places: Places::new(project, root, start),
+            log: Log::default(),
+            by_line: FxHashMap::default(),
+            outside: FxHashSet::default(),
+            open: None,
+            wants_excerpt: false,
+            in_include_chain: false,
+            chain_source: None,
+            announced_source: None,
+            awaiting_source: Vec::new(),
+        };
+        decode::for_each_line(input, |line| reader.take(Record::of(line)))?;
+        reader.close();
+        Ok(reader.log)
+    }
+
+    pub fn hints(&self) -> Vec<CompilerError> {
+        let mut hints = Vec::new();
+        for error in &self.errors {
+            let sources = error.sources.iter().copied().map(Some).chain(error.sources.is_empty().then_some(None));
+            for source in sources {
+                hints.extend(error.lines.iter().map(|&(file, span)| CompilerError {
+                    file,
+                    span,
+                    names: error.names.clone(),
+                    source,
+                    undeclared: error.undeclared.clone(),
+                }));
+            }
+        }
+        hints
+    }
+}
+
+/// An error whose excerpt and notes may still follow.
+struct OpenError {
+    /// Its own place first.
+    mentions: Vec<Mention>,
+    message: String,
+    tolerated: bool,
+    terse: bool,
+    source: Option<FileId>,
+}
+
+struct Reader<'p> {
+    project: &'p Project,
+    places: Places<'p>,
+    log: Log,
+    by_line: FxHashMap<Line, Vec<usize>>,
+    outside: FxHashSet<(Option<String>, String)>,
+    open: Option<OpenError>,
+    /// The last diagnostic is the last mention of the open error.
+    wants_excerpt: bool,
+    in_include_chain: bool,
+    /// g++ and clang print the chain of includes only when it changes, so it holds until the next one.
+    chain_source: Option<FileId>,
+    announced_source: Option<FileId>,
+    /// Errors of nvcc, which names the source last.
+    awaiting_source: Vec<usize>,
+}
+
+impl Reader<'_> {
+    fn take(&mut self, record: Record) {
+        let follows_chain = std::mem::replace(&mut self.in_include_chain, matches!(record, Record::IncludedFrom(_)));
+        match record {
+            Record::Diagnostic(diagnostic) => self.diagnostic(&diagnostic),
+            Record::Excerpt { line, text } if self.wants_excerpt => {
+                let last = self.open.as_mut().and_then(|open| open.mentions.last_mut());
+                if let Some(mention) = last.filter(|mention| mention.line == line) {
+                    mention.excerpt = Some(text.to_owned());
+                    self.wants_excerpt = false;
+                }
+            }
+            Record::Unplaced(text) => {
+                self.close();
+                self.keep_outside(LoggedError { message: message::shortened(text), ..LoggedError::default() });
+            }
+            Record::IncludedFrom(path) => {
+                self.chain_source = self.places.source(path).or(self.chain_source.filter(|_| follows_chain));
+            }
+            Record::Compiling(path) => {
+                self.close();
+                self.awaiting_source.clear();
+                self.announced_source = self.places.source(path);
+            }
+            Record::Compiled(path) => {
+                self.close();
+                let source = self.places.source(path);
+                for index in self.awaiting_source.drain(..) {
+                    add_related(&mut self.log.errors[index].sources, source);
+                }
+            }
+            Record::Entering(folder) => self.places.enter(folder),
+            Record::Leaving(folder) => self.places.leave(folder),
+            Record::Excerpt { .. } | Record::Other => {}
+        }
+    }
+
+    fn diagnostic(&mut self, diagnostic: &Diagnostic) {
+        let Diagnostic { path, line, severity, message, terse } = *diagnostic;
+        self.wants_excerpt = match severity {
+            Severity::Note => {
+                message::is_about_a_macro(message)
+                    && self.open.as_ref().is_some_and(|open| open.mentions.len() < MAX_RELATED)
+            }
+            _ => {
+                self.close();
+                severity == Severity::Error || message::tolerates_an_error(message)
+            }
+        };
+        if !self.wants_excerpt {
+            return;
+        }
+        let mention = Mention { path: message::shortened(path), file: self.places.resolve(path), line, excerpt: None };
+        if let Some(open) = &mut self.open {
+            return open.mentions.push(mention);
+        }
+        let source = self.places.source(path).or(if terse { self.announced_source } else { self.chain_source });
+        let tolerated = severity == Severity::Warning;
+        self.open = Some(OpenError { mentions: vec![mention], message: message.to_owned(), tolerated, terse, source });
+    }
+
+    fn close(&mut self) {
+        let Some(open) = self.open.take() else { return };
+        let own = self.places.locate(&open.mentions[0], &open.message);
+        let related = open.mentions[1..].iter().filter_map(|mention| self.places.locate(mention, "").ok());
+        let lines: Vec<Line> = own.iter().copied().chain(related).collect();
+        let message = message::shortened(&open.message);
+        let Some(&line) = lines.first() else {
+            if !open.tolerated {
+                let place = Some(format!("{}:{}", open.mentions[0].path, open.mentions[0].line));
+                self.keep_outside(LoggedError { place, message, trouble: own.err(), ..LoggedError::default() });
+            }
+            return;
+        };
+        let on_line = self.by_line.entry(line).or_default();
+        let index = match on_line.iter().find(|&&index| self.log.errors[index].message == message) {
+            Some(&index) => index,
+            None if on_line.len() == MAX_ERRORS_ON_A_LINE => return self.log.omitted += 1,
+            None => {
+                on_line.push(self.log.errors.len());
+                let macros = if open.terse { self.places.macros_used(line) } else { Vec::new() };
+                self.log.errors.push(LoggedError {
+                    place: Some(self.project.file(line.0).place(line.1.start)),
+                    message,
+                    tolerated: true,
+                    lines: [vec![line], macros].concat(),
+                    names: message::names(&open.message),
+                    undeclared: message::undeclared(&open.message),
+                    ..LoggedError::default()
+                });
+                self.log.errors.len() - 1
+            }
+        };
+        let error = &mut self.log.errors[index];
+        error.tolerated &= open.tolerated;
+        add_related(&mut error.lines, lines);
+        add_related(&mut error.sources, open.source);
+        if open.terse && open.source.is_none() {
+            add_related(&mut self.awaiting_source, [index]);
+        }
+    }
+
+    fn keep_outside(&mut self, error: LoggedError) {
+        let key = (error.place.clone(), error.message.clone());
+        if self.outside.contains(&key) {
+            return;
+        }
+        if self.outside.len() == MAX_ERRORS_OUTSIDE {
+            return self.log.omitted += 1;
+        }
+        self.outside.insert(key);
+        self.log.errors.push(error);
+    }
+}
+
+fn add_related<T: PartialEq>(known: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
+    for item in more {
+        if known.len() < MAX_RELATED && !known.contains(&item) {
+            known.push(item);
+        }
+    }
+}
