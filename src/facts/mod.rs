@@ -1,22 +1,29 @@
 //! Lazy, memoised answers about the project. Nothing here edits, prints or knows a codemod.
 
+mod analysis;
 mod answer;
+mod build;
 mod features;
 mod file;
 mod hints;
 mod includes;
+mod macros;
+mod names;
 mod project;
 mod source;
 mod standard;
+mod templates;
 
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
+pub use analysis::Analysis;
 pub use answer::Answer;
 use dashmap::DashMap;
 pub use file::{File, FileId, Language, Role};
 pub use hints::{CompileCommand, CompilerError, Hints};
 pub use includes::{Edge, FileSet, IncludeGraph, normalized};
+pub use macros::Definition;
 pub use project::{Project, Revision, Splice, spliced};
 use rustc_hash::FxBuildHasher;
 pub use source::{Entity, Loc, LocKey, Origin, Place, Site, SiteKind, Source, SourceId};
@@ -33,6 +40,13 @@ pub struct Facts<'p> {
     derived: boxcar::Vec<Source>,
     fragments: Memo<Place, usize>,
     graph: OnceLock<IncludeGraph>,
+    included: Vec<OnceLock<FileSet>>,
+    definitions: OnceLock<macros::Definitions>,
+    macro_uses: OnceLock<macros::Uses>,
+    expansions: Memo<(LocKey, Option<Definition>), Option<usize>>,
+    symbols: OnceLock<names::Symbols>,
+    member_kinds: Memo<u64, names::Kinds>,
+    standard: OnceLock<Option<u32>>,
 }
 
 /// A cache that threads share. Two may compute one value at once; the first to finish decides.
@@ -62,6 +76,13 @@ impl<'p> Facts<'p> {
             derived: boxcar::Vec::new(),
             fragments: Memo::default(),
             graph: OnceLock::new(),
+            included: project.files().map(|_| OnceLock::new()).collect(),
+            definitions: OnceLock::new(),
+            macro_uses: OnceLock::new(),
+            expansions: Memo::default(),
+            symbols: OnceLock::new(),
+            member_kinds: Memo::default(),
+            standard: OnceLock::new(),
         }
     }
 
@@ -76,6 +97,11 @@ impl<'p> Facts<'p> {
 
     pub fn graph(&self) -> &IncludeGraph {
         self.graph.get_or_init(|| IncludeGraph::new(self.project))
+    }
+
+    /// A file and all that it includes, under any condition.
+    pub fn included(&self, file: FileId) -> &FileSet {
+        self.included[file.index()].get_or_init(|| self.graph().closure([file], |_| true))
     }
 
     pub fn source(&self, file: FileId) -> &Source {
@@ -132,7 +158,7 @@ impl<'p> Facts<'p> {
 
     /// The year of the oldest C++ standard that the configuration or the build files name.
     pub fn standard(&self) -> Option<u32> {
-        self.project.config.standard
+        self.project.config.standard.or_else(|| *self.standard.get_or_init(|| build::oldest_standard(self.project)))
     }
 }
 
@@ -144,33 +170,4 @@ pub struct Inference {
     pub origin: Place,
     /// The sources that are presumed to be built only with the feature.
     pub presumed: Vec<FileId>,
-}
-
-/// One thread's view of the facts while it works on one file, with caches that end with it.
-pub struct Analysis<'f> {
-    facts: &'f Facts<'f>,
-}
-
-impl<'f> Analysis<'f> {
-    pub fn new(facts: &'f Facts<'f>) -> Self {
-        Self { facts }
-    }
-
-    /// Where a site is compiled: itself, or for one in a `#define`, its copies in the macro's expansions.
-    pub fn instances(&self, site: &Site<'f>) -> Vec<Site<'f>> {
-        vec![site.clone()]
-    }
-
-    /// The codemod that the configuration wants tried first at a site.
-    pub fn preferred_codemod(&self, _site: &Site<'f>) -> Option<&'f str> {
-        None
-    }
-}
-
-impl<'f> std::ops::Deref for Analysis<'f> {
-    type Target = &'f Facts<'f>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.facts
-    }
 }

@@ -91,12 +91,66 @@ impl<'f> Loc<'f> {
         self.code().text(self.at)
     }
 
+    /// The `.`, `->` or `::` before a name, past a `template`.
+    pub fn selector(self) -> Option<Self> {
+        let selector = self.to(self.at.saturating_sub(1 + Tok::from(self.before() == Kind::Template)));
+        // In a trailing return type, the arrow selects nothing.
+        Some(selector).filter(|selector| selector.kind().selects() && !selector.starts_return_type())
+    }
+
+    /// Whether it is the arrow of a trailing return type.
+    pub fn starts_return_type(self) -> bool {
+        let code = self.code();
+        if self.kind() != Kind::Arrow {
+            return false;
+        }
+        let opener = code.partner(self.at - 1).filter(|&opener| opener < self.at).map(|opener| self.to(opener));
+        match (self.before(), opener) {
+            (Kind::Const | Kind::Noexcept | Kind::Storage | Kind::Constexpr | Kind::Amp | Kind::AmpAmp, _) => true,
+            (Kind::RBracket, Some(opener)) => code.lambda_body(opener.at).is_some(),
+            (Kind::RParen, Some(opener)) => match opener.before() {
+                Kind::Noexcept => true,
+                Kind::RBracket if code.partner(opener.at - 1).and_then(|open| code.lambda_body(open)).is_some() => true,
+                _ => code
+                    .decl_at(self.at)
+                    .is_some_and(|decl| decl.parameters == opener.at && !decl.type_name().is_empty()),
+            },
+            _ => false,
+        }
+    }
+
+    /// The macro whose arguments end directly before this token.
+    pub fn macro_before(self) -> Option<Self> {
+        let open = self.code().partner(self.at - 1).filter(|_| self.before() == Kind::RParen)?;
+        Some(self.to(open - 1)).filter(|name| name.is_macro())
+    }
+
+    /// The token after the name, which for an operator has several.
+    pub fn name_end(self) -> Self {
+        self.to(if self.kind() == Kind::Operator { self.code().operator_end(self.at) } else { self.at + 1 })
+    }
+
+    /// Whether `::` follows the name and its template arguments.
+    pub fn is_qualifier(self) -> bool {
+        self.code().kind(self.template_arguments().map_or(self.at, |arguments| arguments.end) + 1) == Kind::Scope
+    }
+
+    /// What lies between the angles after a name.
+    pub fn template_arguments(self) -> Option<Toks> {
+        let less = self.name_end();
+        (less.kind() == Kind::Less && self.code().partner(less.at).is_some()).then(|| self.code().inside(less.at))
+    }
+
     /// Where a compiler meets it: for a token of an expansion, the macro's call.
     pub fn place(self) -> Place {
         match self.source.origin {
             Origin::Expansion { place, .. } => place,
             _ => Place { file: self.source.file, offset: self.code().span(self.at).start },
         }
+    }
+
+    pub fn with(self, decl: Decl) -> Entity<'f> {
+        Entity { source: self.source, decl }
     }
 
     /// The innermost declaration of the skeleton that holds it.
@@ -141,6 +195,19 @@ impl<'f> Entity<'f> {
     /// The declaration around it in the same text.
     pub fn parent(&self) -> Option<Self> {
         self.code().parent(&self.decl).map(|&decl| self.with(decl))
+    }
+
+    /// The path of the namespace that it is written in, such as `a::b`.
+    pub fn namespace(&self) -> &'f [u8] {
+        &self.code().namespaces[usize::from(self.decl.namespace)]
+    }
+
+    /// Whether a class has a member for the operator that is named at `name`.
+    pub fn declares_operator(&self, name: Loc) -> bool {
+        let code = self.code();
+        let wanted = name.code().text(name.at + 1);
+        code.members(Some(&self.decl))
+            .any(|member| code.kind(member.name) == Kind::Operator && code.text(member.name + 1) == wanted)
     }
 
     pub fn is_template(&self) -> bool {

@@ -261,9 +261,7 @@ impl Reader<'_> {
                 let visible = if level == Level::Class { scope.clone() } else { decl.name..scope.end };
                 reader.declare(decl, visible.clone());
                 match decl.kind {
-                    DeclKind::Class if decl.body != 0 => {
-                        drop(reader.block(decl.body, StatementKind::Closure, Level::Class))
-                    }
+                    DeclKind::Class if decl.body != 0 => reader.local_class(&decl, scope.end),
                     DeclKind::Enum if decl.body != 0 && !decl.is(Traits::SCOPED) => {
                         code.enumerators(&decl)
                             .for_each(|value| reader.declare(value, visible.start.max(decl.first)..scope.end));
@@ -274,6 +272,16 @@ impl Reader<'_> {
             }
             end
         })
+    }
+
+    fn local_class(&mut self, class: &Decl, scope_end: Tok) {
+        let first = self.body.locals.len();
+        let end = self.block(class.body, StatementKind::Closure, Level::Class);
+        // The members of an anonymous union belong to the scope around it.
+        if class.name == 0 && self.code.kind(end) == Kind::Semi {
+            let members = self.body.locals[first..].iter_mut().filter(|local| local.scope.end + 1 == end);
+            members.for_each(|member| member.scope.end = scope_end);
+        }
     }
 
     /// Finds the lambdas in an expression, and the blocks that macros take as arguments.

@@ -89,15 +89,10 @@ impl Shapes {
         self.macros.get(name).filter(|learned| learned.private_to.is_empty() || learned.private_to.contains(&file))
     }
 
-    /// The namespaces that only macros open.
-    pub fn namespaces(&self) -> impl Iterator<Item = &[u8]> {
-        self.macros
-            .values()
-            .flat_map(|learned| match &learned.shape {
-                Shape::Opens(names) => names.as_slice(),
-                _ => &[],
-            })
-            .map(|name| &**name)
+    /// Whether the name is a macro that the file can see and that is not masked.
+    pub fn expands(&self, name: &[u8], file: usize) -> bool {
+        self.get(name, file)
+            .is_some_and(|learned| matches!(learned.shape, Shape::Fragment | Shape::Declarations | Shape::Keyword(_)))
     }
 }
 

@@ -4,13 +4,15 @@ mod actions;
 mod inclusion;
 mod library;
 mod predicates;
+mod properties;
 mod triggers;
 
 pub use actions::{ACTIONS, Action, Arguments};
 pub use predicates::{PREDICATES, Predicate};
+pub use properties::{PROPERTIES, Property};
 pub use triggers::{TRIGGERS, Trigger};
 
-use crate::facts::{Analysis, Site};
+use crate::facts::Analysis;
 
 /// What a word may ask.
 pub struct Context<'a, 'f> {
@@ -34,11 +36,3 @@ impl<'f> std::ops::Deref for Context<'_, 'f> {
         self.analysis
     }
 }
-
-/// A fact about a capture that a message or a step can quote, as in `${match.condition}`.
-pub struct Property {
-    pub name: &'static str,
-    pub value: for<'f> fn(&Context<'_, 'f>, &Site<'f>) -> Option<Vec<u8>>,
-}
-
-pub const PROPERTIES: &[Property] = &[library::HEADER];

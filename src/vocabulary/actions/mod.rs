@@ -2,6 +2,7 @@
 
 mod delete_template_arguments;
 mod include;
+mod keyword;
 mod splice;
 
 use super::Context;
@@ -50,4 +51,7 @@ pub const ACTIONS: &[Action] = &[
     splice::DELETE,
     delete_template_arguments::ACTION,
     include::ACTION,
+    keyword::BEFORE_NAME,
+    keyword::DELETE_PRECEDING,
+    keyword::QUALIFY,
 ];

@@ -30,7 +30,7 @@ pub const DELETE: Action =
     Action { name: "delete", keys: &[], run: |_, site, _| Ok(put(site, with_its_space(site), b"")) };
 
 /// New lines get the file's line break, and in a macro its continuation.
-fn put(site: &Site, span: Span, new: &[u8]) -> Fix {
+pub(super) fn put(site: &Site, span: Span, new: &[u8]) -> Fix {
     let bytes = &site.code().bytes;
     let mut text = Vec::new();
     for line in new.lines_with_terminator() {
@@ -47,7 +47,7 @@ fn put(site: &Site, span: Span, new: &[u8]) -> Fix {
 }
 
 /// The span with the blanks that would be left over, and with its line if nothing else is on it.
-fn with_its_space(site: &Site) -> Span {
+pub(super) fn with_its_space(site: &Site) -> Span {
     let (bytes, span) = (&site.code().bytes, site.span);
     let (before, after) = (text::skip_blanks_back(bytes, span.start), text::skip_blanks(bytes, span.end));
     let ends_line = after == text::line_end(bytes, after);

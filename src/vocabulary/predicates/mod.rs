@@ -1,9 +1,17 @@
 //! Facts of C++ that a query can require of a capture. Each also has a `not-` form.
 
+pub mod assumed_type;
 pub mod constructor_name;
+mod dependent;
 mod followed_by;
 mod header_included;
+mod inherited;
 mod library_name;
+mod needs_argument_list;
+mod preceded_by;
+mod selected;
+mod template_id;
+mod type_name;
 
 use super::Context;
 use crate::facts::{Answer, Site};
@@ -18,5 +26,17 @@ pub struct Predicate {
     pub test: for<'f> fn(&Context<'_, 'f>, &Site<'f>, &[String]) -> Answer,
 }
 
-pub const PREDICATES: &[Predicate] =
-    &[constructor_name::PREDICATE, followed_by::PREDICATE, header_included::PREDICATE, library_name::PREDICATE];
+pub const PREDICATES: &[Predicate] = &[
+    constructor_name::PREDICATE,
+    followed_by::PREDICATE,
+    header_included::PREDICATE,
+    library_name::PREDICATE,
+    preceded_by::PREDICATE,
+    dependent::PREDICATE,
+    template_id::PREDICATE,
+    type_name::PREDICATE,
+    assumed_type::PREDICATE,
+    selected::PREDICATE,
+    inherited::PREDICATE,
+    needs_argument_list::PREDICATE,
+];

@@ -2,6 +2,7 @@
 
 mod constructor_arguments;
 mod library_name;
+mod template_names;
 
 use super::Context;
 use crate::facts::{FileId, Site, Source};
@@ -12,7 +13,14 @@ pub struct Trigger {
     pub sites: for<'f> fn(&Context<'_, 'f>, FileId) -> Vec<Site<'f>>,
 }
 
-pub const TRIGGERS: &[Trigger] = &[constructor_arguments::TRIGGER, library_name::TRIGGER];
+pub const TRIGGERS: &[Trigger] = &[
+    constructor_arguments::TRIGGER,
+    library_name::TRIGGER,
+    template_names::DEPENDENT_TEMPLATE,
+    template_names::DEPENDENT_TYPE,
+    template_names::INHERITED_NAME,
+    template_names::TEMPLATE_WITHOUT_ARGUMENTS,
+];
 
 /// The code of a file, then the bodies of those of its macros whose text is `wanted`.
 fn code_and_macros<'f>(context: &Context<'_, 'f>, id: FileId, wanted: impl Fn(&[u8]) -> bool) -> Vec<&'f Source> {

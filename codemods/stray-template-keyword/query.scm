@@ -1,0 +1,12 @@
+; A name before `,` or `>` may be a template template argument, which needs its keyword.
+([(identifier) (field_identifier) (type_identifier) (namespace_identifier) (primitive_type)] @match @plain
+  (#preceded-by? @match "template")
+  (#followed-by? @match "(" ";" ")")
+  (#selected? @match)
+  (#not-assumed-type? @match)
+  (#not-needs-argument-list? @match))
+
+([(identifier) (field_identifier) (type_identifier) (namespace_identifier) (primitive_type)] @match @listed
+  (#preceded-by? @match "template")
+  (#selected? @match)
+  (#needs-argument-list? @match))

@@ -1,0 +1,130 @@
+//! One thread's view of the facts while it works on one file, with caches that end with it.
+
+use std::cell::{Cell, RefCell};
+use std::hash::Hash;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::names::{Base, Binding, Dependence, Scopes, Type};
+use super::{Definition, Entity, Facts, FileId, Loc, LocKey, Origin, Site, SiteKind, Source, SourceId};
+use crate::scan::{Body, Tok};
+
+/// How far a question may lead through aliases, bases and operands.
+const MAX_NESTING: usize = 160;
+
+pub(super) struct Cache<K, V>(RefCell<FxHashMap<K, V>>);
+
+impl<K, V> Default for Cache<K, V> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Cache<K, V> {
+    pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
+        if let Some(known) = self.0.borrow().get(&key) {
+            return known.clone();
+        }
+        let value = compute();
+        self.0.borrow_mut().insert(key, value.clone());
+        value
+    }
+}
+
+impl<K: Eq + Hash + Clone, V: Clone + Default> Cache<K, V> {
+    /// A question that leads back to itself gets the default answer there.
+    pub fn get_once(&self, key: K, compute: impl FnOnce() -> V) -> V {
+        self.get(key.clone(), || {
+            self.0.borrow_mut().insert(key, V::default());
+            compute()
+        })
+    }
+}
+
+type ScopeKey = (SourceId, Option<(u32, [bool; 2])>);
+
+/// A key with a `bool` keeps what is known apart from what is only likely.
+pub struct Analysis<'f> {
+    facts: &'f Facts<'f>,
+    nesting: Cell<usize>,
+    pub(super) bodies: Cache<(SourceId, Tok), Rc<Body>>,
+    pub(super) scopes: Cache<ScopeKey, Rc<Scopes<'f>>>,
+    pub(super) namespace_members: Cache<(Vec<u8>, FileId), Binding<'f>>,
+    pub(super) class_parts: Cache<LocKey, Rc<[&'f Source]>>,
+    pub(super) variants: Cache<LocKey, Vec<Entity<'f>>>,
+    pub(super) bases: Cache<(LocKey, bool), Rc<[Base<'f>]>>,
+    pub(super) likely_members: Cache<(LocKey, &'f [u8]), Vec<Entity<'f>>>,
+    pub(super) following: Cache<(LocKey, bool), Option<(Binding<'f>, Dependence)>>,
+    pub(super) types: Cache<(LocKey, bool), Type<'f>>,
+    pub(super) constants: Cache<LocKey, Dependence>,
+    expansions_of: Cache<Definition, Rc<[&'f Source]>>,
+}
+
+impl<'f> Analysis<'f> {
+    pub fn new(facts: &'f Facts<'f>) -> Self {
+        Self {
+            facts,
+            nesting: Cell::new(0),
+            bodies: Cache::default(),
+            scopes: Cache::default(),
+            namespace_members: Cache::default(),
+            class_parts: Cache::default(),
+            variants: Cache::default(),
+            bases: Cache::default(),
+            likely_members: Cache::default(),
+            following: Cache::default(),
+            types: Cache::default(),
+            constants: Cache::default(),
+            expansions_of: Cache::default(),
+        }
+    }
+
+    /// `None` past the limit of nesting.
+    pub(super) fn nested<T>(&self, ask: impl FnOnce() -> T) -> Option<T> {
+        let nesting = self.nesting.replace(self.nesting.get() + 1);
+        let answer = (nesting < MAX_NESTING).then(ask);
+        self.nesting.set(nesting);
+        answer
+    }
+
+    /// Where a token is compiled: itself, or for one in a `#define`, its copies in the macro's expansions.
+    pub fn copies(&self, loc: Loc<'f>) -> Vec<Loc<'f>> {
+        let Origin::MacroBody(directive) = loc.source.origin else { return vec![loc] };
+        let definition = Definition { file: loc.source.file, directive };
+        let expansions = self.expansions_of.get(definition, || {
+            let calls = self.calls_of(definition).into_iter();
+            calls.filter_map(|call| self.expansion_with(call, Some(definition))).collect()
+        });
+        let copies: Vec<Loc> = expansions.iter().flat_map(|expansion| expansion.copies_of(loc.place())).collect();
+        if copies.is_empty() { vec![loc] } else { copies }
+    }
+
+    /// The same for a site. One of several tokens is followed only where they stay together.
+    pub fn instances(&self, site: &Site<'f>) -> Vec<Site<'f>> {
+        if site.kind != SiteKind::Tokens || !matches!(site.source.origin, Origin::MacroBody(_)) {
+            return vec![site.clone()];
+        }
+        let ends = self.copies(site.source.at(site.tokens.end.saturating_sub(1)));
+        let instance = |first: Loc<'f>| {
+            let last = ends.iter().find(|last| last.source.id == first.source.id && last.at >= first.at)?;
+            let tokens = first.at..last.at + 1;
+            Some(Site { source: first.source, kind: site.kind, span: first.code().span_of(tokens.clone()), tokens })
+        };
+        let instances: Vec<Site> = self.copies(site.first()).into_iter().filter_map(instance).collect();
+        if instances.is_empty() { vec![site.clone()] } else { instances }
+    }
+
+    /// The codemod that the configuration wants tried first at a site.
+    pub fn preferred_codemod(&self, _site: &Site<'f>) -> Option<&'f str> {
+        None
+    }
+}
+
+impl<'f> std::ops::Deref for Analysis<'f> {
+    type Target = &'f Facts<'f>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.facts
+    }
+}

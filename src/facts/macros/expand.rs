@@ -1,0 +1,197 @@
+//! Expands one macro call, and remembers where each token of the result was written.
+
+use std::borrow::Cow;
+
+use super::Definition;
+use crate::facts::{Facts, FileId, Place};
+use crate::scan::{Kind, words};
+use crate::text::Span;
+
+/// Tokens that one call may produce, counting those of every intermediate step.
+const BUDGET: usize = 20_000;
+const MAX_NESTING: usize = 48;
+
+#[derive(Clone)]
+struct Token<'p> {
+    kind: Kind,
+    text: Cow<'p, [u8]>,
+    place: Option<Place>,
+    /// It was met inside its own macro, so it is never expanded.
+    spent: bool,
+}
+
+enum Pending<'p> {
+    Token(Token<'p>),
+    EndOfMacro,
+}
+
+struct Expander<'a, 'p> {
+    facts: &'a Facts<'p>,
+    call: Place,
+    chosen: Option<Definition>,
+    active: Vec<Definition>,
+    budget: usize,
+}
+
+/// The text, and for each token that was written somewhere, its offset and that place. `None` if it is too large.
+pub(super) fn expand(
+    facts: &Facts,
+    call: Place,
+    span: Span,
+    chosen: Option<Definition>,
+) -> Option<(Vec<u8>, Vec<(usize, Place)>)> {
+    let mut expander = Expander { facts, call, chosen, active: Vec::new(), budget: BUDGET };
+    let tokens = expander.rescan(expander.lex(call.file, span), 0)?;
+    if tokens.first().is_some_and(|first| first.place == Some(call)) {
+        return None;
+    }
+    let (mut text, mut spellings) = (Vec::new(), Vec::new());
+    let mut adjacent = None;
+    for token in tokens {
+        if adjacent.is_none() || token.place != adjacent {
+            text.push(b' ');
+        }
+        spellings.extend(token.place.map(|place| (text.len(), place)));
+        text.extend(&*token.text);
+        adjacent = token.place.map(|place| Place { offset: place.offset + token.text.len(), ..place });
+    }
+    Some((text, spellings))
+}
+
+impl<'p> Expander<'_, 'p> {
+    fn lex(&self, file: FileId, span: Span) -> Vec<Token<'p>> {
+        let source = self.facts.file(file);
+        // The arguments of a call may have directives between them.
+        let inside = &source.outline.directives[source.outline.count_until(span.start)..];
+        let inside = &inside[..inside.partition_point(|directive| directive.span.start < span.end)];
+        (words(&source.bytes, span).into_iter())
+            .filter(|word| !inside.iter().any(|directive| directive.span.contains(word.span.start)))
+            .map(|word| {
+                let place = Some(Place { file, offset: word.span.start });
+                Token { kind: word.kind, text: word.text, place, spent: false }
+            })
+            .collect()
+    }
+
+    fn definition(&self, token: &Token) -> Option<Definition> {
+        let is_macro = token.kind == Kind::Ident
+            && !token.spent
+            && self.facts.project.shapes().expands(&token.text, self.call.file.index());
+        if !is_macro {
+            return None;
+        }
+        let candidates = self.facts.definitions_at(&token.text, self.call);
+        let length = |&found: &Definition| self.facts.define(found).map(|define| define.body.range().len());
+        self.chosen.filter(|chosen| candidates.contains(chosen)).or_else(|| candidates.into_iter().max_by_key(length))
+    }
+
+    fn rescan(&mut self, tokens: Vec<Token<'p>>, nesting: usize) -> Option<Vec<Token<'p>>> {
+        let mut pending: Vec<Pending> = tokens.into_iter().rev().map(Pending::Token).collect();
+        let mut done = Vec::new();
+        while let Some(mut token) = self.next(&mut pending) {
+            let Some((definition, define)) =
+                self.definition(&token).and_then(|found| Some((found, self.facts.define(found)?)))
+            else {
+                done.push(token);
+                continue;
+            };
+            token.spent = self.active.contains(&definition);
+            let is_called = pending.iter().rev().find_map(|next| match next {
+                Pending::Token(next) => Some(next.kind == Kind::LParen),
+                Pending::EndOfMacro => None,
+            });
+            if token.spent || define.parameters.is_some() && is_called != Some(true) {
+                done.push(token);
+                continue;
+            }
+            let (names, is_variadic) = parameter_names(self.facts.macro_parameters(definition));
+            let most = if is_variadic { names.len() } else { usize::MAX };
+            let arguments = if define.parameters.is_some() { self.arguments(&mut pending, most)? } else { Vec::new() };
+            let body = self.substitute(&self.lex(definition.file, define.body), &names, &arguments, nesting)?;
+            self.active.push(definition);
+            pending.push(Pending::EndOfMacro);
+            pending.extend(body.into_iter().rev().map(Pending::Token));
+        }
+        Some(done)
+    }
+
+    fn next(&mut self, pending: &mut Vec<Pending<'p>>) -> Option<Token<'p>> {
+        loop {
+            match pending.pop()? {
+                Pending::Token(token) => return Some(token),
+                Pending::EndOfMacro => self.active.pop(),
+            };
+        }
+    }
+
+    fn arguments(&mut self, pending: &mut Vec<Pending<'p>>, most: usize) -> Option<Vec<Vec<Token<'p>>>> {
+        self.next(pending)?;
+        let mut arguments = vec![Vec::new()];
+        let mut depth = 0;
+        loop {
+            let token = self.next(pending)?;
+            match token.kind {
+                Kind::RParen if depth == 0 => return Some(arguments),
+                Kind::Comma if depth == 0 && arguments.len() < most => arguments.push(Vec::new()),
+                kind => {
+                    depth += i32::from(kind == Kind::LParen) - i32::from(kind == Kind::RParen);
+                    arguments.last_mut()?.push(token);
+                }
+            }
+        }
+    }
+
+    fn substitute(
+        &mut self,
+        body: &[Token<'p>],
+        names: &[&[u8]],
+        arguments: &[Vec<Token<'p>>],
+        nesting: usize,
+    ) -> Option<Vec<Token<'p>>> {
+        let kind = |at: usize| body.get(at).map(|token| token.kind);
+        let mut result: Vec<Token> = Vec::new();
+        let mut left_is_empty = true;
+        for (at, token) in body.iter().enumerate() {
+            let (before, after) = (kind(at.wrapping_sub(1)), kind(at + 1));
+            let position = names.iter().position(|name| **name == *token.text);
+            let argument = position.map(|position| arguments.get(position).cloned().unwrap_or_default());
+            let mut part = match argument {
+                _ if matches!(token.kind, Kind::Paste | Kind::Hash) => continue,
+                None => vec![token.clone()],
+                Some(_) if before == Some(Kind::Hash) => vec![made(b"\"\"".to_vec())],
+                Some(argument) if before == Some(Kind::Paste) || after == Some(Kind::Paste) => argument,
+                Some(_) if nesting > MAX_NESTING => return None,
+                Some(argument) => self.rescan(argument, nesting + 1)?,
+            };
+            self.budget = self.budget.checked_sub(part.len() + 1)?;
+            let pastes = before == Some(Kind::Paste) && !left_is_empty;
+            left_is_empty = part.is_empty() && !pastes;
+            if pastes && let Some(left) = result.pop() {
+                match part.first_mut() {
+                    // `, ## __VA_ARGS__` only drops the comma before nothing.
+                    None if left.kind == Kind::Comma => {}
+                    Some(right) if left.kind != Kind::Comma => {
+                        self.budget = self.budget.checked_sub(left.text.len() / 16 + right.text.len() / 16)?;
+                        *right = made([&*left.text, &*right.text].concat());
+                    }
+                    _ => result.push(left),
+                }
+            }
+            result.append(&mut part);
+        }
+        Some(result)
+    }
+}
+
+fn made<'p>(text: Vec<u8>) -> Token<'p> {
+    let kind = words(&text, Span::new(0, text.len())).first().map_or(Kind::Punct, |word| word.kind);
+    Token { kind, text: Cow::Owned(text), place: None, spent: false }
+}
+
+fn parameter_names(mut names: Vec<&[u8]>) -> (Vec<&[u8]>, bool) {
+    let is_variadic = names.pop_if(|last| *last == b"...").is_some();
+    if is_variadic {
+        names.push(b"__VA_ARGS__");
+    }
+    (names, is_variadic)
+}

@@ -1,0 +1,190 @@
+//! The project's macros: where they are defined and used, and what they expand to.
+
+mod expand;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Facts, FileId, Loc, Origin, Place, Project, Role, Source};
+use crate::scan::{Define, DirectiveKind, Kind, Tok, Toks, words};
+use crate::text::Span;
+
+/// A macro with thousands of calls shows what it does in the first few hundred.
+const MAX_CALLS: usize = 256;
+
+/// A `#define` or `#cmakedefine`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Definition {
+    pub file: FileId,
+    pub directive: usize,
+}
+
+type ByName<T> = FxHashMap<Box<[u8]>, Vec<T>>;
+
+fn by_name<'a, T>(entries: impl IntoIterator<Item = (&'a [u8], T)>) -> ByName<T> {
+    let mut table = ByName::default();
+    for (name, entry) in entries {
+        match table.get_mut(name) {
+            Some(known) => known.push(entry),
+            None => drop(table.insert(name.into(), vec![entry])),
+        }
+    }
+    table
+}
+
+pub(super) struct Definitions(ByName<Definition>);
+
+impl Definitions {
+    fn new(project: &Project) -> Self {
+        Self(by_name(project.files().flat_map(|(id, file)| {
+            let defines = |kind| matches!(kind, DirectiveKind::Define | DirectiveKind::Configured);
+            (file.outline.live().filter(move |(_, line)| defines(line.kind))).map(move |(directive, line)| {
+                (line.name(&file.bytes).of(&file.bytes), Definition { file: id, directive })
+            })
+        })))
+    }
+}
+
+pub(super) struct Uses {
+    calls: ByName<(FileId, Tok)>,
+    /// The definitions whose body names the macro.
+    bodies: ByName<Definition>,
+}
+
+impl Uses {
+    fn new(facts: &Facts) -> Self {
+        let (project, shapes) = (facts.project, facts.project.shapes());
+        let calls: Vec<_> = (project.par_files())
+            .flat_map_iter(|(id, _)| {
+                let code = project.code(id);
+                code.macro_calls.iter().map(move |&at| (code.text(at), (id, at)))
+            })
+            .collect();
+        let bodies: Vec<_> = (project.par_files())
+            .flat_map_iter(|(id, file)| {
+                let defines = file.outline.live().filter_map(|(index, line)| Some((index, line.define(&file.bytes)?)));
+                defines.flat_map(move |(directive, define)| {
+                    (words(&file.bytes, define.body).into_iter())
+                        .filter(move |word| word.kind == Kind::Ident && shapes.expands(&word.text, id.index()))
+                        .map(move |word| (word.span.of(&file.bytes), Definition { file: id, directive }))
+                })
+            })
+            .collect();
+        Self { calls: by_name(calls), bodies: by_name(bodies) }
+    }
+}
+
+impl<'p> Facts<'p> {
+    /// In the order of the files.
+    pub fn definitions(&self, name: &[u8]) -> &[Definition] {
+        self.definitions.get_or_init(|| Definitions::new(self.project)).0.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn define(&self, definition: Definition) -> Option<Define> {
+        let file = self.file(definition.file);
+        file.outline.directives[definition.directive].define(&file.bytes)
+    }
+
+    pub fn macro_name(&self, definition: Definition) -> &'p [u8] {
+        let file = self.file(definition.file);
+        file.outline.directives[definition.directive].name(&file.bytes).of(&file.bytes)
+    }
+
+    pub fn macro_parameters(&self, definition: Definition) -> Vec<&'p [u8]> {
+        let bytes = &self.file(definition.file).bytes;
+        let list = self.define(definition).and_then(|define| define.parameters).unwrap_or_default();
+        words(bytes, list).iter().filter(|word| word.kind != Kind::Comma).map(|word| word.span.of(bytes)).collect()
+    }
+
+    /// The definitions that a use may mean: its file's own if there are any before it, else those of headers.
+    pub fn definitions_at(&self, name: &[u8], place: Place) -> Vec<Definition> {
+        let all = self.definitions(name);
+        let file = self.file(place.file);
+        let passed = file.outline.count_until(place.offset);
+        let mut own: Vec<Definition> =
+            all.iter().copied().filter(|found| found.file == place.file && found.directive < passed).collect();
+        if own.len() > 1 {
+            let removes = |&index: &usize| {
+                let line = &file.outline.directives[index];
+                line.kind == DirectiveKind::Undef && line.name(&file.bytes).of(&file.bytes) == name
+            };
+            let removed = (0..passed).rev().find(removes);
+            own.retain(|found| Some(found.directive) > removed);
+        }
+        if !own.is_empty() {
+            return own;
+        }
+        let mut others: Vec<Definition> = all.iter().copied().filter(|found| found.file != place.file).collect();
+        if others.iter().any(|found| found.file != others[0].file) {
+            let included = self.included(place.file);
+            if others.iter().any(|found| included.contains(found.file)) {
+                others.retain(|found| included.contains(found.file));
+            }
+        }
+        others.retain(|found| {
+            !matches!(self.file(found.file).role, Role::Source(_)) || self.included(found.file).contains(place.file)
+        });
+        others
+    }
+
+    /// The calls in files that expand a macro, directly or through other macros.
+    pub fn calls_of(&self, definition: Definition) -> Vec<Loc<'_>> {
+        let uses = self.macro_uses.get_or_init(|| Uses::new(self));
+        let mut names = vec![self.macro_name(definition)];
+        let mut seen: FxHashSet<&[u8]> = names.iter().copied().collect();
+        let mut calls = Vec::new();
+        let mut next = 0;
+        while let Some(&name) = names.get(next).filter(|_| calls.len() < MAX_CALLS) {
+            next += 1;
+            let direct = uses.calls.get(name).into_iter().flatten().take(MAX_CALLS);
+            calls.extend(direct.map(|&(file, at)| self.source(file).at(at)));
+            let outer = uses.bodies.get(name).into_iter().flatten().map(|&outer| self.macro_name(outer));
+            names.extend(outer.filter(|&outer| seen.insert(outer)));
+        }
+        calls
+    }
+
+    /// What the macro call at `call` becomes. Of several definitions, the one that says most is taken.
+    pub fn expansion<'f>(&'f self, call: Loc<'f>) -> Option<&'f Source> {
+        self.expansion_with(call, None)
+    }
+
+    /// The same, with this definition for its macro.
+    pub fn expansion_with<'f>(&'f self, call: Loc<'f>, chosen: Option<Definition>) -> Option<&'f Source> {
+        if !call.is_macro() || !call.source.is_file() {
+            return None;
+        }
+        let chosen = chosen.filter(|&chosen| self.definitions(self.macro_name(chosen)).len() > 1);
+        let index = self.expansions.get((call.key(), chosen), || {
+            let (text, spellings) = expand::expand(self, call.place(), call.code().span_of(call.macro_call()), chosen)?;
+            let origin = Origin::Expansion { call: call.key(), place: call.place(), spellings };
+            let span = Span::new(0, text.len());
+            Some(self.derive(call.source.file, &Arc::new(text), span, origin))
+        })?;
+        Some(&self.derived[index])
+    }
+}
+
+impl Loc<'_> {
+    pub fn is_macro(self) -> bool {
+        self.code().macro_calls.binary_search(&self.at).is_ok()
+    }
+
+    /// The name with its arguments, if it has any.
+    pub fn macro_call(self) -> Toks {
+        self.at..if self.after() == Kind::LParen { self.code().skip(self.at + 1) } else { self.at + 1 }
+    }
+}
+
+impl Source {
+    /// The tokens of an expansion that were written at this place.
+    pub fn copies_of(&self, written: Place) -> impl Iterator<Item = Loc<'_>> {
+        let spellings = if let Origin::Expansion { spellings, .. } = &self.origin { &spellings[..] } else { &[] };
+        (spellings.iter().filter(move |(_, place)| *place == written))
+            .map(|&(offset, _)| (offset, self.at(self.code.token_from(offset))))
+            .filter(|(offset, copy)| self.code.span(copy.at).start == *offset)
+            .map(|(_, copy)| copy)
+    }
+}

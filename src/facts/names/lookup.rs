@@ -1,0 +1,165 @@
+//! Unqualified lookup, and lookup in namespaces.
+
+use bstr::ByteSlice;
+
+use super::scopes::Frame;
+use super::symbols::outward;
+use crate::facts::{Analysis, Entity, FileId, Loc, Role, Source};
+use crate::scan::{DeclKind, Kind};
+
+/// What lookup finds.
+#[derive(Clone, Debug, Default)]
+pub struct Binding<'f> {
+    /// Overloads, specialisations, and the versions of several `#if` arms.
+    pub entities: Vec<Entity<'f>>,
+    pub namespace: Option<Vec<u8>>,
+    /// The enclosing class in which it was found.
+    pub class: Option<Entity<'f>>,
+    /// It was found in a class whose template arguments are given elsewhere, so its own parameters say nothing.
+    pub is_instantiated: bool,
+}
+
+impl<'f> Binding<'f> {
+    pub(super) fn of(entities: Vec<Entity<'f>>) -> Self {
+        Self { entities, ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entities.is_empty() && self.namespace.is_none()
+    }
+}
+
+impl<'f> Analysis<'f> {
+    /// What the name at `loc` means there, taken as unqualified. Dependent bases are not searched.
+    pub fn lookup(&self, loc: Loc<'f>) -> Binding<'f> {
+        let name = loc.text();
+        let scopes = self.scopes(loc);
+        // Before `::`, only types and namespaces count.
+        let qualifies = loc.after() == Kind::Scope;
+        let fits = |entity: &Entity| {
+            !qualifies || entity.decl.is_type() || matches!(entity.kind(), DeclKind::Using | DeclKind::NamespaceAlias)
+        };
+        for frame in &scopes.frames {
+            let mut found = match frame {
+                Frame::Locals { source, decl } => {
+                    Binding::of(self.local(loc, source, decl.as_ref()).into_iter().collect())
+                }
+                Frame::Parameters(all) => Binding::of(all.iter().filter(|one| one.name() == name).copied().collect()),
+                Frame::Class { class, .. } => {
+                    let mut found = self.own_member(class, name);
+                    found.entities.retain(|member| found.is_instantiated || self.is_declared_for(member, loc));
+                    Binding { class: Some(*class), ..found }
+                }
+            };
+            found.entities.retain(fits);
+            if !found.is_empty() {
+                return found;
+            }
+        }
+        let is_global = |found: &Binding| found.namespace.is_some() || found.entities.iter().any(fits);
+        let file = loc.source.file;
+        (outward(&scopes.namespace).map(|path| self.in_namespace(path, name, file)).find(is_global))
+            .unwrap_or_else(|| self.through_directives(loc, &scopes.namespace))
+    }
+
+    fn position_in(&self, loc: Loc<'f>, source: &Source) -> Option<Loc<'f>> {
+        self.outward(loc).find(|outer| outer.source.id == source.id)
+    }
+
+    fn local(&self, loc: Loc<'f>, source: &'f Source, decl: Option<&Entity<'f>>) -> Option<Entity<'f>> {
+        let (at, name) = (self.position_in(loc, source)?.at, loc.text());
+        let body = self.body(source, decl);
+        let written = body.local(name, at).map(|local| Entity { source, decl: local.decl });
+        written.or_else(|| {
+            body.unnamed(at).filter(|call| call.kind == DeclKind::MacroCall).find_map(|call| {
+                let source = self.expansion(source.at(call.name))?;
+                let last = source.code.all().end - 1;
+                self.body(source, None).local(name, last).map(|local| Entity { source, decl: local.decl })
+            })
+        })
+    }
+
+    /// A later member is in scope only in bodies, initialisers and default arguments.
+    fn is_declared_for(&self, member: &Entity<'f>, loc: Loc<'f>) -> bool {
+        let Some(here) = self.position_in(loc, member.source) else { return true };
+        let declared = if member.kind() == DeclKind::Class { member.decl.name } else { member.decl.declarator_end };
+        here.at >= declared
+            || here.declaration().is_some_and(|user| match user.kind() {
+                DeclKind::Function => here.at > user.decl.name,
+                DeclKind::Variable => !member.decl.is_type(),
+                kind => kind == DeclKind::MacroCall,
+            })
+    }
+
+    /// What a namespace declares, as far as `file` can see it. Headers are often not self-contained, so any may count.
+    pub(super) fn in_namespace(&self, path: &[u8], name: &'f [u8], file: FileId) -> Binding<'f> {
+        let inner = if path.is_empty() { name.to_vec() } else { [path, b"::", name].concat() };
+        self.namespace_members.get((inner.clone(), file), || {
+            let is_here = |entity: &Entity| {
+                entity.namespace() == path
+                    && (entity.kind() == DeclKind::Using || !entity.decl.is_qualified(entity.code()))
+            };
+            let entities = self.visible(self.globals_named(name).filter(is_here).collect(), file);
+            Binding { namespace: self.is_namespace(&inner).then_some(inner), ..Binding::of(entities) }
+        })
+    }
+
+    /// Those that a file includes; if there are none, those that it might get from whoever includes it.
+    pub fn visible(&self, mut entities: Vec<Entity<'f>>, file: FileId) -> Vec<Entity<'f>> {
+        if entities.iter().any(|entity| entity.source.file != file) {
+            let included = self.included(file);
+            let is_defined = |entity: &Entity| entity.kind() != DeclKind::Class || entity.decl.body != 0;
+            if entities.iter().any(|entity| included.contains(entity.source.file) && is_defined(entity)) {
+                entities.retain(|entity| included.contains(entity.source.file));
+            } else {
+                entities.retain(|entity| self.may_see(file, entity.source.file));
+            }
+        }
+        entities
+    }
+
+    fn may_see(&self, file: FileId, other: FileId) -> bool {
+        other == file
+            || !matches!(self.file(other).role, Role::Source(_))
+            || self.included(other).contains(file)
+            || self.included(file).contains(other)
+    }
+
+    fn through_directives(&self, loc: Loc<'f>, namespace: &[u8]) -> Binding<'f> {
+        let file = loc.source.file;
+        let is_used = |entity: &Entity<'f>| {
+            let path = entity.namespace();
+            !path.is_empty() && self.uses_namespace(loc, namespace, path.rsplit_str("::").next().unwrap_or(path))
+        };
+        let mut found: Vec<Entity> = self.globals_named(loc.text()).collect();
+        let mut verdicts: Vec<(&[u8], bool)> = Vec::new();
+        found.retain(|entity| match verdicts.iter().find(|(path, _)| *path == entity.namespace()) {
+            Some((_, verdict)) => *verdict,
+            None => {
+                verdicts.push((entity.namespace(), is_used(entity)));
+                verdicts[verdicts.len() - 1].1
+            }
+        });
+        Binding::of(self.visible(found, file))
+    }
+
+    /// Whether a `using namespace` that ends in this name is in force at `loc`.
+    pub fn is_using_namespace(&self, loc: Loc<'f>, last_part: &[u8]) -> bool {
+        self.uses_namespace(loc, &self.scopes(loc).namespace, last_part)
+    }
+
+    fn uses_namespace(&self, loc: Loc<'f>, namespace: &[u8], last_part: &[u8]) -> bool {
+        let in_body = self.outward(loc).any(|loc| {
+            let body = self.body_at(loc);
+            body.unnamed(loc.at)
+                .any(|decl| decl.kind == DeclKind::UsingNamespace && loc.code().text(decl.name) == last_part)
+        });
+        let file = loc.source.file;
+        in_body
+            || self.directives_naming(last_part).any(|directive| {
+                outward(namespace).any(|path| path == directive.namespace())
+                    && (self.included(file).contains(directive.source.file)
+                        || !directive.namespace().is_empty() && self.may_see(file, directive.source.file))
+            })
+    }
+}

@@ -1,0 +1,162 @@
+//! Lookup in classes and their bases.
+
+use std::rc::Rc;
+
+use super::lookup::Binding;
+use super::symbols::{declares_name, holder};
+use super::types::{Dependence, Type};
+use crate::facts::{Analysis, Entity, Source};
+use crate::scan::{DeclKind, Kind, Toks, Traits};
+
+/// How many classes one search may visit.
+const MAX_CLASSES: usize = 96;
+
+#[derive(Clone)]
+pub struct Base<'f> {
+    /// Its name in the base clause.
+    pub tokens: Toks,
+    pub named: Type<'f>,
+}
+
+impl<'f> Analysis<'f> {
+    /// The members of that name that the class itself declares, also by macros and included files.
+    pub fn declared_members(&self, class: &Entity<'f>, name: &[u8]) -> Vec<Entity<'f>> {
+        let code = class.code();
+        if class.decl.is_local() || class.decl.body == 0 {
+            return Vec::new();
+        }
+        let is_direct = |member: &Entity| {
+            member.decl.parent == class.decl.index
+                || holder(code, &member.decl).is_some_and(|holder| holder.index == class.decl.index)
+        };
+        let mut found: Vec<Entity> = if class.source.is_file() {
+            self.members_within(class, name).filter(is_direct).collect()
+        } else {
+            named_in(class.source, name).filter(is_direct).collect()
+        };
+        for part in self.parts(class).iter() {
+            found.extend(named_in(part, name).filter(|member| holder(&part.code, &member.decl).is_none()));
+        }
+        found
+    }
+
+    /// The expansions and files that stand among the members of a class.
+    fn parts(&self, class: &Entity<'f>) -> Rc<[&'f Source]> {
+        self.class_parts.get(class.key(), || {
+            let calls = |source: &'f Source, parent: Option<&Entity<'f>>| -> Vec<&'f Source> {
+                let members = source.code.members(parent.map(|parent| &parent.decl));
+                (members.filter(|member| member.kind == DeclKind::MacroCall))
+                    .filter_map(|call| self.expansion(source.at(call.name)))
+                    .collect()
+            };
+            let mut parts = calls(class.source, Some(class));
+            let span = class.code().span_of(class.decl.tokens());
+            let outline = &self.file(class.source.file).outline;
+            let edges = self.graph().from(class.source.file).iter().filter(|_| class.source.is_file());
+            for edge in edges.filter(|edge| span.contains(outline.directives[edge.directive].span.start)) {
+                parts.push(self.source(edge.to));
+                parts.extend(calls(self.source(edge.to), None));
+            }
+            parts.into()
+        })
+    }
+
+    pub fn bases(&self, class: &Entity<'f>, guess: bool) -> Rc<[Base<'f>]> {
+        if class.kind() != DeclKind::Class || class.decl.initializer == 0 {
+            return Rc::new([]);
+        }
+        self.bases.get_once((class.key(), guess), || {
+            let code = class.code();
+            let base = |item: Toks| {
+                let start = item.clone().find(|&at| !matches!(code.kind(at), Kind::Access | Kind::Virtual))?;
+                let tokens = start..item.end;
+                Some(Base { named: self.resolver(guess).type_of(class.source, tokens.clone()), tokens })
+            };
+            code.items(class.decl.initial_value(code)).filter_map(base).collect()
+        })
+    }
+
+    pub fn has_dependent_base(&self, class: &Entity<'f>) -> bool {
+        self.bases(class, false).iter().any(|base| base.named.dependent == Dependence::Yes)
+    }
+
+    /// What a compiler finds inside the class before it is instantiated: dependent bases are left out.
+    pub(super) fn own_member(&self, class: &Entity<'f>, name: &'f [u8]) -> Binding<'f> {
+        if class.name() == name {
+            return Binding::of(vec![*class]);
+        }
+        let declared = self.declared_members(class, name);
+        if !declared.is_empty() || class.decl.initializer == 0 {
+            return Binding::of(declared);
+        }
+        let is_concrete: Vec<bool> =
+            self.bases(class, false).iter().map(|base| base.named.dependent != Dependence::Yes).collect();
+        if !is_concrete.contains(&true) {
+            return Binding::default();
+        }
+        let bases = self.bases(class, true);
+        let concrete = bases.iter().zip(is_concrete).filter(|(_, is_concrete)| *is_concrete);
+        let classes: Vec<Entity> = concrete.flat_map(|(base, _)| base.named.classes.iter().copied()).collect();
+        Binding { is_instantiated: true, ..Binding::of(self.likely_members(&classes, name)) }
+    }
+
+    /// The members of that name in any specialisation of these classes, or else in their nearest bases.
+    pub fn likely_members(&self, classes: &[Entity<'f>], name: &'f [u8]) -> Vec<Entity<'f>> {
+        let of_one = |class: &Entity<'f>| {
+            self.likely_members.get_once((class.key(), name), || {
+                let mut found = Vec::new();
+                let mut pending = self.variants(class);
+                let mut next = 0;
+                while let Some(class) = pending.get(next).copied().filter(|_| next < MAX_CLASSES) {
+                    next += 1;
+                    let declared = if class.name() == name { vec![class] } else { self.declared_members(&class, name) };
+                    if declared.iter().all(|member| member.kind() == DeclKind::Using) {
+                        let bases = self.bases(&class, true);
+                        for base in bases.iter().flat_map(|base| &base.named.classes) {
+                            let new: Vec<_> =
+                                self.variants(base).into_iter().filter(|one| !pending.contains(one)).collect();
+                            pending.extend(new);
+                        }
+                    }
+                    found.extend(declared);
+                }
+                found
+            })
+        };
+        classes.iter().flat_map(of_one).collect()
+    }
+
+    /// The definitions of a class and of its specialisations.
+    pub fn variants(&self, class: &Entity<'f>) -> Vec<Entity<'f>> {
+        let is_plain = !class.is_template() && class.decl.body != 0;
+        if is_plain || class.decl.is_local() || !class.source.is_file() {
+            return vec![*class];
+        }
+        self.variants.get(class.key(), || {
+            let is_definition = |other: &Entity| other.kind() == class.kind() && other.decl.body != 0;
+            match class.parent().filter(|parent| parent.kind() == DeclKind::Class) {
+                Some(parent) => {
+                    let is_outside = |other: &Entity| other.decl.is_qualified(other.code());
+                    let outside = self.globals_named(class.name()).filter(is_outside);
+                    self.declared_members(&parent, class.name())
+                        .into_iter()
+                        .chain(outside)
+                        .filter(is_definition)
+                        .collect()
+                }
+                None => {
+                    let is_same = |other: &Entity| other.namespace() == class.namespace();
+                    let same = self.globals_named(class.name()).filter(is_same).filter(is_definition).collect();
+                    self.visible(same, class.source.file).into_iter().take(MAX_CLASSES / 2).collect()
+                }
+            }
+        })
+    }
+}
+
+fn named_in<'f>(source: &'f Source, name: &[u8]) -> impl Iterator<Item = Entity<'f>> {
+    let code = &source.code;
+    (code.decls.iter())
+        .filter(move |decl| code.text(decl.name) == name && declares_name(code, decl) && !decl.is(Traits::FRIEND))
+        .map(move |&decl| Entity { source, decl })
+}

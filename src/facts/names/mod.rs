@@ -1,0 +1,16 @@
+//! What a name means: the index of declarations, scopes, lookup, and the types of names and expressions.
+
+mod expressions;
+mod lookup;
+mod members;
+mod scopes;
+mod symbols;
+mod types;
+
+pub(super) use expressions::is_cast_at;
+pub use lookup::Binding;
+pub use members::Base;
+pub(super) use scopes::Scopes;
+pub use symbols::Kinds;
+pub(super) use symbols::Symbols;
+pub use types::{Dependence, Type};

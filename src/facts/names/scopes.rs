@@ -1,0 +1,173 @@
+//! The scopes around a token, through macro calls, includes inside classes, and members defined out of line.
+
+use std::rc::Rc;
+
+use crate::facts::{Analysis, Entity, Loc, Origin, Source};
+use crate::scan::{Body, DeclKind, Kind, Tok, Traits};
+
+/// Files that include each other inside classes must not nest for ever.
+const MAX_SOURCES: usize = 8;
+
+#[derive(Clone)]
+pub enum Frame<'f> {
+    /// The locals of a declaration, or of a text that consists of statements.
+    Locals { source: &'f Source, decl: Option<Entity<'f>> },
+    /// The template parameters of a declaration.
+    Parameters(Vec<Entity<'f>>),
+    /// A class, with the part of a qualifier that names it if it is entered from outside.
+    Class { class: Entity<'f>, qualifier: Option<Loc<'f>> },
+}
+
+pub struct Scopes<'f> {
+    /// Innermost first.
+    pub frames: Vec<Frame<'f>>,
+    pub namespace: Vec<u8>,
+    /// Whether a template's parameter is in scope.
+    pub is_templated: bool,
+}
+
+impl<'f> Analysis<'f> {
+    /// Where a text stands in the one around it.
+    pub fn outer(&self, source: &Source) -> Option<Loc<'f>> {
+        match source.origin {
+            Origin::File => self.embedding(source.file),
+            Origin::MacroBody(_) => None,
+            Origin::Attribute(at) => Some(self.source(source.file).at(at)),
+            Origin::Expansion { call, .. } => Some(self.loc(call)),
+        }
+    }
+
+    /// A token, and the places in the texts around it where it stands.
+    pub fn outward(&self, loc: Loc<'f>) -> impl Iterator<Item = Loc<'f>> {
+        std::iter::successors(Some(loc), |loc| self.outer(loc.source)).take(MAX_SOURCES)
+    }
+
+    /// Whether a text is a run of declarations, so that its skeleton is right, and not of statements or an expression.
+    pub fn holds_declarations(&self, source: &Source) -> bool {
+        let around = || self.outer(source).and_then(|outer| Some((outer.at, outer.declaration()?)));
+        match source.origin {
+            Origin::Attribute(_) => false,
+            Origin::MacroBody(_) => source.code.decls.iter().any(|decl| decl.is_template(&source.code)),
+            Origin::File => {
+                around().is_none_or(|(at, outer)| outer.kind() != DeclKind::Function || at == outer.decl.first)
+            }
+            Origin::Expansion { .. } => {
+                around().is_none_or(|(at, outer)| outer.kind() == DeclKind::MacroCall && at == outer.decl.name)
+            }
+        }
+    }
+
+    /// The innermost declaration that holds a token, unless its text consists of statements.
+    pub fn declaration(&self, loc: Loc<'f>) -> Option<Entity<'f>> {
+        loc.declaration().filter(|_| self.holds_declarations(loc.source))
+    }
+
+    pub fn body(&self, source: &'f Source, decl: Option<&Entity<'f>>) -> Rc<Body> {
+        let key = (source.id, decl.map_or(0, |entity| entity.decl.declarator));
+        self.bodies.get(key, || {
+            Rc::new(decl.map_or_else(|| Body::read_all(&source.code), |entity| Body::read(&source.code, &entity.decl)))
+        })
+    }
+
+    /// The statements and locals around a token in its own text.
+    pub fn body_at(&self, loc: Loc<'f>) -> Rc<Body> {
+        self.body(loc.source, self.declaration(loc).as_ref())
+    }
+
+    pub(in crate::facts) fn scopes(&self, loc: Loc<'f>) -> Rc<Scopes<'f>> {
+        let decl = self.declaration(loc);
+        // The members of a class come into scope after the declared name, and again at the brace.
+        let stage = |entity: &Entity| [entity.decl.name, entity.decl.body].map(|mark| mark != 0 && loc.at > mark);
+        let key = (loc.source.id, decl.map(|entity| (entity.decl.index, stage(&entity))));
+        self.scopes.get(key, || {
+            let mut scopes = Scopes { frames: Vec::new(), namespace: Vec::new(), is_templated: false };
+            self.outward(loc).for_each(|loc| self.add_scopes(loc, &mut scopes));
+            Rc::new(scopes)
+        })
+    }
+
+    fn add_scopes(&self, loc: Loc<'f>, scopes: &mut Scopes<'f>) {
+        let Some(innermost) = self.declaration(loc) else {
+            if !self.holds_declarations(loc.source) {
+                scopes.frames.push(Frame::Locals { source: loc.source, decl: None });
+            }
+            return;
+        };
+        let code = loc.code();
+        let mut namespace = innermost.namespace();
+        for entity in std::iter::successors(Some(innermost), Entity::parent) {
+            match entity.kind() {
+                DeclKind::Function | DeclKind::Variable => {
+                    scopes.frames.push(Frame::Locals { source: loc.source, decl: Some(entity) });
+                }
+                DeclKind::Class if entity.decl.body != 0 && loc.at > entity.decl.body => {
+                    scopes.frames.push(Frame::Class { class: entity, qualifier: None });
+                }
+                _ => {}
+            }
+            let heads = entity.decl.heads(code).flat_map(|head| code.template_parameters(head));
+            let parameters: Vec<Entity> = heads.map(|parameter| entity.with(parameter)).collect();
+            if !parameters.is_empty() {
+                scopes.is_templated = true;
+                scopes.frames.push(Frame::Parameters(parameters));
+            }
+            let defines = !matches!(entity.kind(), DeclKind::Using | DeclKind::UsingNamespace | DeclKind::Namespace);
+            if defines && entity.decl.is_qualified(code) && loc.at > entity.decl.name && !entity.decl.is(Traits::FRIEND)
+            {
+                for (class, qualifier) in self.owners(&entity) {
+                    namespace = class.namespace();
+                    scopes.frames.push(Frame::Class { class, qualifier: Some(qualifier) });
+                }
+            }
+        }
+        if !namespace.is_empty() {
+            let inner = std::mem::replace(&mut scopes.namespace, namespace.to_vec());
+            if !inner.is_empty() {
+                scopes.namespace.extend(b"::".iter().chain(&inner));
+            }
+        }
+    }
+
+    /// The classes that the qualifier of a declared name goes through, innermost first, each with its part.
+    pub fn owners(&self, entity: &Entity<'f>) -> Vec<(Entity<'f>, Loc<'f>)> {
+        let code = entity.code();
+        let before = |&part: &Tok| code.part_before(part - 1).filter(|_| code.kind(part - 1) == Kind::Scope);
+        let parts = std::iter::successors(Some(entity.decl.name), before).skip(1).map(|at| entity.source.at(at));
+        let owner = |part: Loc<'f>| {
+            let classes: Vec<Entity> =
+                self.guessing().type_named(part).classes.iter().flat_map(|class| self.variants(class)).collect();
+            let pattern = argument_pattern(entity, part.at + 1);
+            let is_chosen = |class: &&Entity<'f>| {
+                class.decl.specialized(class.code()).is_some_and(|less| argument_pattern(class, less) == pattern)
+            };
+            let is_primary = |class: &&Entity<'f>| class.decl.specialized(class.code()).is_none();
+            let class = classes.iter().find(is_chosen).or_else(|| classes.iter().find(is_primary)).or(classes.first());
+            Some((*class?, part))
+        };
+        parts.take(MAX_SOURCES).map_while(owner).collect()
+    }
+
+    /// The classes around a token, innermost first.
+    pub fn classes_around(&self, loc: Loc<'f>) -> Vec<Entity<'f>> {
+        let class = |frame: &Frame<'f>| if let Frame::Class { class, .. } = frame { Some(*class) } else { None };
+        self.scopes(loc).frames.iter().filter_map(class).collect()
+    }
+
+    /// Whether a declaration is, or lies in, a template that has parameters.
+    pub fn is_templated(&self, entity: &Entity<'f>) -> bool {
+        self.scopes(entity.loc()).is_templated
+    }
+}
+
+/// The template arguments at `less`, with each parameter of the declaration replaced by its position.
+fn argument_pattern(entity: &Entity, less: Tok) -> Vec<Vec<u8>> {
+    let code = entity.code();
+    let parameters = entity.decl.heads(code).flat_map(|head| code.template_parameters(head));
+    let names: Vec<&[u8]> = parameters.map(|parameter| code.text(parameter.name)).collect();
+    let tokens = if code.kind(less) == Kind::Less { code.inside(less) } else { 0..0 };
+    let spell = |at: Tok| match names.iter().position(|name| *name == code.text(at)) {
+        Some(position) => format!("#{position}").into_bytes(),
+        None => code.text(at).to_vec(),
+    };
+    tokens.filter(|&at| code.kind(at) != Kind::Typename).map(spell).collect()
+}

@@ -1,0 +1,277 @@
+//! Unqualified names that only a dependent base declares, and how to reach them.
+
+use super::library;
+use crate::facts::names::{Dependence, Kinds};
+use crate::facts::{Analysis, Answer, Entity, Loc, Source};
+use crate::scan::{DeclKind, Kind, StatementKind, Toks, Traits};
+
+struct Inherited<'f> {
+    class: Entity<'f>,
+    /// The base that is known to declare it.
+    base: Option<Toks>,
+    kinds: Kinds,
+}
+
+impl<'f> Analysis<'f> {
+    /// Whether the name binds to nothing where it stands, and is meant as a member of a dependent base.
+    pub fn is_inherited(&self, name: Loc<'f>) -> Answer {
+        let Some(inherited) = self.inherited(name) else { return Answer::No };
+        let Some(call) = self.macro_around(name) else { return self.is_unbound(name, &inherited) };
+        // A macro may declare its argument, or select it from an object.
+        let copies: Vec<Loc> = self.expansion(call).into_iter().flat_map(|text| text.copies_of(name.place())).collect();
+        let is_whole =
+            matches!((name.before(), name.after()), (Kind::LParen | Kind::Comma, Kind::RParen | Kind::Comma));
+        let as_written = if copies.is_empty() && is_whole { Answer::No } else { self.is_unbound(name, &inherited) };
+        copies.into_iter().fold(as_written, |all, copy| all.and(|| self.inherited(copy).is_some().into()))
+    }
+
+    /// What the tokens and the index tell, without a lookup.
+    pub fn may_be_inherited(&self, name: Loc<'f>) -> bool {
+        is_plain_use(name) && !self.member_kinds(name.text()).is_empty()
+    }
+
+    /// The stretches of a file in which a class with a dependent base is in scope.
+    pub fn members_of_derived_templates(&self, source: &'f Source) -> Vec<Toks> {
+        let is_derived = |class: &Entity<'f>| self.has_dependent_base(class);
+        if self.outer(source).is_some_and(|outer| self.classes_around(outer).iter().any(is_derived)) {
+            return vec![source.code.all()];
+        }
+        let mut stretches: Vec<Toks> = Vec::new();
+        for &decl in &source.code.decls {
+            let entity = Entity { source, decl };
+            let is_member = || decl.is_qualified(&source.code) && decl.is_template(&source.code);
+            if stretches.last().is_none_or(|last| last.end <= decl.first)
+                && (is_derived(&entity)
+                    || is_member() && self.owners(&entity).iter().any(|(class, _)| is_derived(class)))
+            {
+                stretches.push(decl.tokens());
+            }
+        }
+        stretches
+    }
+
+    fn macro_around(&self, name: Loc<'f>) -> Option<Loc<'f>> {
+        let calls = &name.code().macro_calls;
+        let earlier = calls[..calls.partition_point(|&call| call < name.at)].iter().rev().take(16);
+        earlier.map(|&call| name.to(call)).filter(|call| call.macro_call().contains(&name.at)).last()
+    }
+
+    fn inherited(&self, name: Loc<'f>) -> Option<Inherited<'f>> {
+        if !self.may_be_inherited(name) {
+            return None;
+        }
+        let classes = self.classes_around(name);
+        let mut derived = classes.iter().filter(|class| self.has_dependent_base(class)).peekable();
+        let innermost = **derived.peek()?;
+        if self.is_bound(name) || self.is_declared_name(name) || self.is_initialised_member(name) {
+            return None;
+        }
+        let in_base = |class: &Entity<'f>| {
+            let (strict, likely) = (self.bases(class, false), self.bases(class, true));
+            let dependent =
+                likely.iter().zip(strict.iter()).filter(|(_, base)| base.named.dependent == Dependence::Yes);
+            dependent.into_iter().find_map(|(base, _)| {
+                let members = self.likely_members(&base.named.classes, name.text());
+                let kinds = Kinds::of(members.iter().copied());
+                (!kinds.is_empty()).then(|| Inherited { class: *class, base: Some(base.tokens.clone()), kinds })
+            })
+        };
+        derived.find_map(in_base).or_else(|| {
+            let kinds = self.member_kinds(name.text());
+            (!kinds.contains(Kinds::TYPE)).then_some(Inherited { class: innermost, base: None, kinds })
+        })
+    }
+
+    fn is_bound(&self, name: Loc<'f>) -> bool {
+        let found = self.lookup(name);
+        // What this call cannot mean does not count: a function that needs arguments, or a number.
+        let needs_arguments = |entity: &Entity| {
+            let code = entity.code();
+            let first = code.parameters(entity.decl.parameters).next();
+            entity.kind() == DeclKind::Function
+                && first
+                    .is_some_and(|first| first.initializer == 0 && code.find(first.tokens(), Kind::Ellipsis).is_none())
+        };
+        let is_number = |entity: &Entity<'f>| entity.kind() == DeclKind::Parameter && self.is_arithmetic(entity);
+        let is_misfit = is_empty_call(name)
+            && found.class.is_none()
+            && found.entities.iter().all(|entity| needs_arguments(entity) || is_number(entity));
+        !found.is_empty() && !is_misfit || !self.definitions_at(name.text(), name.place()).is_empty()
+    }
+
+    /// Whether a declaration has a fundamental type, or one that the C library names.
+    fn is_arithmetic(&self, entity: &Entity<'f>) -> bool {
+        let mut entity = *entity;
+        for _ in 0..8 {
+            let mut last = entity.source.at(entity.decl.type_name().end.saturating_sub(1));
+            last = self.expansion(last).map_or(last, |text| text.at(text.code.all().end - 1));
+            if entity.decl.is(Traits::POINTER) || last.kind() != Kind::Ident {
+                return !entity.decl.is(Traits::POINTER) && last.kind() == Kind::Builtin;
+            }
+            match self.strictly().name(last).binding.entities.first() {
+                Some(alias) if alias.kind() == DeclKind::Alias => entity = *alias,
+                found => return found.is_none() && last.text().ends_with(b"_t") && !library::c_headers(last.text()).is_empty(),
+            }
+        }
+        false
+    }
+
+    /// `member(1)` or `Base(1)` among a constructor's initialisers.
+    fn is_initialised_member(&self, name: Loc<'f>) -> bool {
+        self.declaration(name).is_some_and(|entity| {
+            let list = entity.decl.initial_value(name.code());
+            entity.kind() == DeclKind::Function
+                && list.contains(&name.at)
+                && name.code().enclosing(name.at, list.start).is_none()
+        })
+    }
+
+    /// Whether nothing from outside the project, or from a macro that cannot be read, may bind it either.
+    fn is_unbound(&self, name: Loc<'f>, inherited: &Inherited<'f>) -> Answer {
+        let (code, text) = (name.code(), name.text());
+        let has_dependent_arguments = name.after() == Kind::LParen
+            && self.strictly().expression(name.source, code.inside(name.at + 1)).dependent != Dependence::No;
+        let is_free_function = || {
+            library::is_found_by_argument(text)
+                || self.globals_named(text).any(|other| other.kind() == DeclKind::Function)
+        };
+        let may_be_outside = !is_empty_call(name)
+            && (library::is_found_by_argument(text) || inherited.base.is_none())
+            && self.is_using_namespace(name, b"std");
+        let is_global_elsewhere =
+            || inherited.base.is_none() && !is_empty_call(name) && self.globals_named(text).next().is_some();
+        let is_open = has_dependent_arguments && is_free_function()
+            || may_be_outside
+            || is_global_elsewhere()
+            || self.follows_opaque_macro(name, &inherited.class);
+        (!self.is_c_library(name)).and(|| if is_open { Answer::Unknown } else { Answer::Yes })
+    }
+
+    fn is_c_library(&self, name: Loc<'f>) -> Answer {
+        let headers = library::c_headers(name.text());
+        if headers.is_empty() || is_empty_call(name) && !library::takes_no_arguments(name.text()) {
+            return Answer::No;
+        }
+        let mut answer = Answer::No;
+        for id in self.included(name.source.file).iter() {
+            let file = self.file(id);
+            for (index, line) in file.outline.live() {
+                let Some(include) = line.include(&file.bytes) else { continue };
+                let spelled = include.header.of(&file.bytes);
+                let is_named = |header: &&str| {
+                    spelled == header.as_bytes()
+                        || spelled.strip_prefix(b"c") == header.strip_suffix(".h").map(str::as_bytes)
+                };
+                if headers.iter().any(is_named) {
+                    return Answer::Yes;
+                }
+                // Any header from outside may include it in turn.
+                if self.graph().targets(id, index).next().is_none() {
+                    answer = Answer::Unknown;
+                }
+            }
+        }
+        answer
+    }
+
+    fn follows_opaque_macro(&self, name: Loc<'f>, class: &Entity<'f>) -> bool {
+        let is_opaque = |call: Loc<'f>| self.definitions(call.text()).is_empty();
+        let names_it = |call: Loc<'f>| call.macro_call().any(|at| call.code().text(at) == name.text());
+        let members = class.code().members(Some(&class.decl)).filter(|member| member.kind == DeclKind::MacroCall);
+        members.map(|call| class.source.at(call.name)).any(|call| is_opaque(call) && names_it(call))
+    }
+
+    /// What must stand before an inherited name: `this->`, or a qualifier where there is no `this` to use.
+    pub fn access_to(&self, name: Loc<'f>) -> Option<Vec<u8>> {
+        let inherited = self.inherited(name)?;
+        let is_type = inherited.kinds.contains(Kinds::TYPE);
+        let is_constant = inherited.kinds.contains(Kinds::STATIC) && self.may_need_constant(name);
+        let mut access = Vec::new();
+        if !is_type && !is_constant && self.has_this(name, &inherited.class) {
+            access.extend(b"this->");
+        } else {
+            if is_type && !self.is_assumed_type(name, || false) {
+                access.extend(b"typename ");
+            }
+            // Out of line, the base clause's parameters may have other names.
+            let (class, code) = (&inherited.class, inherited.class.code());
+            let is_inside = name.source.id == class.source.id && class.decl.tokens().contains(&name.at);
+            let base = inherited.base.filter(|base| is_inside && code.kind(base.end - 1) != Kind::Ellipsis);
+            access.extend(base.map_or_else(|| class.name().to_vec(), |base| code.spell(base)));
+            access.extend(b"::");
+        }
+        if name.template_arguments().is_some() && inherited.kinds.contains(Kinds::TEMPLATE) {
+            access.extend(b"template ");
+        }
+        Some(access)
+    }
+
+    fn has_this(&self, name: Loc<'f>, class: &Entity<'f>) -> bool {
+        let Some((loc, user)) = self.outward(name).find_map(|loc| Some((loc, self.declaration(loc)?))) else {
+            return false;
+        };
+        let code = loc.code();
+        let is_static = |member: &Entity| member.decl.is(Traits::STATIC | Traits::FRIEND);
+        let is_declared_static =
+            user.decl.is_qualified(code) && self.declared_members(class, user.name()).iter().any(is_static);
+        let starts = match user.kind() {
+            DeclKind::Function => code.skip(user.decl.parameters),
+            DeclKind::Variable if user.decl.initializer != 0 && code.kind(user.decl.initializer) != Kind::Colon => {
+                user.decl.initializer
+            }
+            _ => return false,
+        };
+        let body = self.body_at(loc);
+        let mut closures = body.around(loc.at).filter(|(_, statement)| statement.kind == StatementKind::Closure);
+        let hides_this = |open: u32| {
+            let captures = (open.saturating_sub(256).max(user.decl.first)..open).rev();
+            let mut captures =
+                captures.filter(|&at| code.kind(at) == Kind::LBracket && code.lambda_body(at) == Some(open));
+            captures.next().is_some_and(|captures| {
+                !code.items(code.inside(captures)).any(|item| {
+                    item.len() == 1 && code.kind(item.start) != Kind::Ident || code.kind(item.end - 1) == Kind::This
+                })
+            })
+        };
+        loc.at >= starts
+            && !is_static(&user)
+            && !is_declared_static
+            && self.classes_around(name).first() == Some(class)
+            && !closures.any(|(_, closure)| hides_this(closure.tokens.start))
+    }
+
+    fn may_need_constant(&self, name: Loc<'f>) -> bool {
+        use Kind::*;
+        let code = name.code();
+        let body = self.body_at(name);
+        let Some((_, statement)) = body.around(name.at).next() else { return false };
+        let start = statement.tokens.start;
+        let mut groups = std::iter::successors(code.enclosing(name.at, start), |&open| code.enclosing(open, start));
+        matches!(code.kind(start), StaticAssert | Case | Constexpr | Const | Static | Enum | Using | Typedef)
+            || code.kind(start + 1) == Constexpr
+            || groups.any(|open| {
+                code.kind(open) == Less || code.kind(open) == LBracket && statement.kind == StatementKind::Declaration
+            })
+    }
+}
+
+fn is_empty_call(name: Loc) -> bool {
+    name.after() == Kind::LParen && name.code().kind(name.at + 2) == Kind::RParen
+}
+
+/// An identifier that is looked up, as far as its neighbours tell.
+fn is_plain_use(name: Loc) -> bool {
+    use Kind::*;
+    let ends_type = name.before() == Greater && name.code().partner(name.at - 1).is_some() && name.after() != Ident;
+    let is_label = name.after() == Colon && matches!(name.before(), Semi | LBrace | RBrace | Colon);
+    let after = name.template_arguments().map_or(name.after(), |arguments| name.code().kind(arguments.end + 1));
+    name.kind() == Ident
+        && name.selector().is_none()
+        && !matches!(
+            name.before(),
+            Ident | Builtin | Auto | Class | Enum | Namespace | Jump | Using | Paste | Hash | Ellipsis | Typename
+        )
+        && !matches!(after, Scope | Paste)
+        && !ends_type
+        && !is_label
+}

@@ -1,0 +1,66 @@
+//! What is known of names from outside the project.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use crate::facts::names::Kinds;
+
+#[derive(serde::Deserialize)]
+struct Table {
+    member_templates: String,
+    member_types: String,
+    member_values: String,
+    found_by_argument: String,
+    without_arguments: String,
+    parameters: BTreeMap<String, String>,
+}
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../../data/templates.toml")).expect("data/templates.toml is valid")
+});
+
+static C_LIBRARY: LazyLock<FxHashMap<&[u8], Vec<&str>>> = LazyLock::new(|| {
+    let mut headers: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    let lines = include_str!("../../../data/c-library.txt").lines().filter(|line| !line.starts_with('#'));
+    for (header, names) in lines.filter_map(|line| line.split_once(": ")) {
+        names.split(' ').for_each(|name| headers.entry(name.as_bytes()).or_default().push(header));
+    }
+    headers
+});
+
+fn lists(list: &str, name: &[u8]) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed.as_bytes() == name)
+}
+
+/// What the standard library's members of that name are.
+pub fn kinds(name: &[u8]) -> Kinds {
+    let tables = [
+        (&TABLE.member_templates, Kinds::TEMPLATE),
+        (&TABLE.member_types, Kinds::TYPE),
+        (&TABLE.member_values, Kinds::STATIC),
+    ];
+    tables.into_iter().filter(|(list, _)| lists(list, name)).map(|(_, kinds)| kinds).collect()
+}
+
+/// Whether a template from outside takes a type in this position.
+pub fn takes_type(template: &[u8], is_standard: bool, position: usize) -> Option<bool> {
+    let listed =
+        TABLE.parameters.iter().find(|(_, names)| lists(names, template)).map(|(letters, _)| letters.as_bytes());
+    let letters = listed.or(is_standard.then_some(b"t"))?;
+    Some(letters[position.min(letters.len() - 1)]).filter(|&letter| letter != b'?').map(|letter| letter == b't')
+}
+
+pub fn is_found_by_argument(name: &[u8]) -> bool {
+    lists(&TABLE.found_by_argument, name)
+}
+
+pub fn takes_no_arguments(name: &[u8]) -> bool {
+    lists(&TABLE.without_arguments, name)
+}
+
+/// The C and POSIX headers that declare a name.
+pub fn c_headers(name: &[u8]) -> &'static [&'static str] {
+    C_LIBRARY.get(name).map_or(&[], Vec::as_slice)
+}

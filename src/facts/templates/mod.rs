@@ -1,0 +1,69 @@
+//! The rules by which a compiler reads a template before it knows the arguments.
+
+mod inherited;
+mod library;
+mod template_id;
+mod type_name;
+
+use super::names::Kinds;
+use super::{Analysis, Answer, Entity, Loc, Site};
+use crate::scan::DeclKind;
+
+/// What a member name is likely to be.
+struct Evidence<'f> {
+    kinds: Kinds,
+    /// Its declarations in the class that it is looked up in; empty if all classes had to be asked.
+    resolved: Vec<Entity<'f>>,
+}
+
+impl<'f> Analysis<'f> {
+    /// For a name after `.`, `->` or `::`, whether its scope is dependent; else whether the type or expression is.
+    pub fn is_dependent(&self, site: &Site<'f>) -> Answer {
+        let first = site.first();
+        if first.selector().is_some() && first.name_end().at >= site.tokens.end {
+            return self.is_dependent_name(first);
+        }
+        self.strictly().expression(site.source, site.tokens.clone()).dependent.into()
+    }
+
+    pub fn is_dependent_name(&self, name: Loc<'f>) -> Answer {
+        if name.selector().is_none() || self.is_declared_name(name) {
+            return Answer::No;
+        }
+        self.strictly().name(name).scope.into()
+    }
+
+    /// Whether it is a part of the name that a declaration declares.
+    fn is_declared_name(&self, part: Loc<'f>) -> bool {
+        let code = part.code();
+        self.declaration(part).is_some_and(|entity| {
+            !matches!(entity.kind(), DeclKind::Using | DeclKind::MacroCall)
+                && part.at <= entity.decl.name
+                && code.name_start(part.at) == code.name_start(entity.decl.name)
+        })
+    }
+
+    fn evidence(&self, name: Loc<'f>) -> Evidence<'f> {
+        let resolved = self.guessing().name(name).binding.entities;
+        let kinds = Kinds::of(resolved.iter().copied());
+        if kinds.is_empty() && name.selector().is_some() {
+            return Evidence {
+                kinds: self.member_kinds(name.text()) | library::kinds(name.text()),
+                resolved: Vec::new(),
+            };
+        }
+        Evidence { kinds, resolved }
+    }
+
+    /// "`name` is a template at a.h:3 and data at b.h:7".
+    fn both_ways(&self, name: Loc<'f>, evidence: &Evidence<'f>, sides: [(Kinds, &str); 2]) -> Answer {
+        let everywhere = self.members_named(name.text()).filter(|_| evidence.resolved.is_empty());
+        let all: Vec<Entity> = evidence.resolved.iter().copied().chain(everywhere).collect();
+        let [one, other] =
+            sides.map(|(kinds, noun)| match all.iter().find(|&&entity| Kinds::of([entity]).contains(kinds)) {
+                Some(entity) => format!("{noun} at {}", self.describe(entity.loc().place())),
+                None => format!("{noun} in the standard library"),
+            });
+        Answer::Disputed(format!("`{}` is {one} and {other}", crate::text::lossy(name.text())))
+    }
+}

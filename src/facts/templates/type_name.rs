@@ -1,0 +1,281 @@
+//! Whether a qualified name is a type: from where it stands, and else from what declares that name.
+
+use super::library;
+use crate::facts::names::{Kinds, is_cast_at};
+use crate::facts::{Analysis, Answer, Entity, Loc};
+use crate::scan::{DeclKind, Kind, Tok, Toks, is_macro_case};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Position {
+    Value,
+    /// Valid with either, as `T::f(x)` is.
+    Either,
+    /// Valid with either, but nobody means the value, or a type is as likely.
+    Open,
+    /// Only a type can stand here, and C++20 knows it.
+    Implied,
+    Type,
+    /// A type in every standard, where `typename` is present or not allowed.
+    Assumed,
+}
+
+/// A qualified name with its neighbours.
+struct Name<'f> {
+    last: Loc<'f>,
+    tokens: Toks,
+    before: Kind,
+    after: Kind,
+}
+
+impl<'f> Name<'f> {
+    fn ending_in(last: Loc<'f>) -> Self {
+        let code = last.code();
+        let tokens = last.name_start()..last.template_arguments().map_or(last.at + 1, |arguments| arguments.end + 1);
+        Self { last, before: code.kind(tokens.start - 1), after: code.kind(tokens.end), tokens }
+    }
+
+    /// The bracket or angle in whose list it starts an item.
+    fn list(&self) -> Option<Loc<'f>> {
+        let open = match self.before {
+            Kind::Comma | Kind::Assign => {
+                let limit = self.last.declaration().map_or(0, |entity| entity.decl.first);
+                self.last.code().enclosing(self.tokens.start, limit)
+            }
+            Kind::Less | Kind::LParen => Some(self.tokens.start - 1),
+            _ => None,
+        };
+        open.map(|open| self.last.to(open))
+    }
+}
+
+impl<'f> Analysis<'f> {
+    /// Whether the name that ends in this part is a type.
+    pub fn is_type(&self, last: Loc<'f>) -> Answer {
+        let position = self.position(last);
+        if position == Position::Value || position >= Position::Implied {
+            return (position != Position::Value).into();
+        }
+        let evidence = self.evidence(last);
+        let kinds = evidence.kinds;
+        let may_call_base = || {
+            kinds.contains(Kinds::FUNCTION)
+                && self.classes_around(last).first().is_some_and(|class| class.decl.initializer != 0)
+        };
+        let is_value = if evidence.resolved.is_empty() {
+            kinds.contains(Kinds::STATIC)
+                || may_call_base()
+                || Name::ending_in(last).before == Kind::Using && kinds.intersects(Kinds::DATA | Kinds::FUNCTION)
+        } else {
+            kinds.intersects(Kinds::STATIC | Kinds::DATA | Kinds::FUNCTION)
+        };
+        match (kinds.contains(Kinds::TYPE), is_value) {
+            (true, false) => Answer::Yes,
+            (true, true) if self.is_statement_of_product(last) => {
+                self.both_ways(last, &evidence, [(Kinds::TYPE, "a type"), (Kinds::STATIC, "a value")])
+            }
+            (true, true) => Answer::Unknown,
+            (false, _) if kinds.is_empty() && position == Position::Open => Answer::Unknown,
+            (false, _) => Answer::No,
+        }
+    }
+
+    /// Whether a compiler takes the name for a type without being told, under C++20 rules if `is_modern`.
+    pub fn is_assumed_type(&self, last: Loc<'f>, is_modern: impl FnOnce() -> bool) -> bool {
+        match self.position(last) {
+            Position::Implied => is_modern(),
+            position => position == Position::Assumed,
+        }
+    }
+
+    fn is_statement_of_product(&self, last: Loc<'f>) -> bool {
+        let name = Name::ending_in(last);
+        name.after == Kind::Star && last.code().kind(name.tokens.end + 2) == Kind::Semi
+    }
+
+    fn position(&self, last: Loc<'f>) -> Position {
+        use Kind::*;
+        let name = Name::ending_in(last);
+        let code = last.code();
+        if !last.kind().is_name() || last.is_macro() {
+            return Position::Value;
+        }
+        if matches!(name.before, Typename | Class | Enum | Access | Namespace) || name.after == Scope {
+            return Position::Assumed;
+        }
+        let first = last.to(name.tokens.start);
+        if first.selector().is_some() || matches!(name.before, Tilde | Paste | Hash) || name.after == Paste {
+            return Position::Value;
+        }
+        if let Some(position) = self.position_in_macro(&name).or_else(|| self.position_in_declaration(&name)) {
+            return position;
+        }
+        let pointers = (name.tokens.end..).take_while(|&at| code.kind(at).is_indirection() || code.kind(at) == Const);
+        let declarator = pointers.last().map_or(name.tokens.end, |last| last + 1);
+        let is_abstract = declarator > name.tokens.end
+            && matches!(code.kind(declarator), Comma | RParen | Greater | Ellipsis | Semi | Assign);
+        let list = name.list();
+        let opens_lambda = |open: Loc| {
+            open.before() == RBracket && code.partner(open.at - 1).and_then(|open| code.lambda_body(open)).is_some()
+        };
+        match (name.before, name.after) {
+            (New | Operator | Arrow, _) => Position::Implied,
+            (Less, _) if code.kind_before(name.tokens.start, 2) == Cast => Position::Implied,
+            (Const, _) if code.kind_before(name.tokens.start, 3) == Cast => Position::Implied,
+            (Assign, _) if code.kind_before(name.tokens.start, 3) == Using => Position::Implied,
+            (Using, _) => self.position_in_using(&name),
+            (LParen | Comma, _) if list.is_some_and(opens_lambda) => Position::Implied,
+            (Requires | AmpAmp | Punct | Case, LBrace) => Position::Either,
+            // A keyword that is written as a word, or a macro from outside, may follow a value.
+            (_, Ident) if is_macro_case(code.text(name.tokens.end)) && !starts_statement(name.before) => {
+                Position::Either
+            }
+            (Requires, _) | (AmpAmp | Punct, Ident | Const) => Position::Value,
+            (_, Ident | Const | LBrace | Operator) => Position::Type,
+            _ if is_abstract || name.before.is_specifier() => Position::Type,
+            (Semi | LBrace | RBrace | End | LParen, Star | Amp | AmpAmp) => {
+                let starts_loop = code.kind_before(name.tokens.start, 2) == For;
+                match (code.kind(declarator), code.kind(declarator + 1)) {
+                    (Ident, Assign | LBrace) => Position::Type,
+                    (Ident, Colon) if starts_loop => Position::Type,
+                    (Ident, Semi | Comma | LParen | LBracket) if name.before != LParen => Position::Open,
+                    _ => Position::Either,
+                }
+            }
+            _ if let Some(less) = list.filter(|open| open.kind() == Less && code.partner(open.at).is_some()) => {
+                self.position_in_angles(&name, less)
+            }
+            (LParen, RParen) if is_cast_at(code, name.tokens.start - 1) => Position::Type,
+            (LParen, RParen) if code.text(name.tokens.start - 2).ends_with(b"alignof") => Position::Type,
+            (LParen | Comma, RParen | Comma | Ellipsis | LBracket) => Position::Either,
+            (_, LParen) => Position::Either,
+            _ => Position::Value,
+        }
+    }
+
+    /// The whole argument of a macro stands wherever the macro puts it.
+    fn position_in_macro(&self, name: &Name<'f>) -> Option<Position> {
+        let open = name.list().filter(|open| open.kind() == Kind::LParen && name.before != Kind::Assign)?;
+        if !matches!(name.after, Kind::Comma | Kind::RParen) {
+            return None;
+        }
+        let expansion = self.expansion(open.to(open.at - 1))?;
+        expansion.copies_of(name.last.place()).map(|copy| self.position(copy)).max()
+    }
+
+    /// What the skeleton knows: the parts of a declaration outside function bodies.
+    fn position_in_declaration(&self, name: &Name<'f>) -> Option<Position> {
+        let entity = self.declaration(name.last)?;
+        let (code, decl, start) = (entity.code(), &entity.decl, name.tokens.start);
+        if self.is_declared_name(name.last) {
+            return Some(Position::Value);
+        }
+        let in_list = |list: Toks| list.contains(&start) && code.enclosing(start, list.start).is_none();
+        match entity.kind() {
+            DeclKind::Class | DeclKind::Function
+                if code.kind(decl.initializer) == Kind::Colon && in_list(decl.initial_value(code)) =>
+            {
+                return Some(Position::Assumed);
+            }
+            DeclKind::Enum if in_list(decl.initial_value(code)) => return Some(Position::Implied),
+            DeclKind::Using | DeclKind::MacroCall | DeclKind::Concept | DeclKind::NamespaceAlias => return None,
+            _ if decl.type_name() == name.tokens && (decl.name != 0 || name.before == Kind::Friend) => {
+                return Some(Position::Implied);
+            }
+            _ => {}
+        }
+        if decl.parameters == 0 || !code.inside(decl.parameters).contains(&start) {
+            return None;
+        }
+        let parameter = code.parameters(decl.parameters).find(|parameter| parameter.type_name() == name.tokens)?;
+        let is_member = decl.is_qualified(code) || !self.classes_around(name.last).is_empty();
+        Some(match () {
+            // `int Box<T>::size(T::size);` may define a variable.
+            () if decl.is_qualified(code) && decl.body == 0 && parameter.end == name.tokens.end => Position::Either,
+            () if is_member => Position::Implied,
+            () => Position::Type,
+        })
+    }
+
+    fn position_in_using(&self, name: &Name<'f>) -> Position {
+        let code = name.last.code();
+        let qualifier = code.part_before(name.last.at - 1).map(|at| name.last.to(at));
+        let inherits_constructors = qualifier.is_some_and(|qualifier| {
+            qualifier.text() == name.last.text()
+                || self.guessing().type_named(qualifier).classes.iter().any(|class| class.name() == name.last.text())
+        });
+        if inherits_constructors { Position::Value } else { Position::Either }
+    }
+
+    fn position_in_angles(&self, name: &Name<'f>, less: Loc<'f>) -> Position {
+        let code = less.code();
+        let start = name.tokens.start;
+        if less.before() == Kind::Template {
+            let parameter = code.template_parameters(less.at).find(|parameter| parameter.tokens().contains(&start));
+            return match parameter {
+                Some(parameter) if parameter.first == start || takes_type(&less.with(parameter)) => Position::Implied,
+                _ if name.after == Kind::LParen => Position::Either,
+                _ => Position::Value,
+            };
+        }
+        let is_whole = matches!(name.after, Kind::Comma | Kind::Greater | Kind::Ellipsis);
+        if name.before == Kind::Assign || !is_whole && !matches!(name.after, Kind::LParen | Kind::LBracket) {
+            return Position::Value;
+        }
+        let index = code.items(less.at + 1..start).count();
+        match self.parameter_takes_type(less.to(less.at - 1), index) {
+            Some(true) => Position::Type,
+            Some(false) if is_whole => Position::Value,
+            None if is_whole => Position::Open,
+            _ => Position::Either,
+        }
+    }
+
+    /// Whether every template of that name takes a type at this position, or none does.
+    fn parameter_takes_type(&self, template: Loc<'f>, index: usize) -> Option<bool> {
+        let code = template.code();
+        let mut candidates = self.guessing().name(template).binding.entities;
+        if let Some(class) = candidates.first().filter(|first| first.kind() == DeclKind::Class).copied() {
+            candidates.extend(
+                self.variants(&class)
+                    .into_iter()
+                    .chain(self.globals_named(class.name()).filter(|other| other.namespace() == class.namespace())),
+            );
+        }
+        let is_standard = (code.name_start(template.at)..template.at).any(|at| code.text(at) == b"std");
+        let is_primary = |entity: &Entity| entity.is_template() && entity.decl.specialized(entity.code()).is_none();
+        if !candidates.iter().any(is_primary) {
+            if let Some(known) = library::takes_type(template.text(), is_standard, index) {
+                return Some(known);
+            }
+            candidates.extend(self.members_named(template.text()).chain(self.globals_named(template.text())));
+        }
+        let mut answers = candidates.iter().filter(|entity| is_primary(entity)).filter_map(|entity| {
+            let code = entity.code();
+            let parameters: Vec<_> = code.template_parameters(entity.decl.heads(code).last()?).collect();
+            let is_pack = |last: &&crate::scan::Decl| code.find(last.tokens(), Kind::Ellipsis).is_some();
+            parameters
+                .get(index)
+                .or(parameters.last().filter(is_pack))
+                .map(|&parameter| takes_type(&entity.with(parameter)))
+        });
+        let first = answers.next()?;
+        answers.all(|answer| answer == first).then_some(first)
+    }
+}
+
+fn takes_type(parameter: &Entity) -> bool {
+    parameter.kind() == DeclKind::TypeParameter && parameter.code().kind(parameter.decl.first) != Kind::Template
+}
+
+fn starts_statement(before: Kind) -> bool {
+    use Kind::*;
+    before.is_specifier() || matches!(before, Semi | LBrace | RBrace | LParen | Comma | Less | End)
+}
+
+impl Loc<'_> {
+    /// Where the qualified name that it is a part of starts, also if a macro gives the first part.
+    pub fn name_start(self) -> Tok {
+        let start = self.to(self.code().name_start(self.at));
+        start.macro_before().filter(|_| start.kind() == Kind::Scope).map_or(start.at, Loc::name_start)
+    }
+}

@@ -1,0 +1,16 @@
+//! Facts about a capture that a message or a step can quote, as in `${match.qualified}`.
+
+use super::{Context, library};
+use crate::facts::Site;
+
+pub struct Property {
+    pub name: &'static str,
+    pub value: for<'f> fn(&Context<'_, 'f>, &Site<'f>) -> Option<Vec<u8>>,
+}
+
+const QUALIFIED: Property = Property {
+    name: "qualified",
+    value: |_, site| Some(site.code().spell(site.name()?.name_start()..site.tokens.end)),
+};
+
+pub const PROPERTIES: &[Property] = &[library::HEADER, QUALIFIED];
