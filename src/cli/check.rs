@@ -1,11 +1,12 @@
 //! `check` and `diff`, which write nothing.
 
+use rustc_hash::FxHashSet;
+
 use super::run::{Run, Target};
-use crate::change::{Finding, Remedy};
-use crate::engine::{Batch, Survey};
+use crate::change::Finding;
+use crate::engine::Survey;
 use crate::error::Result;
 use crate::report::{self, output};
-use crate::store::Located;
 use crate::text::count;
 
 #[derive(clap::Args)]
@@ -24,6 +25,10 @@ enum Format {
     Text,
     /// One JSON object
     Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
 }
 
 #[derive(clap::Args)]
@@ -34,50 +39,54 @@ pub struct Diff {
 
 impl Check {
     pub fn run(&self) -> Result<bool> {
-        let located = Located::find(&self.target.paths)?;
-        let run = Run::load(&self.target, &located, &located.tree)?;
-        let survey = run.survey()?;
+        let run = self.target.load()?;
+        let (project, survey) = (&run.project, run.survey()?);
+        let objection = |finding: &Finding| run.objection(run.first_remedy(finding)?, false);
         match self.format {
-            Format::Text => output::text(&report::excerpts(&run.project, &survey.findings, &|_| None))?,
-            Format::Json => output::bytes(report::json(&run.project, &survey)?.as_bytes())?,
+            Format::Text => output::text(&report::excerpts(project, &survey.findings, &objection))?,
+            Format::Json => output::bytes(report::json(project, &survey)?.as_bytes())?,
+            Format::Sarif => output::bytes(report::sarif(project, &survey, &run.codemods, &run.prefix())?.as_bytes())?,
+            Format::Github => output::bytes(report::github(project, &survey.findings, &run.prefix()).as_bytes())?,
         }
-        run.print_notes(&run.project, &survey);
-        self.conclude(&survey);
-        Ok(survey.findings.is_empty())
-    }
-
-    fn conclude(&self, survey: &Survey) {
-        let searched = count(survey.files_searched, "file");
-        if survey.findings.is_empty() {
-            return output::say(&format!("No findings in {searched}."));
-        }
-        let files = survey.findings.chunk_by(|a, b| a.file == b.file).count();
-        output::say(&format!("{} in {files} of {searched}.", count(survey.findings.len(), "finding")));
-        let batch = Batch::all(self.target.take_review);
-        let fixable = survey.findings.iter().filter(|finding| offers(finding, |remedy| batch.may_take(remedy))).count();
-        if fixable > 0 {
-            output::say(&format!(
-                "`cxxmend fix` mends {fixable}; `cxxmend diff` shows the patch, and `cxxmend fix -i` asks first."
+        if matches!(self.format, Format::Sarif) && survey.findings.len() > report::MAX_SARIF_RESULTS {
+            output::warning(&format!(
+                "the report has only the first {}, which is GitHub's limit",
+                report::MAX_SARIF_RESULTS
             ));
         }
-        advise(&survey.findings, &batch);
+        run.print_notes(project, &survey);
+        conclude(run, &survey);
+        Ok(survey.findings.is_empty())
     }
+}
+
+fn conclude(run: &Run, survey: &Survey) {
+    let searched = count(survey.files_searched, "file");
+    if survey.findings.is_empty() {
+        return output::say(&format!("No findings in {searched}."));
+    }
+    let files = survey.findings.chunk_by(|a, b| a.file == b.file).count();
+    output::say(&format!("{} in {files} of {searched}.", count(survey.findings.len(), "finding")));
+    let fixable = survey.findings.iter().filter(|finding| run.first_remedy(finding).is_some()).count();
+    if fixable > 0 {
+        output::say(&format!("`cxxmend fix` mends {fixable} (-i asks first); `cxxmend diff` shows the patch."));
+    }
+    run.advise(&survey.findings);
 }
 
 impl Diff {
     pub fn run(&self) -> Result<bool> {
-        let located = Located::find(&self.target.paths)?;
-        let run = Run::load(&self.target, &located, &located.tree)?;
-        let mut batch = Batch::all(self.target.take_review);
-        let mended = run.mend(&run.project, &mut batch)?;
+        let run = self.target.load()?;
+        let mended = run.mend_all(&|_, _| true)?;
         let changes = mended.project.changes_since(&run.project);
-        let patch = report::patch(&changes);
+        let patch =
+            if run.prefix().as_os_str().is_empty() { report::patch(&changes) } else { report::plain_patch(&changes) };
         if output::is_terminal() {
             output::text(&report::patch_for_terminal(&patch))?;
         } else {
             output::bytes(&patch)?;
         }
-        let mut noted = rustc_hash::FxHashSet::default();
+        let mut noted = FxHashSet::default();
         let notes = mended.taken.iter().flat_map(|taken| &taken.applied.notes);
         notes.filter(|note| noted.insert(*note)).for_each(|note| output::note(note));
         run.print_notes(&mended.project, &mended.remaining);
@@ -85,41 +94,13 @@ impl Diff {
             output::say(&format!("Nothing to change in {}.", count(mended.remaining.files_searched, "file")));
         } else {
             let (fixes, files) = (count(mended.taken.len(), "fix"), count(changes.len(), "file"));
-            output::say(&format!(
-                "{fixes} in {files}. Apply with `cxxmend fix`, or `git apply` at the project's root."
-            ));
+            output::say(&format!("{fixes} in {files}. Run `cxxmend fix`, or `git apply` at the project's root."));
         }
         if !mended.remaining.findings.is_empty() {
             let left = count(mended.remaining.findings.len(), "finding");
             output::say(&format!("The patch leaves {left}; `cxxmend check` says why."));
-            advise(&mended.remaining.findings, &batch);
+            run.advise(&mended.remaining.findings);
         }
         Ok(changes.is_empty())
-    }
-}
-
-fn offers(finding: &Finding, test: impl Fn(&Remedy) -> bool) -> bool {
-    finding.remedies.iter().any(|remedy| remedy.fix.is_ok() && test(remedy))
-}
-
-/// Says what can be done about the findings that a batch run leaves.
-pub fn advise(findings: &[Finding], batch: &Batch) {
-    let (mut review, mut on_request, mut by_hand) = (0, 0, 0);
-    for finding in findings.iter().filter(|finding| !offers(finding, |remedy| batch.may_take(remedy))) {
-        if offers(finding, |remedy| remedy.enabled) {
-            review += 1;
-        } else if offers(finding, |_| true) {
-            on_request += 1;
-        } else {
-            by_hand += 1;
-        }
-    }
-    let advice = [
-        (review, "With a fix that needs review", "`cxxmend fix --unsafe` applies it."),
-        (on_request, "With a fix by another codemod", "`cxxmend fix -i` offers it."),
-        (by_hand, "Without a fix", "Mend by hand, or silence with `// cxxmend: ignore[NAME]`."),
-    ];
-    for (number, kind, next) in advice.into_iter().filter(|(number, ..)| *number > 0) {
-        output::say(&format!("{kind}: {number}. {next}"));
     }
 }

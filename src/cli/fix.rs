@@ -1,32 +1,162 @@
-//! `fix`.
+//! `fix`: reads, chooses the fixes in memory, delivers them, and reports.
 
-use super::check::advise;
-use super::run::{Run, Target};
-use crate::engine::Batch;
-use crate::error::Result;
+use std::collections::BTreeSet;
+
+use super::branch::{Split, SplitBy};
+use super::run::{Content, Mended, Run, Target};
+use super::{interactive, interrupt, staged, undo};
+use crate::change::{Finding, Remedy};
+use crate::error::{Error, Result};
 use crate::report::{self, output};
-use crate::store::Located;
+use crate::store::{Branch, Head, Journal, Located, Record};
 use crate::text::count;
 
 #[derive(clap::Args)]
 pub struct Fix {
     #[command(flatten)]
     target: Target,
+    /// Show each fix, and ask
+    #[arg(long, short)]
+    interactive: bool,
+    /// Commit the fixes on a new branch from HEAD; the checkout and the index stay as they are
+    #[arg(long, value_name = "NAME", conflicts_with = "staged")]
+    branch: Option<String>,
+    /// How to divide the fixes into commits [default: codemod]
+    #[arg(long, value_enum, value_name = "WHAT", requires = "branch")]
+    split_by: Option<SplitBy>,
+}
+
+/// What became of the fixes.
+#[derive(Default)]
+struct Delivery {
+    /// The commits, a line each.
+    listing: String,
+    summary: Vec<String>,
+    /// The content that was read still has its findings.
+    is_pending: bool,
 }
 
 impl Fix {
     pub fn run(&self) -> Result<bool> {
+        if self.interactive {
+            interactive::require_terminal()?;
+        }
         let located = Located::find(&self.target.paths)?;
-        let run = Run::load(&self.target, &located, &located.tree)?;
-        let mut batch = Batch::all(self.target.take_review);
-        let mended = run.mend(&run.project, &mut batch)?;
-        let changes = mended.project.changes_since(&run.project);
-        run.tree.write(&changes)?;
-        let left = &mended.remaining.findings;
-        output::text(&(report::fixes(&mended.taken) + &report::excerpts(&mended.project, left, &|_| None)))?;
-        run.print_notes(&mended.project, &mended.remaining);
-        output::say(&format!("Applied {} to {}.", count(mended.taken.len(), "fix"), count(changes.len(), "file")));
-        advise(left, &batch);
-        Ok(left.is_empty())
+        let lock = || Journal::lock(&located.tree, &undo::announce_wait);
+        // A batch run reads under the lock, so that it sees what the run before it wrote. A session would hold it
+        // for too long. That it cannot be had matters only once there is something to write.
+        let journal = (!self.interactive).then(lock);
+        let (content, split) = match &self.branch {
+            Some(name) => {
+                let head = Head::open(&located.tree)?;
+                head.check_branch(name)?;
+                let split = Split::new(self.split_by.unwrap_or_default(), &head)?;
+                (Content::Committed(head), Some(split))
+            }
+            None => (self.target.content(&located.tree)?, None),
+        };
+        let run = Run::load(&self.target, &located, content)?;
+        let mended = if self.interactive {
+            interactive::session(run, &|remedy| run.objection(remedy, true).or_else(|| protection(run, remedy)))?
+        } else {
+            run.mend_all(&|_, remedy| protection(run, remedy).is_none())?
+        };
+        let delivery = if mended.project.changes_since(&run.project).is_empty() {
+            Delivery { summary: vec![nothing_done(&mended)], ..Delivery::default() }
+        } else {
+            let journal = journal.unwrap_or_else(lock)?;
+            interrupt::postponed(|| match (&run.content, self.branch.as_ref().zip(split)) {
+                (Content::Committed(head), Some((name, split))) => commit(run, &mended, &journal, head, name, &split),
+                _ => write(run, &mended, &journal),
+            })?
+        };
+        self.report(run, &mended, &delivery)?;
+        Ok(mended.remaining.findings.is_empty() && !delivery.is_pending)
     }
+
+    fn report(&self, run: &Run, mended: &Mended, delivery: &Delivery) -> Result<()> {
+        let (project, left) = (&mended.project, &mended.remaining.findings);
+        let remark = |finding: &Finding| {
+            let remedy = run.first_remedy(finding)?;
+            run.objection(remedy, false).or_else(|| protection(run, remedy))
+        };
+        // The user of a session has just seen them in full.
+        let remaining =
+            if self.interactive { report::remaining(project, left) } else { report::excerpts(project, left, &remark) };
+        let gap = if mended.taken.is_empty() || left.is_empty() || self.interactive { "" } else { "\n" };
+        output::text(&[&report::fixes(&mended.taken), &delivery.listing, gap, &remaining].concat())?;
+        // A commit hook with nothing to say stays silent, except about what it could not judge.
+        let is_quiet = matches!(run.content, Content::Staged(_))
+            && mended.taken.is_empty()
+            && left.is_empty()
+            && !self.interactive;
+        if is_quiet {
+            run.print_unjudged(project, &mended.remaining);
+            return Ok(());
+        }
+        run.print_notes(project, &mended.remaining);
+        delivery.summary.iter().for_each(|sentence| output::say(sentence));
+        if !left.is_empty() {
+            output::say(&format!("{} remain{}.", count(left.len(), "finding"), if left.len() == 1 { "s" } else { "" }));
+            run.advise(left);
+        }
+        let wanted = left.iter().filter(|_| !self.interactive).filter_map(|finding| run.first_remedy(finding));
+        let refusals: BTreeSet<String> = wanted.filter_map(|remedy| protection(run, remedy)).collect();
+        match Vec::from_iter(refusals).join("\n") {
+            causes if causes.is_empty() => Ok(()),
+            causes => Err(Error::new(format!("some fixes could not be written:\n{causes}"))),
+        }
+    }
+}
+
+/// Why a remedy cannot be written. It is left out whole, and the others go ahead.
+fn protection(run: &Run, remedy: &Remedy) -> Option<String> {
+    let on_disk = if matches!(run.content, Content::Committed(_)) { Vec::new() } else { run.paths(remedy) };
+    on_disk.into_iter().find_map(|path| Some(format!("{} {}", path.display(), run.tree.protection(path)?)))
+}
+
+fn nothing_done(mended: &Mended) -> String {
+    if mended.remaining.findings.is_empty() {
+        format!("No findings in {}.", count(mended.remaining.files_searched, "file"))
+    } else {
+        "Nothing was changed.".to_owned()
+    }
+}
+
+fn write(run: &Run, mended: &Mended, journal: &Journal) -> Result<Delivery> {
+    let changes = mended.project.changes_since(&run.project);
+    let (fixes, undo) = (count(mended.taken.len(), "fix"), undo::hint(&run.tree));
+    let Content::Staged(index) = &run.content else {
+        let summary = format!("Applied {fixes} to {}. {undo}", count(changes.len(), "file"));
+        journal.apply(&Record { files: changes, ..Record::default() })?;
+        return Ok(Delivery { summary: vec![summary], ..Delivery::default() });
+    };
+    let files = staged::work_tree_changes(run, mended, &changes)?;
+    if !staged::may_write_index() {
+        journal.apply(&Record { files, ..Record::default() })?;
+        let summary =
+            format!("Applied {fixes} to the work tree only, as pre-commit requires. Stage them, and commit again.");
+        return Ok(Delivery { summary: vec![summary], is_pending: true, ..Delivery::default() });
+    }
+    let mut summary = vec![format!("cxxmend staged {fixes} in {}. {undo}", count(changes.len(), "file"))];
+    journal.apply(&Record { files, staged: changes, branch: None })?;
+    if index.repository.has_nothing_staged()? {
+        summary.push("The fixes take back all that was staged, so a commit would be empty.".to_owned());
+    }
+    Ok(Delivery { summary, ..Delivery::default() })
+}
+
+fn commit(run: &Run, mended: &Mended, journal: &Journal, head: &Head, name: &str, split: &Split) -> Result<Delivery> {
+    let commits = split.commits(run, mended)?;
+    let ids = head.commit_on_branch(name, &commits)?;
+    let branch = ids.last().map(|tip| Branch { name: name.to_owned(), commit: tip.clone() });
+    journal.apply(&Record { branch, ..Record::default() })?;
+    let subjects = commits.iter().map(|commit| commit.message.lines().next().unwrap_or_default());
+    let listing = ids.iter().zip(subjects).map(|(id, subject)| format!("commit {id:.10} {subject}\n")).collect();
+    let (fixes, commits) = (count(mended.taken.len(), "fix"), count(commits.len(), "commit"));
+    let summary = vec![
+        format!("Put {fixes} in {commits} on the new branch {name}. The checkout is unchanged."),
+        format!("Review with `git log -p ..{name}`."),
+    ];
+    Ok(Delivery { listing, summary, is_pending: false })
 }

@@ -1,14 +1,25 @@
 //! The command line.
 
 mod authoring;
+mod branch;
 mod check;
 mod fix;
+mod hook;
+mod init;
+mod interactive;
+mod interrupt;
+mod manual;
+mod owners;
 mod progress;
+mod revise;
 mod run;
+mod staged;
+mod undo;
+mod witness;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::Result;
 use crate::report::output;
@@ -31,8 +42,22 @@ enum Command {
     Diff(check::Diff),
     /// Apply the fixes, and say what changed and what remains
     Fix(fix::Fix),
+    /// Take back the last fix
+    Undo(undo::Undo),
+    /// Write a cxxmend.toml from what was inferred
+    Init(init::Init),
+    /// Install or remove the commit hook
+    #[command(subcommand)]
+    Hook(hook::Hook),
     #[command(flatten)]
     Authoring(authoring::Command),
+    /// Print a shell's completion script
+    Completions {
+        /// The shell that it is for
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page
+    Man,
 }
 
 pub fn main() -> ExitCode {
@@ -52,7 +77,12 @@ impl Command {
             Command::Check(check) => check.run(),
             Command::Diff(diff) => diff.run(),
             Command::Fix(fix) => fix.run(),
+            Command::Undo(undo) => undo.run(),
+            Command::Init(init) => init.run(),
+            Command::Hook(hook) => hook.run(),
             Command::Authoring(command) => command.run(),
+            Command::Completions { shell } => manual::completions(Cli::command(), *shell),
+            Command::Man => manual::man(Cli::command()),
         }
     }
 }

@@ -6,14 +6,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::authoring;
 use super::progress::Progress;
-use crate::change::{EditKind, Finding, FindingId};
+use super::witness::Witness;
+use crate::change::{Finding, Remedy};
 use crate::codemod::Codemod;
-use crate::engine::{Choice, Chooser, Engine, Plan, Selection, Survey};
+use crate::engine::{Batch, Chooser, Engine, Plan, Selection, Survey};
 use crate::error::Result;
-use crate::facts::{FileSet, Project, Role};
+use crate::facts::{FileId, FileSet, Project, Role};
 use crate::report::{self, Taken, output};
-use crate::store::{Located, Store, WorkTree, path_bytes};
-use crate::text;
+use crate::store::{Head, Index, Located, Repository, Store, WorkTree};
 
 #[derive(clap::Args)]
 pub struct Target {
@@ -27,7 +27,13 @@ pub struct Target {
     skip: Vec<String>,
     /// Also apply fixes that are marked for review
     #[arg(long = "unsafe")]
-    pub take_review: bool,
+    take_review: bool,
+    /// Work on the staged content of the staged files
+    #[arg(long, conflicts_with = "since")]
+    staged: bool,
+    /// Report only in the files changed since this revision
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
     /// List the files and sites that could not be judged
     #[arg(long, short)]
     verbose: bool,
@@ -38,11 +44,19 @@ pub struct Target {
     rewrite: authoring::Rewrite,
 }
 
+/// Which version of the project a run reads, and so where its fixes go.
+pub enum Content {
+    WorkTree,
+    Staged(Index),
+    Committed(Head),
+}
+
 pub struct Run<'t> {
-    pub target: &'t Target,
+    target: &'t Target,
     pub tree: WorkTree,
+    pub content: Content,
     pub project: Project,
-    codemods: Vec<Codemod>,
+    pub codemods: Vec<Codemod>,
     /// `None` is everywhere.
     scope: Option<FileSet>,
     /// Sources in the scope that were not read, with the cause.
@@ -54,29 +68,64 @@ pub struct Mended {
     pub project: Project,
     pub taken: Vec<Taken>,
     pub remaining: Survey,
+    /// Somebody has changed the text, so that the same choices would not give it again.
+    pub is_hand_edited: bool,
+}
+
+impl Target {
+    pub fn content(&self, tree: &WorkTree) -> Result<Content> {
+        Ok(if self.staged { Content::Staged(Index::open(tree)?) } else { Content::WorkTree })
+    }
+
+    pub fn load(&self) -> Result<&Run<'_>> {
+        let located = Located::find(&self.paths)?;
+        Run::load(self, &located, self.content(&located.tree)?)
+    }
+
+    /// The files that `--staged` or `--since` narrow a run to.
+    fn changed_files(&self, tree: &WorkTree, content: &Content) -> Result<Option<FxHashSet<PathBuf>>> {
+        Ok(match (content, &self.since) {
+            (Content::Staged(index), _) => Some(index.staged.clone()),
+            (_, Some(revision)) => {
+                Some(FxHashSet::from_iter(Repository::required(tree, "--since")?.changed_since(revision)?))
+            }
+            _ => None,
+        })
+    }
 }
 
 impl<'t> Run<'t> {
-    /// Reads the project from `store`. It is never freed, which would take as long as reading it.
-    pub fn load(target: &'t Target, located: &Located, store: &dyn Store) -> Result<&'t Self> {
-        let codemods = target.rewrite.codemods(&located.tree)?;
+    /// It is never freed, which would take as long as reading it.
+    pub fn load(target: &'t Target, located: &Located, content: Content) -> Result<&'t Self> {
+        let tree = located.tree.clone();
+        let codemods = target.rewrite.codemods(&tree)?;
+        let changed = target.changed_files(&tree, &content)?;
+        let store: &dyn Store = match &content {
+            Content::WorkTree => &tree,
+            Content::Staged(index) => index,
+            Content::Committed(head) => head,
+        };
         let project = Project::load(store)?;
         let named: FxHashSet<&Path> = located.paths.iter().map(PathBuf::as_path).collect();
-        let in_scope = |path: &Path| target.paths.is_empty() || path.ancestors().any(|folder| named.contains(folder));
-        let scope = (!target.paths.is_empty())
+        let is_named = |path: &Path| target.paths.is_empty() || path.ancestors().any(|folder| named.contains(folder));
+        let in_scope = |path: &Path| is_named(path) && changed.as_ref().is_none_or(|changed| changed.contains(path));
+        let scope = (changed.is_some() || !target.paths.is_empty() && !named.contains(Path::new("")))
             .then(|| project.files().filter(|(_, file)| in_scope(&file.path)).map(|(id, _)| id).collect());
         let mut skipped = store.skipped();
         skipped.retain(|(path, _)| {
-            in_scope(path) && Role::of(path).is_some_and(Role::is_code) && !project.config.exclude.matches(path)
+            // A link may stand for a whole folder of sources.
+            let is_source = Role::of(path).is_some_and(Role::is_code) || tree.root.join(path).is_dir();
+            // The index names only staged files as skipped, and does not count them as staged.
+            (in_scope(path) || target.staged && is_named(path)) && is_source && !project.config.exclude.matches(path)
         });
-        let escaping = located.escaping.iter();
-        skipped.extend(escaping.map(|path| (path.clone(), "a link leads from it out of the project".to_owned())));
-        for (path, cause) in fruitless(&project, located) {
+        for (path, cause) in fruitless(&project, &named) {
             if skipped.iter().all(|(other, _)| other != path) {
-                output::note(&format!("{}: {cause}", path.display()));
+                output::note(&format!("{}: skipped: {cause}", path.display()));
             }
         }
-        Ok(Box::leak(Box::new(Self { target, tree: located.tree.clone(), project, codemods, scope, skipped })))
+        let escaping = located.escaping.iter();
+        skipped.extend(escaping.map(|path| (path.clone(), "a link leads from it out of the project".to_owned())));
+        Ok(Box::leak(Box::new(Self { target, tree, content, project, codemods, scope, skipped })))
     }
 
     fn with_engine<T>(&self, work: impl FnOnce(&Engine) -> Result<T>) -> Result<T> {
@@ -93,86 +142,98 @@ impl<'t> Run<'t> {
 
     /// Applies what the chooser takes to `project`, which is the run's own or a later state of it.
     pub fn mend(&self, project: &Project, chooser: &mut dyn Chooser) -> Result<Mended> {
-        let mut witness = Witness { chooser, original: project, seen: FxHashMap::default() };
+        let mut witness = Witness::new(chooser, project);
         let outcome = self.with_engine(|engine| engine.run(project, &mut witness))?;
-        let taken = outcome.applied.into_iter().map(|applied| {
-            let Seen { place, reach, created } = witness.seen.get(&applied.id).cloned().unwrap_or_default();
-            Taken { applied, place, reach, created }
-        });
-        Ok(Mended { taken: taken.collect(), project: outcome.project, remaining: outcome.remaining })
+        let taken = outcome.applied.into_iter().map(|applied| witness.describe(applied)).collect();
+        Ok(Mended { taken, project: outcome.project, remaining: outcome.remaining, is_hand_edited: false })
+    }
+
+    /// Applies the first remedy of each finding, where nothing speaks against it and `allow` agrees.
+    pub fn mend_all(&self, allow: &dyn Fn(&Finding, &Remedy) -> bool) -> Result<Mended> {
+        let allow =
+            |finding: &Finding, remedy: &Remedy| self.objection(remedy, false).is_none() && allow(finding, remedy);
+        self.mend(&self.project, &mut Batch { take_review: self.target.take_review, allow: &allow })
+    }
+
+    /// The remedy that `mend_all` would try.
+    pub fn first_remedy<'f>(&self, finding: &'f Finding) -> Option<&'f Remedy> {
+        let batch = Batch::all(self.target.take_review);
+        finding.remedies.iter().find(|remedy| remedy.fix.is_ok() && batch.may_take(remedy))
+    }
+
+    /// Why a run on the staged content must leave a remedy to the user. `is_seen` if the user is looking at it.
+    pub fn objection(&self, remedy: &Remedy, is_seen: bool) -> Option<String> {
+        let Content::Staged(index) = &self.content else { return None };
+        if !remedy.unattended && !is_seen {
+            return Some(format!("a commit does not take {} unseen; run `cxxmend fix`, and review it", remedy.codemod));
+        }
+        let unstaged = self.paths(remedy).into_iter().find(|path| !index.staged.contains(*path))?;
+        Some(format!("it also changes {}, which is not staged; run `cxxmend fix`, and stage both", unstaged.display()))
+    }
+
+    /// The files that a remedy changes, by the paths that they had when they were read.
+    pub fn paths(&self, remedy: &Remedy) -> Vec<&Path> {
+        remedy.fix.iter().flat_map(|fix| fix.files()).filter_map(|file| self.path(file)).collect()
+    }
+
+    /// `None` for a file that a fix has made.
+    pub fn path(&self, file: FileId) -> Option<&Path> {
+        (file.index() < self.project.files().len()).then(|| self.project.file(file).path.as_path())
+    }
+
+    /// The way from the top of the repository to the project's root.
+    pub fn prefix(&self) -> PathBuf {
+        Repository::around(&self.tree).map(|repository| repository.prefix).unwrap_or_default()
     }
 
     /// Prints what was inferred, and what could not be judged.
     pub fn print_notes(&self, project: &Project, survey: &Survey) {
         survey.notes.iter().for_each(|note| output::note(note));
+        self.print_unjudged(project, survey);
+    }
+
+    pub fn print_unjudged(&self, project: &Project, survey: &Survey) {
         report::unjudged(project, survey, &self.skipped, self.target.verbose)
             .iter()
             .for_each(|line| output::note(line));
     }
+
+    /// Says what can be done about the findings that a batch run leaves.
+    pub fn advise(&self, findings: &[Finding]) {
+        let (mut review, mut on_request, mut by_hand) = (0, 0, 0);
+        for finding in findings.iter().filter(|finding| self.first_remedy(finding).is_none()) {
+            match finding.remedies.iter().filter(|remedy| remedy.fix.is_ok()).map(|remedy| remedy.enabled).max() {
+                Some(true) => review += 1,
+                Some(false) => on_request += 1,
+                None => by_hand += 1,
+            }
+        }
+        let advice = [
+            (review, "With a fix that needs review", "`cxxmend fix --unsafe` applies it."),
+            (on_request, "With a fix by another codemod", "`cxxmend fix -i` offers it."),
+            (by_hand, "Without a fix", "Mend by hand, or silence with `// cxxmend: ignore[NAME]`."),
+        ];
+        for (number, kind, next) in advice.into_iter().filter(|(number, ..)| *number > 0) {
+            output::say(&format!("{kind}: {number}. {next}"));
+        }
+    }
 }
 
 /// The named paths under which nothing can be reported, with the cause.
-fn fruitless<'l>(project: &Project, located: &'l Located) -> Vec<(&'l Path, &'static str)> {
-    let named: FxHashSet<&Path> = located.paths.iter().map(PathBuf::as_path).collect();
+fn fruitless<'p>(project: &Project, named: &FxHashSet<&'p Path>) -> Vec<(&'p Path, &'static str)> {
     let mut has_own_source: FxHashMap<&Path, bool> = FxHashMap::default();
     for (_, file) in project.files().filter(|(_, file)| !named.is_empty() && file.role.is_code()) {
         for path in file.path.ancestors().filter_map(|folder| named.get(folder)) {
             *has_own_source.entry(path).or_default() |= !file.foreign;
         }
     }
-    let cause = |path: &'l PathBuf| match has_own_source.get(path.as_path()) {
+    let cause = |path: &&'p Path| match has_own_source.get(path) {
         _ if path.as_os_str().is_empty() => None,
         Some(true) => None,
-        Some(false) => Some((path.as_path(), "skipped: it is excluded or in a submodule")),
-        None => Some((path.as_path(), "skipped: it is git-ignored, or has no C, C++, CUDA or HIP source")),
+        Some(false) => Some((*path, "it is excluded or in a submodule")),
+        None => Some((*path, "it is git-ignored, or has no C, C++, CUDA or HIP source")),
     };
-    located.paths.iter().filter_map(cause).collect()
-}
-
-/// Passes a chooser's choices on, and notes what they do while their findings are at hand.
-struct Witness<'a> {
-    chooser: &'a mut dyn Chooser,
-    original: &'a Project,
-    seen: FxHashMap<FindingId, Seen>,
-}
-
-#[derive(Clone, Default)]
-struct Seen {
-    place: String,
-    reach: Vec<String>,
-    created: Vec<PathBuf>,
-}
-
-impl Chooser for Witness<'_> {
-    fn choose(&mut self, project: &Project, findings: &[Finding]) -> Result<Vec<Choice>> {
-        let choices = self.chooser.choose(project, findings)?;
-        for choice in &choices {
-            let finding = &findings[choice.finding];
-            let Ok(fix) = &finding.remedies[choice.remedy].fix else { continue };
-            let place = if finding.file.index() < self.original.files().len() {
-                self.original.file(finding.file).place(finding.id.offset)
-            } else {
-                project.file(finding.file).place(finding.span.start)
-            };
-            let mut seen = Seen { place, ..Seen::default() };
-            let others = fix.files().into_iter().filter(|file| *file != finding.file);
-            let others: Vec<String> = others.map(|file| project.file(file).name()).collect();
-            seen.reach.extend((!others.is_empty()).then(|| format!("changed {}", others.join(", "))));
-            for edit in fix.edits.iter() {
-                let name = |path: &Path| text::lossy(&path_bytes(path));
-                match &edit.kind {
-                    EditKind::Rename { to } => {
-                        seen.reach.push(format!("renamed {} to {}", project.file(edit.file).name(), name(to)));
-                    }
-                    EditKind::Create { path, .. } => {
-                        seen.reach.push(format!("created {}", name(path)));
-                        seen.created.push(path.clone());
-                    }
-                    _ => {}
-                }
-            }
-            self.seen.insert(finding.id.clone(), seen);
-        }
-        Ok(choices)
-    }
+    let mut causes: Vec<_> = named.iter().filter_map(cause).collect();
+    causes.sort();
+    causes
 }

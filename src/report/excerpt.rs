@@ -31,7 +31,7 @@ pub fn excerpts(project: &Project, findings: &[Finding], remark: &dyn Fn(&Findin
 }
 
 /// The message and the line that it is about.
-pub fn excerpt(project: &Project, finding: &Finding) -> String {
+fn excerpt(project: &Project, finding: &Finding) -> String {
     let file = project.file(finding.file);
     let title = Level::ERROR.primary_title(printable(&finding.message)).id(printable(&finding.codemod));
     let (bytes, span) = (&file.bytes[..], finding.span);

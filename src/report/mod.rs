@@ -1,15 +1,19 @@
 //! Findings and changes as text for people and for programs. Nothing here decides or changes anything.
 
+mod ci;
 mod excerpt;
 mod json;
+mod message;
 pub mod output;
 mod patch;
 mod preview;
 pub mod style;
 mod summary;
 
-pub use excerpt::{excerpt, excerpts};
+pub use ci::{MAX_SARIF_RESULTS, github, sarif};
+pub use excerpt::excerpts;
 pub use json::json;
-pub use patch::{patch, patch_for_terminal};
+pub use message::commit_message;
+pub use patch::{patch, patch_for_terminal, plain_patch};
 pub use preview::Preview;
-pub use summary::{Taken, fixes, unjudged};
+pub use summary::{Taken, fixes, remaining, unjudged};

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use similar::{Algorithm, DiffTag};
 
 use super::style::{self, paint};
-use crate::store::{FileChange, path_bytes};
+use crate::store::{FileChange, Version, path_bytes};
 use crate::text;
 
 const CONTEXT_LINES: usize = 3;
@@ -17,11 +17,27 @@ pub fn patch(changes: &[FileChange]) -> Vec<u8> {
     changes.par_iter().map(file_patch).collect::<Vec<_>>().concat()
 }
 
+/// A patch without git's headers, for a project below the top of its repository. With them, `git apply` would read
+/// the paths from that top, and skip every file without a word.
+pub fn plain_patch(changes: &[FileChange]) -> Vec<u8> {
+    let section = |old: Option<&Version>, new: Option<&Version>| {
+        let name =
+            |prefix: &str, version: Option<&Version>| version.map(|version| quoted(prefix, &version.path, false));
+        let [before, after] = [old, new].map(|version| version.map_or(&[][..], |version| &version.bytes));
+        with_names(name("a/", old).as_ref(), name("b/", new).as_ref(), hunks(before, after))
+    };
+    let sections = changes.par_iter().map(|change| match change.renamed_from() {
+        Some(_) => [section(change.before.as_ref(), None), section(None, Some(&change.after))].concat(),
+        None => section(change.before.as_ref(), Some(&change.after)),
+    });
+    sections.collect::<Vec<_>>().concat()
+}
+
 /// A patch in colour, with stand-ins for the bytes that would steer a terminal.
 pub fn patch_for_terminal(patch: &[u8]) -> String {
     let mut in_header = false;
     let painted = patch.lines().map(|line| {
-        in_header = line.starts_with(b"diff ") || in_header && !line.starts_with(b"@@");
+        in_header = line.starts_with(b"diff ") || line.starts_with(b"--- a/") || in_header && !line.starts_with(b"@@");
         let style = match line.first() {
             _ if in_header => style::STRONG,
             Some(b'@') => style::HELP,
@@ -46,13 +62,22 @@ fn file_patch(change: &FileChange) -> Vec<u8> {
     } else if old_path != new_path {
         header += &format!("rename from {}\nrename to {}\n", name("", old_path), name("", new_path));
     }
-    if !hunks.is_empty() {
-        let ended =
-            |name: &str| format!("{name}{}", if name.contains(' ') && !name.ends_with('"') { "\t" } else { "" });
-        let old = if change.before.is_some() { &old } else { "/dev/null" };
-        header += &format!("--- {}\n+++ {}\n", ended(old), ended(&new));
+    [header.into_bytes(), with_names(change.before.is_some().then_some(&old), Some(&new), hunks)].concat()
+}
+
+/// The hunks under their `---` and `+++` lines. A missing name is a file that does not exist.
+fn with_names(old: Option<&String>, new: Option<&String>, hunks: Vec<u8>) -> Vec<u8> {
+    let ended = |name: Option<&String>| match name {
+        // Without the tab, `patch` takes what follows a space for a date.
+        Some(name) if name.contains(' ') && !name.ends_with('"') => format!("{name}\t"),
+        Some(name) => name.clone(),
+        None => "/dev/null".to_owned(),
+    };
+    if hunks.is_empty() {
+        hunks
+    } else {
+        [format!("--- {}\n+++ {}\n", ended(old), ended(new)).into_bytes(), hunks].concat()
     }
-    [header.into_bytes(), hunks].concat()
 }
 
 /// The path as it is, or in C's quotes if it could be misread.

@@ -14,6 +14,8 @@ const REACH: usize = 240;
 
 pub struct Preview {
     rows: Vec<Row>,
+    /// The parts of the first file that it shows.
+    regions: Vec<Span>,
 }
 
 enum Row {
@@ -27,12 +29,13 @@ impl Preview {
     pub fn new(project: &Project, fix: &Fix, home: FileId, context: usize) -> Self {
         let mut revision = Round::of(fix).revision(project);
         revision.spliced.sort_by_key(|(id, _)| *id != home);
-        let mut preview = Self { rows: Vec::new() };
+        let mut preview = Self { rows: Vec::new(), regions: Vec::new() };
         for (id, splices) in revision.spliced.iter().filter(|(_, splices)| !splices.is_empty()) {
             if *id != home {
                 preview.rows.push(Row::Heading(project.file(*id).name()));
             }
-            preview.add_file(project.file(*id), splices, context);
+            let regions = preview.add_file(project.file(*id), splices, context);
+            preview.regions.extend(regions.into_iter().filter(|_| *id == home));
         }
         for (id, to) in &revision.renamed {
             preview.rows.push(Row::Heading(format!("{} becomes {}", project.file(*id).name(), to.display())));
@@ -42,6 +45,20 @@ impl Preview {
             preview.add_hunk(b"", bytes, 1, 1);
         }
         preview
+    }
+
+    /// No change, but a place and its surroundings.
+    pub fn of_site(file: &File, span: Span, context: usize) -> Self {
+        let region = surroundings(&file.bytes, Span::at(span.start), context);
+        let (code, line) = (region.of(&file.bytes), file.line(region.start));
+        let mut preview = Self { rows: Vec::new(), regions: vec![region] };
+        preview.add_hunk(code, code, line, line);
+        preview
+    }
+
+    /// Whether an offset of the first file is in view.
+    pub fn shows(&self, offset: usize) -> bool {
+        self.regions.iter().any(|region| region.contains(offset))
     }
 
     /// The number of digits that its margin needs.
@@ -73,8 +90,8 @@ impl Preview {
         shown
     }
 
-    fn add_file(&mut self, file: &File, splices: &[Splice], context: usize) {
-        let (mut rest, mut shift) = (splices, 0);
+    fn add_file(&mut self, file: &File, splices: &[Splice], context: usize) -> Vec<Span> {
+        let (mut rest, mut shift, mut regions) = (splices, 0, Vec::new());
         while let Some(first) = rest.first() {
             let mut region = surroundings(&file.bytes, first.span, context);
             let mut taken = 1;
@@ -96,7 +113,9 @@ impl Preview {
             let line = file.line(region.start);
             shift += self.add_hunk(old, &new, line, line.saturating_add_signed(shift));
             rest = &rest[taken..];
+            regions.push(region);
         }
+        regions
     }
 
     /// Gives the number of lines that the hunk gains.

@@ -5,17 +5,18 @@ use std::path::PathBuf;
 use rustc_hash::FxHashSet;
 
 use super::style::{self, paint};
+use crate::change::Finding;
 use crate::engine::{Applied, Survey};
 use crate::facts::Project;
 use crate::text::{count, printable};
 
-/// A fix that a run took, with the paths that its files had then.
+/// A fix that a run took, with what there is to say about it.
 #[derive(Clone, Debug)]
 pub struct Taken {
     pub applied: Applied,
     /// `path:line` of its finding.
     pub place: String,
-    /// What it does beyond its finding's file, such as "also changes a.h".
+    /// What it does beyond its finding's file, such as "changes a.h".
     pub reach: Vec<String>,
     pub created: Vec<PathBuf>,
 }
@@ -32,6 +33,16 @@ pub fn fixes(taken: &[Taken]) -> String {
         }
     }
     result
+}
+
+/// A line for each finding.
+pub fn remaining(project: &Project, findings: &[Finding]) -> String {
+    let line = |finding: &Finding| {
+        let place = project.file(finding.file).place(finding.span.start);
+        let sentence = printable(&format!("{place}: {} [{}]", finding.message, finding.codemod));
+        format!("{}  {sentence}\n", paint(style::WARNING, "left"))
+    };
+    findings.iter().map(line).collect()
 }
 
 /// Sentences on the files and sites that could not be judged. Files are few, and are always named.

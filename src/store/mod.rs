@@ -1,5 +1,7 @@
 //! All access to files and to git.
 
+mod git;
+mod journal;
 mod memory;
 mod paths;
 mod root;
@@ -10,6 +12,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use git::{Commit, Head, Hook, Index, Repository};
+pub use journal::{Branch, Journal, Record, Undone, undo};
 pub use memory::Memory;
 pub use paths::path_bytes;
 pub use root::Located;
@@ -39,7 +43,7 @@ pub struct Entry {
 }
 
 /// One file's difference between two trees.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FileChange {
     /// Absent for a new file.
     pub before: Option<Version>,

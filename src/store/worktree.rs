@@ -1,13 +1,15 @@
 //! Reads the files on disk.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{OnceLock, mpsc};
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
+use rustc_hash::FxHashSet;
 
-use super::{Entry, Store, root};
+use super::{Entry, Repository, Store, root};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -28,10 +30,12 @@ impl WorkTree {
         Self { root: root.to_owned(), skipped: OnceLock::new() }
     }
 
-    fn walk(&self) -> mpsc::Receiver<std::result::Result<DirEntry, ignore::Error>> {
+    fn walk(&self, in_git: bool) -> mpsc::Receiver<std::result::Result<DirEntry, ignore::Error>> {
         let (sender, found) = mpsc::channel();
         let mut walk = WalkBuilder::new(&self.root);
         walk.hidden(false).ignore(false).current_dir(&self.root).threads(rayon::current_num_threads());
+        // An unpacked archive still means its .gitignore files, but those above it are not about it.
+        walk.require_git(in_git).parents(in_git).git_global(in_git);
         walk.build_parallel().run(|| {
             let sender = sender.clone();
             Box::new(move |entry| {
@@ -56,14 +60,19 @@ impl WorkTree {
 }
 
 /// Git's own folder, and ours, whose snapshots are broken on purpose.
-pub(super) fn is_private(name: &std::ffi::OsStr) -> bool {
+pub(super) fn is_private(name: &OsStr) -> bool {
     name == ".git" || name == ".cxxmend"
 }
 
 impl Store for WorkTree {
     fn list(&self) -> Result<Vec<Entry>> {
         let (mut paths, mut repositories, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
-        for entry in self.walk() {
+        let repository = Repository::around(self);
+        let (tracked, walked) = rayon::join(
+            || repository.as_ref().map(Repository::tracked_files).unwrap_or_default(),
+            || self.walk(repository.is_some()),
+        );
+        for entry in walked {
             let entry = match entry {
                 Ok(entry) => entry,
                 Err(cause) if cause.io_error().is_some() => return Err(Error::new(cause)),
@@ -79,6 +88,12 @@ impl Store for WorkTree {
                 skipped.extend(self.oddity(&entry).map(|cause| (path.to_owned(), cause.to_owned())));
             }
         }
+        let seen: FxHashSet<&OsStr> = paths.iter().map(|path: &PathBuf| path.as_os_str()).collect();
+        let mut despite_pattern: Vec<PathBuf> =
+            tracked.into_iter().filter(|path| !seen.contains(path.as_os_str())).collect();
+        despite_pattern.retain(|path| self.root.join(path).is_file() && self.confine(path).is_ok());
+        despite_pattern.dedup();
+        paths.extend(despite_pattern);
         skipped.sort();
         self.skipped.get_or_init(|| skipped);
         let entry = |path: PathBuf| Entry { foreign: repositories.iter().any(|nested| path.starts_with(nested)), path };

@@ -6,9 +6,12 @@ use std::path::{Component, Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::paths::digest;
 use super::worktree::{is_private, read_regular};
 use super::{FileChange, Version, WorkTree};
 use crate::error::{Error, Result};
+
+type Step = fn(&WorkTree, &FileChange) -> io::Result<()>;
 
 impl WorkTree {
     /// Why an existing file must not be replaced.
@@ -23,42 +26,38 @@ impl WorkTree {
 
     /// Writes without a journal. If a file is not as its change expects, or the disk is full, nothing changes.
     pub fn write(&self, changes: &[FileChange]) -> Result<()> {
-        let written = self.prepare(changes).and_then(|()| self.swap_in(changes));
+        let steps: [Step; 3] = [Self::expect, Self::draft, Self::swap_in];
+        let written = steps.into_iter().try_for_each(|step| self.for_all(changes, step));
         if written.is_err() {
             self.remove_drafts(changes);
         }
         written
     }
 
-    /// Puts each new text in a draft beside its file.
-    pub(super) fn prepare(&self, changes: &[FileChange]) -> Result<()> {
-        let in_file = |change: &FileChange, cause| {
-            Error::in_file(
-                &change.before.as_ref().unwrap_or(&change.after).path,
-                format!("{cause}; nothing was written"),
-            )
-        };
-        changes.par_iter().try_for_each(|change| self.expect(change).map_err(|cause| in_file(change, cause)))?;
-        (changes.par_iter().enumerate())
-            .try_for_each(|(index, change)| self.draft(index, change).map_err(|cause| in_file(change, cause)))
+    /// Whether every file is as its change expects.
+    pub(super) fn check(&self, changes: &[FileChange]) -> Result<()> {
+        self.for_all(changes, Self::expect)
     }
 
-    pub(super) fn swap_in(&self, changes: &[FileChange]) -> Result<()> {
-        changes.iter().enumerate().try_for_each(|(index, change)| {
-            let swap = || {
-                self.expect(change)?;
-                fs::rename(self.draft_path(index, change), self.root.join(&change.after.path))?;
-                change.renamed_from().map_or(Ok(()), |old| fs::remove_file(self.root.join(old)))
-            };
-            swap().map_err(|cause| Error::in_file(&change.after.path, cause))
+    fn for_all(&self, changes: &[FileChange], step: Step) -> Result<()> {
+        changes.par_iter().try_for_each(|change| {
+            step(self, change)
+                .map_err(|cause| Error::in_file(&change.before.as_ref().unwrap_or(&change.after).path, cause))
         })
     }
 
+    fn swap_in(&self, change: &FileChange) -> io::Result<()> {
+        self.expect(change)?;
+        fs::rename(self.draft_path(&change.after.path), self.root.join(&change.after.path))?;
+        change.renamed_from().map_or(Ok(()), |old| fs::remove_file(self.root.join(old)))
+    }
+
+    /// Those of the changes, and those of taking them back.
     pub(super) fn remove_drafts(&self, changes: &[FileChange]) {
-        for (index, change) in changes.iter().enumerate().filter(|(_, change)| self.confine(&change.after.path).is_ok())
-        {
+        let paths = changes.iter().flat_map(|change| change.renamed_from().into_iter().chain([&*change.after.path]));
+        for path in paths.filter(|path| self.confine(path).is_ok()) {
             // Most are not there.
-            let _ = fs::remove_file(self.draft_path(index, change));
+            let _ = fs::remove_file(self.draft_path(path));
         }
     }
 
@@ -99,13 +98,14 @@ impl WorkTree {
         Ok(())
     }
 
-    /// The name follows from the change, so that the drafts of a run that was killed can be found again.
-    fn draft_path(&self, index: usize, change: &FileChange) -> PathBuf {
-        self.root.join(&change.after.path).with_file_name(format!(".cxxmend-{index}.tmp"))
+    /// The name follows from the path, so that the drafts of a run that was killed can be found again.
+    fn draft_path(&self, path: &Path) -> PathBuf {
+        self.root.join(path).with_file_name(format!(".cxxmend-{}.tmp", digest(path)))
     }
 
-    fn draft(&self, index: usize, change: &FileChange) -> io::Result<()> {
-        let path = self.draft_path(index, change);
+    /// Puts the new text in a file beside the one that it is to replace.
+    fn draft(&self, change: &FileChange) -> io::Result<()> {
+        let path = self.draft_path(&change.after.path);
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         // Whatever has the name goes first, because opening it could follow a link.
         let _ = fs::remove_file(&path);

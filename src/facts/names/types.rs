@@ -111,7 +111,9 @@ impl<'f> Resolver<'_, 'f> {
         };
         if selector.kind() != Kind::Scope {
             // In `object.Base<T>::f()`, the class is also looked for around the expression.
-            if let Some(around) = loc.is_qualifier().then(|| self.analysis.lookup(loc)).filter(|found| !found.is_empty()) {
+            if let Some(around) =
+                loc.is_qualifier().then(|| self.analysis.lookup(loc)).filter(|found| !found.is_empty())
+            {
                 return self.followed(around);
             }
             return self.member(self.operand(loc.source, selector.at), loc);

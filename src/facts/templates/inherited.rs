@@ -110,7 +110,11 @@ impl<'f> Analysis<'f> {
             }
             match self.strictly().name(last).binding.entities.first() {
                 Some(alias) if alias.kind() == DeclKind::Alias => entity = *alias,
-                found => return found.is_none() && last.text().ends_with(b"_t") && !library::c_headers(last.text()).is_empty(),
+                found => {
+                    return found.is_none()
+                        && last.text().ends_with(b"_t")
+                        && !library::c_headers(last.text()).is_empty();
+                }
             }
         }
         false

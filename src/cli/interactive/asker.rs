@@ -1,0 +1,154 @@
+//! The chooser that asks.
+
+use rustc_hash::FxHashSet;
+
+use super::answers::{Answer, Answers, RemedyName};
+use super::screen::{self, Screen};
+use super::terminal::Terminal;
+use crate::change::{Finding, FindingId, Remedy, Round};
+use crate::engine::{Choice, Chooser};
+use crate::error::Result;
+use crate::facts::Project;
+
+/// What the user wants that takes more than a choice. The engine's run ends without further questions.
+pub enum Request {
+    Finish,
+    /// To an answer that an earlier round has already applied.
+    Back,
+    Edit {
+        finding: Box<Finding>,
+        place: String,
+        line: usize,
+    },
+}
+
+pub struct Asker<'a> {
+    terminal: &'a Terminal,
+    objection: &'a dyn Fn(&Remedy) -> Option<String>,
+    answers: &'a mut Answers,
+    /// Findings that earlier stages have settled.
+    settled_before: usize,
+    has_earlier_stage: bool,
+    can_edit: bool,
+    /// The findings of earlier rounds.
+    seen: FxHashSet<FindingId>,
+    request: Option<Request>,
+}
+
+enum Reply {
+    Answer(Answer),
+    Request(Request),
+}
+
+impl<'a> Asker<'a> {
+    pub fn new(
+        terminal: &'a Terminal,
+        objection: &'a dyn Fn(&Remedy) -> Option<String>,
+        answers: &'a mut Answers,
+        settled_before: usize,
+        has_earlier_stage: bool,
+        can_edit: bool,
+    ) -> Self {
+        let seen = FxHashSet::default();
+        Self { terminal, objection, answers, settled_before, has_earlier_stage, can_edit, seen, request: None }
+    }
+
+    /// With the number of findings in the session so far.
+    pub fn finish(self) -> (Option<Request>, usize) {
+        (self.request, self.settled_before + self.seen.len())
+    }
+
+    /// One pass over a round's findings. `None` if the user went back, and it has to start again.
+    fn pass(&mut self, project: &Project, findings: &[Finding], answers_before: usize) -> Result<Option<Vec<Choice>>> {
+        let mut position = self.settled_before + self.seen.len();
+        let total = position + findings.iter().filter(|finding| !self.seen.contains(&finding.id)).count();
+        let (mut round, mut choices) = (Round::default(), Vec::new());
+        for (index, finding) in findings.iter().enumerate() {
+            position += usize::from(!self.seen.contains(&finding.id));
+            let obstacle = |remedy: &Remedy| {
+                remedy.fix.as_ref().map_or_else(|blocked| Some(blocked.0.clone()), |_| (self.objection)(remedy))
+            };
+            let obstacles: Vec<Option<String>> = finding.remedies.iter().map(obstacle).collect();
+            let usable: Vec<usize> = (0..obstacles.len()).filter(|&remedy| obstacles[remedy].is_none()).collect();
+            // A fix that was accepted for another finding mends this one too.
+            if finding.remedies.iter().any(|remedy| remedy.fix.as_ref().is_ok_and(|fix| round.holds(fix))) {
+                continue;
+            }
+            if self.request.is_none() && self.answers.verdict(finding, &usable).is_none() {
+                let screen = Screen { project, finding, obstacles: &obstacles, position, total };
+                match self.ask(&screen, &usable)? {
+                    Reply::Answer(answer) => self.answers.add(answer),
+                    Reply::Request(Request::Back) if self.answers.len() > answers_before => {
+                        self.answers.take_back();
+                        return Ok(None);
+                    }
+                    Reply::Request(request) => self.request = Some(request),
+                }
+            }
+            if let Some(Some(remedy)) = self.answers.verdict(finding, &usable) {
+                if let Ok(fix) = &finding.remedies[remedy].fix {
+                    round.take(fix);
+                }
+                choices.push(Choice { finding: index, remedy });
+            }
+        }
+        Ok(Some(choices))
+    }
+
+    fn ask(&mut self, screen: &Screen, usable: &[usize]) -> Result<Reply> {
+        let finding = screen.finding;
+        let preferred = usable.iter().find(|&&remedy| finding.remedies[remedy].enabled).or(usable.first());
+        let mut shown = preferred.copied().unwrap_or(0);
+        let decline = || Answer::Decline(finding.id.clone(), usable.len());
+        self.terminal.show(&screen.render(shown, self.terminal.width()));
+        loop {
+            let key = self.terminal.key(&screen.prompt(shown))?;
+            let name = usable.contains(&shown).then(|| RemedyName::of(finding, shown));
+            let number = key.to_digit(10).and_then(|digit| (digit as usize).checked_sub(1));
+            let remark = match (key, name) {
+                ('y', Some(name)) => return Ok(Reply::Answer(Answer::Accept(finding.id.clone(), name))),
+                ('a', Some(name)) => return Ok(Reply::Answer(Answer::AcceptAll(name))),
+                ('y' | 'a', None) if usable.is_empty() => {
+                    self.terminal.show("Nothing can be applied here, so it stays.\n");
+                    return Ok(Reply::Answer(decline()));
+                }
+                ('y' | 'a', None) => "This remedy is blocked. A number shows another, and n leaves the finding.\n",
+                ('n', _) => return Ok(Reply::Answer(decline())),
+                ('s', _) => return Ok(Reply::Answer(Answer::SkipFile(finding.file))),
+                ('q', _) => return Ok(Reply::Request(Request::Finish)),
+                ('b', _) if self.answers.can_take_back() || self.has_earlier_stage => {
+                    return Ok(Reply::Request(Request::Back));
+                }
+                ('b', _) => "This is the first finding.\n",
+                ('e', name) if self.can_edit => {
+                    self.answers.add(name.map_or_else(decline, |name| Answer::Accept(finding.id.clone(), name)));
+                    let (file, at) = (screen.project.file(finding.file), finding.span.start);
+                    let (finding, place, line) = (Box::new(finding.clone()), file.place(at), file.line(at));
+                    return Ok(Reply::Request(Request::Edit { finding, place, line }));
+                }
+                ('e', _) => "The staged content cannot be edited here; run without --staged.\n",
+                _ => match number {
+                    Some(remedy) if remedy < finding.remedies.len() => {
+                        shown = remedy;
+                        &screen.render(shown, self.terminal.width())
+                    }
+                    Some(_) => "There is no such remedy.\n",
+                    None => screen::HELP,
+                },
+            };
+            self.terminal.show(remark);
+        }
+    }
+}
+
+impl Chooser for Asker<'_> {
+    fn choose(&mut self, project: &Project, findings: &[Finding]) -> Result<Vec<Choice>> {
+        let answers_before = self.answers.len();
+        loop {
+            if let Some(choices) = self.pass(project, findings, answers_before)? {
+                self.seen.extend(findings.iter().map(|finding| finding.id.clone()));
+                return Ok(if matches!(self.request, Some(Request::Back)) { Vec::new() } else { choices });
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! What the user sees of one finding.
+
+use dialoguer::console::measure_text_width;
+
+use crate::change::{Finding, Safety};
+use crate::facts::Project;
+use crate::report::Preview;
+use crate::report::style::{self, paint, wrapped};
+
+const CONTEXT_LINES: usize = 2;
+
+pub const HELP: &str = "  y    accept the remedy that is shown
+  n    leave this finding
+  1-9  show that remedy
+  a    accept this remedy here, and wherever else its codemod offers it
+  s    skip the rest of this file
+  b    go back, and take back the last answer
+  e    accept, and edit the result in $VISUAL or $EDITOR
+  q    finish, and write what you have accepted
+  ?    show this help
+  Ctrl-C ends the session and writes nothing.
+";
+
+pub struct Screen<'a> {
+    pub project: &'a Project,
+    pub finding: &'a Finding,
+    /// For each remedy, why it cannot be taken.
+    pub obstacles: &'a [Option<String>],
+    pub position: usize,
+    pub total: usize,
+}
+
+impl Screen<'_> {
+    /// The choices come last, so that they are in view however long the diff is.
+    pub fn render(&self, shown: usize, width: usize) -> String {
+        let parts = [self.heading(shown, width), self.code(shown), self.remedies(shown, width)];
+        format!("\n{}", parts.join("\n"))
+    }
+
+    pub fn prompt(&self, shown: usize) -> String {
+        let numbers = match self.obstacles.len() {
+            0 | 1 => String::new(),
+            remedies => format!("1-{},", remedies.min(9)),
+        };
+        match self.obstacles.get(shown) {
+            Some(None) => format!("Apply this fix? [y,n,{numbers}a,s,b,e,q,?]"),
+            _ => format!("Nothing to apply. [n,{numbers}s,b,e,q,?]"),
+        }
+    }
+
+    fn heading(&self, shown: usize, width: usize) -> String {
+        let finding = self.finding;
+        let codemod = finding.remedies.get(shown).map_or(&finding.codemod, |remedy| &remedy.codemod);
+        let (count, rule) = (format!("{} of {}", self.position, self.total), paint(style::MARGIN, "──"));
+        let title = format!("{rule} {} {rule} {} ", paint(style::STRONG, &count), paint(style::HELP, codemod));
+        let rest = paint(style::MARGIN, &"─".repeat(width.saturating_sub(measure_text_width(&title))));
+        let place = paint(style::STRONG, &self.project.file(finding.file).place(finding.span.start));
+        format!("{title}{rest}\n{place}\n{}\n", wrapped(&finding.message, "", "", width))
+    }
+
+    /// The whole fix, after the finding's own line if the fix is elsewhere.
+    fn code(&self, shown: usize) -> String {
+        let (finding, file) = (self.finding, self.project.file(self.finding.file));
+        let Some(Ok(fix)) = finding.remedies.get(shown).map(|remedy| &remedy.fix) else {
+            let site = Preview::of_site(file, finding.span, CONTEXT_LINES);
+            return site.render(site.margin(), usize::MAX);
+        };
+        let preview = Preview::new(self.project, fix, finding.file, CONTEXT_LINES);
+        if preview.shows(finding.span.start) {
+            return preview.render(preview.margin(), usize::MAX);
+        }
+        let site = Preview::of_site(file, finding.span, 0);
+        let margin = site.margin().max(preview.margin());
+        format!("{}\n{}", site.render(margin, usize::MAX), preview.render(margin, usize::MAX))
+    }
+
+    fn remedies(&self, shown: usize, width: usize) -> String {
+        let mut lines = Vec::new();
+        for (position, (remedy, obstacle)) in self.finding.remedies.iter().zip(self.obstacles).enumerate() {
+            let label = format!("{} {} ", if position == shown { ">" } else { " " }, position + 1);
+            let state = match obstacle {
+                Some(_) => " (blocked)",
+                None if remedy.safety == Safety::Review => " (needs review)",
+                None => "",
+            };
+            let title = wrapped(&format!("{}{state}", remedy.title), &label, "    ", width);
+            lines.extend(
+                title.lines().map(|line| paint(if position == shown { style::HELP } else { style::PLAIN }, line)),
+            );
+            let detail = |label: &str, style, sentence: &str| {
+                wrapped(sentence, &format!("    {}", paint(style, label)), "    ", width)
+            };
+            match obstacle {
+                _ if position != shown => {}
+                Some(why) => lines.push(detail("Blocked: ", style::WARNING, why)),
+                None => {
+                    lines.extend(remedy.trade_off.iter().map(|cost| detail("", style::PLAIN, cost)));
+                    lines.extend(
+                        remedy.fix.iter().flat_map(|fix| &fix.notes).map(|note| detail("Note: ", style::STRONG, note)),
+                    );
+                }
+            }
+        }
+        if lines.is_empty() {
+            lines.push("This codemod only reports.".to_owned());
+        }
+        lines.join("\n") + "\n\n"
+    }
+}

@@ -1,0 +1,73 @@
+//! Single keys from a terminal. The screens go to stderr, because stdout is for the result.
+
+use std::io::{self, IsTerminal};
+
+use dialoguer::console::{Key, Term};
+use dialoguer::theme::{ColorfulTheme, Theme};
+
+use crate::cli::interrupt;
+use crate::error::{Error, Result};
+use crate::report::output;
+
+/// Longer lines of prose are hard to read.
+const MAX_WIDTH: usize = 100;
+
+pub struct Terminal(Term);
+
+pub fn require_terminal() -> Result<()> {
+    if io::stdin().is_terminal() && io::stderr().is_terminal() {
+        return Ok(());
+    }
+    Err(Error::new("`fix -i` needs a terminal; use `cxxmend diff` to see the fixes, and `cxxmend fix` to apply them"))
+}
+
+impl Terminal {
+    pub fn open() -> Result<Self> {
+        interrupt::on_interrupt(restorer())?;
+        Ok(Self(Term::stderr()))
+    }
+
+    pub fn width(&self) -> usize {
+        usize::from(self.0.size().1).clamp(20, MAX_WIDTH)
+    }
+
+    pub fn show(&self, text: &str) {
+        output::aside(text);
+    }
+
+    /// Asks until a character is typed, and echoes it. Ctrl-C ends the process.
+    pub fn key(&self, question: &str) -> Result<char> {
+        let mut prompt = String::new();
+        ColorfulTheme::default().format_prompt(&mut prompt, question).map_err(Error::new)?;
+        self.show(&format!("{prompt} "));
+        loop {
+            let key = match self.0.read_key_raw() {
+                Ok(Key::CtrlC) => interrupt::exit(),
+                Ok(Key::Char(key)) if !key.is_control() => key.to_ascii_lowercase(),
+                Ok(_) => continue,
+                Err(cause) => {
+                    return Err(Error::new(format!("cannot read the terminal: {cause}; nothing was written")));
+                }
+            };
+            output::say(&key.to_string());
+            return Ok(key);
+        }
+    }
+}
+
+/// A signal may come while a key is awaited, with echo and line editing off.
+#[cfg(unix)]
+fn restorer() -> impl Fn() + Send {
+    use rustix::termios::{OptionalActions, tcgetattr, tcsetattr};
+    let modes = tcgetattr(io::stdin()).ok();
+    move || {
+        // It fails only if the terminal is gone.
+        let _ = modes.as_ref().map(|modes| tcsetattr(io::stdin(), OptionalActions::Now, modes));
+    }
+}
+
+/// A console gives Ctrl-C as a key, and the shell sets its own modes.
+#[cfg(not(unix))]
+fn restorer() -> impl Fn() + Send {
+    || {}
+}

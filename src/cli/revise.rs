@@ -1,0 +1,43 @@
+//! Relates a project to versions of its files that a person has edited.
+
+use std::ops::Range;
+
+use similar::{Algorithm, DiffOp, DiffTag};
+
+use crate::facts::{File, FileId, Project, Revision, Splice};
+use crate::text::{self, Span};
+
+/// The project with other text in some of its files.
+pub fn with_texts(project: &Project, texts: Vec<(FileId, Vec<u8>)>) -> Project {
+    let whole = |(id, text)| (id, vec![Splice { span: Span::new(0, project.file(id).bytes.len()), text }]);
+    project.revised(&Revision { spliced: texts.into_iter().map(whole).collect(), ..Revision::default() })
+}
+
+/// Follows lines from one version of a file to another, whatever their line endings.
+pub struct LineMap(Vec<DiffOp>);
+
+impl LineMap {
+    pub fn new(from: &File, to: &File) -> Self {
+        fn lines(file: &File) -> Vec<&[u8]> {
+            let spans = (1..).map_while(|number| file.lines().span(&file.bytes, number));
+            spans.map(|span| &file.bytes[span.start..text::line_end(&file.bytes, span.start)]).collect()
+        }
+        Self(similar::capture_diff_slices(Algorithm::Myers, &lines(from), &lines(to)))
+    }
+
+    /// The line's number in the other version, if it is the same there.
+    pub fn unchanged(&self, line: usize) -> Option<usize> {
+        let op = self.op(line).filter(|op| op.tag() == DiffTag::Equal)?;
+        Some(op.new_range().start + line - op.old_range().start)
+    }
+
+    /// The lines that stand in its place, if it was edited.
+    pub fn edited(&self, line: usize) -> Range<usize> {
+        let op = self.op(line).filter(|op| op.tag() == DiffTag::Replace);
+        op.map_or(0..0, |op| op.new_range().start + 1..op.new_range().end + 1)
+    }
+
+    fn op(&self, line: usize) -> Option<&DiffOp> {
+        self.0.get(self.0.partition_point(|op| op.old_range().end < line))
+    }
+}

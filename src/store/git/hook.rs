@@ -1,0 +1,90 @@
+//! The pre-commit hook's file.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+
+use super::Repository;
+use crate::error::{Error, Result};
+use crate::store::paths::{bytes_path, path_bytes};
+use crate::store::worktree::read_regular;
+
+const HEADER: &str = "#!/bin/sh\n# Written by `cxxmend hook install`; `cxxmend hook uninstall` removes it.\n";
+const BODY: &str = r#"[ -x "$program" ] || program=cxxmend
+[ -d "$project" ] || exit 0
+"$program" fix --staged -- "$project" && exit 0
+echo 'cxxmend stopped the commit; "git commit --no-verify" goes on without it.' >&2
+exit 1
+"#;
+
+pub struct Hook {
+    pub path: PathBuf,
+    project: PathBuf,
+}
+
+impl Hook {
+    pub fn of(repository: &Repository) -> Result<Self> {
+        let folder = repository.git(&["rev-parse", "--git-path", "hooks"]).output()?;
+        let path = repository.top.join(bytes_path(folder.trim_end_with(|c| c == '\n'))).join("pre-commit");
+        Ok(Self { path, project: Path::new(".").join(&repository.prefix) })
+    }
+
+    /// The hook calls `program`, or the `cxxmend` on the path once that is gone.
+    pub fn install(&self, program: &Path) -> Result<()> {
+        if self.exists() && !self.is_ours() {
+            let advice = "to use both, add this line to it: cxxmend fix --staged || exit";
+            return Err(Error::in_file(&self.path, format!("there is another hook, which stays as it is; {advice}")));
+        }
+        let setting = |name: &str, path: &Path| {
+            [name.as_bytes(), b"='", &path_bytes(path).replace("'", r"'\''"), b"'\n"].concat()
+        };
+        let script =
+            [HEADER.as_bytes(), &setting("program", program), &setting("project", &self.project), BODY.as_bytes()];
+        let write = || -> io::Result<()> {
+            let folder = self.path.parent().unwrap_or(&self.path);
+            std::fs::create_dir_all(folder)?;
+            let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+            draft.write_all(&script.concat())?;
+            make_executable(draft.as_file())?;
+            draft.persist(&self.path).map(drop).map_err(|failure| failure.error)
+        };
+        write().map_err(|cause| Error::in_file(&self.path, cause))
+    }
+
+    /// False if there was none.
+    pub fn uninstall(&self) -> Result<bool> {
+        if !self.exists() {
+            return Ok(false);
+        }
+        if !self.is_ours() {
+            return Err(Error::in_file(
+                &self.path,
+                "this hook is not cxxmend's, or has been edited; it stays as it is",
+            ));
+        }
+        std::fs::remove_file(&self.path).map(|()| true).map_err(|cause| Error::in_file(&self.path, cause))
+    }
+
+    fn exists(&self) -> bool {
+        self.path.symlink_metadata().is_ok()
+    }
+
+    /// One that somebody has added to is theirs.
+    fn is_ours(&self) -> bool {
+        let script = read_regular(&self.path, 1 << 16).unwrap_or_default();
+        let settings = script.strip_prefix(HEADER.as_bytes()).and_then(|rest| rest.strip_suffix(BODY.as_bytes()));
+        !self.path.is_symlink() && settings.is_some_and(|settings| settings.lines().count() == 2)
+    }
+}
+
+#[cfg(unix)]
+fn make_executable(file: &std::fs::File) -> io::Result<()> {
+    file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))
+}
+
+/// Git for Windows goes by the `#!` line.
+#[cfg(not(unix))]
+fn make_executable(_: &std::fs::File) -> io::Result<()> {
+    Ok(())
+}

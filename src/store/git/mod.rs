@@ -1,0 +1,141 @@
+//! The repository around a project. Plain `check`, `diff`, `fix` and `undo` work without any of this.
+
+mod head;
+mod hook;
+mod index;
+mod library;
+mod plumbing;
+mod program;
+mod restage;
+
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+pub use head::{Commit, Head};
+pub use hook::Hook;
+pub use index::Index;
+use program::{Git, fields};
+
+use super::paths::{bytes_path, path_bytes};
+use super::worktree::{is_private, read_regular};
+use super::{Entry, Store, WorkTree};
+use crate::error::{Error, Result};
+
+const REGULAR: u32 = 0o100_644;
+const SUBMODULE: u32 = 0o160_000;
+
+/// Under these, a blob is not the text that people edit.
+const FILTER_ATTRIBUTES: [&str; 2] = ["filter", "working-tree-encoding"];
+const FILTERED: &str = "git stores it through a filter or in another encoding";
+
+#[derive(Clone, Debug)]
+pub struct Repository {
+    /// The top of the work tree.
+    pub top: PathBuf,
+    /// The way from there to the project's root.
+    pub prefix: PathBuf,
+}
+
+/// An entry of a tree or of the index.
+#[derive(Clone, Debug)]
+struct Tracked {
+    mode: u32,
+    id: String,
+}
+
+impl Tracked {
+    fn is_file(&self) -> bool {
+        self.mode >> 12 == REGULAR >> 12
+    }
+}
+
+impl Repository {
+    pub fn around(tree: &WorkTree) -> Option<Self> {
+        let top = tree.root.ancestors().find(|folder| folder.join(".git").exists())?;
+        Some(Self { top: top.to_owned(), prefix: tree.root.strip_prefix(top).ok()?.to_owned() })
+    }
+
+    /// `purpose` is the flag or command that needs one.
+    pub fn required(tree: &WorkTree, purpose: &str) -> Result<Self> {
+        Self::around(tree)
+            .ok_or_else(|| Error::in_file(&tree.root, format!("not a git repository, which {purpose} needs")))
+    }
+
+    /// `.git`, or the folder that it names in a linked worktree or a submodule.
+    pub(super) fn git_folder(&self) -> Option<PathBuf> {
+        let marker = self.top.join(".git");
+        if marker.is_dir() {
+            return Some(marker);
+        }
+        let pointer = read_regular(&marker, 1 << 16).ok()?;
+        let folder = self.top.join(bytes_path(pointer.strip_prefix(b"gitdir:")?.trim()));
+        folder.join("HEAD").exists().then_some(folder)
+    }
+
+    /// The files that differ from `revision`, committed or not. What only its own side of a fork changed is left out.
+    pub fn changed_since(&self, revision: &str) -> Result<Vec<PathBuf>> {
+        let commit =
+            self.git(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]);
+        let commit =
+            commit.answer()?.ok_or_else(|| Error::new(format!("--since: git knows no revision `{revision}`")))?;
+        let base = self.git(&["merge-base", &commit, "HEAD"]).line().unwrap_or(commit);
+        let options = ["--name-only", "-z", "--no-renames", "--ignore-submodules", &base, "--"];
+        let changed = self.git(&["-c", "diff.relative=false", "diff"]).with(&options).output()?;
+        let new = self.git(&["ls-files", "-z", "--others", "--exclude-standard"]).output()?;
+        Ok(fields(&changed).chain(fields(&new)).filter_map(|path| self.in_project(path)).collect())
+    }
+
+    /// The files that git tracks, as far as it will tell. No ignore pattern applies to them.
+    pub(super) fn tracked_files(&self) -> Vec<PathBuf> {
+        let Some(index) = self.git_folder().map(|folder| folder.join("index")).filter(|index| index.is_file()) else {
+            return Vec::new();
+        };
+        if let Ok(index) = git2::Index::open(&index) {
+            return index.iter().filter_map(|entry| self.in_project(&entry.path)).collect();
+        }
+        // A plain run must not start a program that the repository's configuration names.
+        let listing = self.git(&["-c", "core.fsmonitor=false", "ls-files", "-z"]).output().unwrap_or_default();
+        fields(&listing).filter_map(|path| self.in_project(path)).collect()
+    }
+
+    /// Deletes the branch if it is still at `commit`; else says why not.
+    pub(super) fn delete_branch(&self, name: &str, commit: &str) -> Result<Option<String>> {
+        match self.git(&["rev-parse", "--verify", "--quiet", &format!("refs/heads/{name}")]).answer()? {
+            None => Ok(None),
+            Some(tip) if tip != commit => Ok(Some("it has moved since the fix".to_owned())),
+            Some(_) => Ok(self.git(&["branch", "-D", "--", name]).output().err().map(|cause| cause.to_string())),
+        }
+    }
+
+    fn git(&self, arguments: &[&str]) -> Git {
+        Git::at(&self.top).with(arguments)
+    }
+
+    /// A path of git's as a path of the project's, if it is one.
+    fn in_project(&self, path: &[u8]) -> Option<PathBuf> {
+        let path = bytes_path(path).strip_prefix(&self.prefix).ok()?.to_owned();
+        (!path.iter().any(is_private)).then_some(path)
+    }
+
+    fn in_repository(&self, path: &Path) -> Vec<u8> {
+        path_bytes(&self.prefix.join(path))
+    }
+
+    /// Those of the paths that have one of the `FILTER_ATTRIBUTES`.
+    fn filtered(&self, paths: &[&Path]) -> Result<Vec<PathBuf>> {
+        let input = paths.iter().flat_map(|path| self.in_repository(path).into_iter().chain([0])).collect();
+        let answer = self.git(&["check-attr", "-z", "--stdin"]).with(&FILTER_ATTRIBUTES).input(input).output()?;
+        let answer: Vec<&[u8]> = answer.split_str("\0").collect();
+        let set = answer.chunks_exact(3).filter(|fields| !matches!(fields[2], b"unspecified" | b"unset"));
+        let mut paths: Vec<PathBuf> = set.filter_map(|fields| self.in_project(fields[0])).collect();
+        paths.dedup();
+        Ok(paths)
+    }
+}
+
+/// A submodule's files are in no tree of ours, so they are read from the disk.
+fn submodule_files(tree: &WorkTree, path: &Path) -> Vec<Entry> {
+    let folder = tree.root.join(path);
+    let entries = if folder.is_symlink() { Vec::new() } else { WorkTree::at(&folder).list().unwrap_or_default() };
+    entries.into_iter().map(|entry| Entry { path: path.join(entry.path), foreign: true }).collect()
+}
