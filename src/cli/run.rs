@@ -130,7 +130,8 @@ impl<'t> Run<'t> {
 
     fn with_engine<T>(&self, work: impl FnOnce(&Engine) -> Result<T>) -> Result<T> {
         let Target { only, skip, ignore_triggers, .. } = self.target;
-        let selection = Selection { only: only.clone(), skip: skip.clone(), ignore_triggers: *ignore_triggers };
+        let selection =
+            Selection { only: only.clone(), skip: skip.clone(), ignore_triggers: *ignore_triggers, from_log: false };
         let plan = Plan::new(&self.codemods, &self.project.config, &selection)?;
         let progress = Progress::new();
         work(&Engine { plan: &plan, scope: self.scope.as_ref(), progress: &|files| progress.advance(files) })

@@ -29,6 +29,8 @@ struct Manifest {
     default: Option<bool>,
     unattended: Option<bool>,
     #[serde(default)]
+    named_in_errors: bool,
+    #[serde(default)]
     fix: Vec<RawFix>,
 }
 
@@ -82,6 +84,8 @@ impl Codemod {
             order: manifest.order,
             on_by_default: manifest.default.unwrap_or(true),
             unattended: manifest.unattended.unwrap_or(true),
+            named_in_errors: manifest.named_in_errors,
+            one_off: false,
             filter: match manifest.trigger {
                 Some(trigger) => filter(trigger.get_ref()).map_err(|cause| file.error(trigger.span().start, cause))?,
                 None => Filter::Anything,

@@ -29,6 +29,10 @@ pub struct Codemod {
     pub on_by_default: bool,
     /// False if its fixes must not be applied unseen.
     pub unattended: bool,
+    /// An error of a log points at a match only if it quotes it.
+    pub named_in_errors: bool,
+    /// It comes from the command line: it runs alone, and not on its own results.
+    pub one_off: bool,
     pub filter: Filter,
     pub fixes: Vec<Transform>,
     query_file: Document,

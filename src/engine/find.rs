@@ -1,15 +1,16 @@
 //! One pass over the project: matches, their predicates, and the fixes that they could get.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::matching::{self, Found};
 use super::merge::{self, Candidate};
 use super::plan::Entry;
-use super::{Engine, History};
-use crate::change::{Blocked, Finding, Fix, Remedy};
+use super::{Engine, History, logged, soundness};
+use crate::change::{Blocked, Edit, EditKind, Finding, Fix, Remedy};
 use crate::codemod::{Captures, Requirement, Template, Transform};
 use crate::error::{Error, Result};
-use crate::facts::{Analysis, Answer, Facts, FileId, Project, Site};
+use crate::facts::{Analysis, Answer, Facts, FileId, FileSet, Project, Site};
 use crate::text::{self, Span};
 use crate::vocabulary::{Arguments, Context};
 
@@ -26,6 +27,8 @@ pub struct Survey {
     /// What was inferred or presumed about the project.
     pub notes: Vec<String>,
     pub files_searched: usize,
+    /// With a log: the positions in `hints.errors` of those that point at a finding, in a run also of earlier rounds.
+    pub explained: BTreeSet<usize>,
 }
 
 /// A site that could not be judged.
@@ -39,7 +42,11 @@ pub struct Doubt {
 
 pub(super) fn survey(engine: &Engine, project: &Project, history: &History) -> Result<Survey> {
     let facts = Facts::new(project);
-    let in_scope = |id: FileId| engine.scope.is_none_or(|scope| scope.contains(id));
+    let logged: FileSet = project.hints.errors.iter().map(|error| error.file).collect();
+    let in_scope = |id: FileId| {
+        (engine.scope.is_none_or(|scope| scope.contains(id)) || history.created(id))
+            && (!engine.plan.from_log || logged.contains(id))
+    };
     let files: Vec<FileId> = project
         .files()
         .filter(|(id, file)| file.role.is_code() && !file.foreign && in_scope(*id))
@@ -64,29 +71,43 @@ pub(super) fn survey(engine: &Engine, project: &Project, history: &History) -> R
     results.sort_by_key(|(file, _)| *file);
     let mut survey = Survey { notes: facts.notes(), files_searched: files.len(), ..Survey::default() };
     for (file, result) in results {
-        let (findings, doubts) = result?;
-        survey.findings.extend(findings);
-        survey.doubts.extend(doubts);
+        let found = result?;
+        survey.findings.extend(found.findings);
+        survey.doubts.extend(found.doubts);
+        survey.explained.extend(found.explained);
         survey.refused.extend(project.file(file).refusal().map(|refusal| (file, refusal.to_string())));
     }
     Ok(survey)
 }
 
-fn search_file(engine: &Engine, facts: &Facts, file: FileId, history: &History) -> Result<(Vec<Finding>, Vec<Doubt>)> {
+fn search_file(engine: &Engine, facts: &Facts, file: FileId, history: &History) -> Result<Survey> {
     let analysis = Analysis::new(facts);
+    let from_log = engine.plan.from_log;
     let (mut candidates, mut doubts) = (Vec::new(), Vec::new());
     for entry in &engine.plan.entries {
-        let context = Context::new(&analysis, entry.requested);
+        let context = Context::new(&analysis, entry.requested || from_log && entry.enabled);
         let matches = matching::search(&context, entry.codemod, file, !engine.plan.ignore_triggers)?;
         let mut open = matches.unsearched;
+        open.retain(|(span, _)| !from_log || facts.project.hints.errors_at(file, *span).next().is_some());
         for found in matches.found {
-            let requirements = &entry.codemod.query().map_err(Error::new)?.requirements[found.pattern];
-            match judge(&context, requirements, &found) {
-                (Answer::No, _) => {}
-                (Answer::Unknown, cause) => open.push((found.site.span, cause)),
-                (Answer::Disputed(why), _) => candidates.push(candidate(&context, entry, &found, Some(Blocked(why)))),
-                (Answer::Yes, _) => candidates.push(candidate(&context, entry, &found, None)),
+            let errors = match from_log {
+                true => logged::errors_at(facts.project, &found.site, entry.codemod.named_in_errors),
+                false => Vec::new(),
+            };
+            if from_log && errors.is_empty() {
+                continue;
             }
+            let requirements = &entry.codemod.query().map_err(Error::new)?.requirements[found.pattern];
+            let blocked = match judge(&context, requirements, &found) {
+                (Answer::No, _) => continue,
+                (Answer::Unknown, cause) if !from_log => {
+                    open.push((found.site.span, cause));
+                    continue;
+                }
+                (Answer::Disputed(why), _) => Some(Blocked(why)),
+                (Answer::Yes | Answer::Unknown, _) => None,
+            };
+            candidates.push(Candidate { errors, ..candidate(&context, entry, &found, blocked) });
         }
         let doubt = |(span, cause)| Doubt { codemod: entry.codemod.name.clone(), file, span, cause };
         doubts.extend(open.into_iter().filter(|_| entry.enabled).map(doubt));
@@ -144,6 +165,7 @@ fn candidate<'c, 'f>(
     Candidate {
         entry,
         span: found.site.span,
+        errors: Vec::new(),
         declaration: found
             .site
             .first()
@@ -181,5 +203,20 @@ fn build_fix<'f>(
         let place = context.file(edit.file).place(edit.span().map_or(0, |span| span.start));
         return Err(Blocked(format!("it would have to change {place}, which is excluded or in a submodule")));
     }
-    if whole.edits.is_empty() { Err(Blocked("its steps change nothing here".to_owned())) } else { Ok(whole) }
+    for edit in whole.edits.iter() {
+        if let EditKind::Create { path, .. } | EditKind::Rename { to: path } = &edit.kind
+            && context.project.config.exclude.matches(path)
+        {
+            return Err(Blocked(format!("it would have to write {}, which is excluded", path.display())));
+        }
+    }
+    let is_idle = |edit: &Edit| match &edit.kind {
+        EditKind::Replace { span, text } => span.of(&context.file(edit.file).bytes) == text,
+        _ => false,
+    };
+    if whole.edits.iter().all(is_idle) {
+        return Err(Blocked("its steps change nothing here".to_owned()));
+    }
+    soundness::check(context, &whole)?;
+    Ok(whole)
 }

@@ -1,11 +1,12 @@
 //! Makes findings of one file's matches: one for each problem and place, with its remedies in order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::History;
-use super::find::Doubt;
+use super::find::{Doubt, Survey};
+use super::includes::only_include;
 use super::plan::{Entry, Plan};
 use super::suppression::Suppressions;
 use crate::change::{Finding, FindingId, Remedy};
@@ -16,6 +17,8 @@ use crate::text::Span;
 pub struct Candidate<'c> {
     pub entry: &'c Entry<'c>,
     pub span: Span,
+    /// The errors of a log that point at it.
+    pub errors: Vec<usize>,
     /// Tells apart the declarations of the file.
     pub declaration: Option<usize>,
     pub message: String,
@@ -30,9 +33,9 @@ pub(super) fn merge(
     candidates: Vec<Candidate>,
     mut doubts: Vec<Doubt>,
     history: &History,
-) -> (Vec<Finding>, Vec<Doubt>) {
+) -> Survey {
     if candidates.is_empty() && doubts.is_empty() {
-        return (Vec::new(), doubts);
+        return Survey::default();
     }
     let suppressions = Suppressions::of(project.file(file));
     let silenced = |span: Span, codemod: &str| suppressions.silence(project.file(file).line(span.start), codemod);
@@ -48,7 +51,8 @@ pub(super) fn merge(
     doubts.sort_by_key(|doubt| doubt.span);
 
     let mut findings: Vec<Finding> = Vec::new();
-    let mut by_declaration: FxHashMap<(usize, &str), usize> = FxHashMap::default();
+    let mut explained = BTreeSet::new();
+    let mut latest: FxHashMap<(Kin, &str), usize> = FxHashMap::default();
     for ((span, problem), mut group) in groups {
         let siblings = || plan.entries.iter().filter(|entry| entry.codemod.problem == problem);
         // A codemod that is off by default does not report on its own what the others would not.
@@ -65,19 +69,31 @@ pub(super) fn merge(
         let owner = Some(lead.entry).filter(|entry| entry.enabled).or_else(|| siblings().find(|entry| entry.enabled));
         let (message, declaration) = (lead.message.clone(), lead.declaration);
         let codemod = owner.unwrap_or(lead.entry).codemod.name.clone();
+        explained.extend(group.iter().flat_map(|candidate| &candidate.errors));
         let remedies: Vec<Remedy> = group.into_iter().flat_map(|candidate| candidate.remedies).collect();
-        let earlier = declaration.and_then(|declaration| by_declaration.get(&(declaration, problem)));
+        let include = remedies.first().and_then(|remedy| only_include(remedy.fix.as_ref().ok()?));
+        let kin = include.map(|(_, header)| Kin::Include(header.to_vec())).or(declaration.map(Kin::Declaration));
+        let key = kin.map(|kin| (kin, problem));
+        let earlier = key.as_ref().and_then(|key| latest.get(key));
         match earlier.map(|&index| &mut findings[index]) {
             Some(earlier) if have_same_fixes(&earlier.remedies, &remedies) => earlier.also.push(span),
             _ => {
-                by_declaration.extend(declaration.map(|declaration| ((declaration, problem), findings.len())));
+                latest.extend(key.map(|key| (key, findings.len())));
                 let id =
                     FindingId { file, offset: history.original_offset(file, span.start), problem: problem.to_owned() };
                 findings.push(Finding { id, codemod, file, span, also: Vec::new(), message, remedies });
             }
         }
     }
-    (findings, doubts)
+    Survey { findings, doubts, explained, ..Survey::default() }
+}
+
+/// What places must share, besides their fixes, to be one finding.
+#[derive(PartialEq, Eq, Hash)]
+enum Kin {
+    Declaration(usize),
+    /// The header that they lack.
+    Include(Vec<u8>),
 }
 
 fn have_same_fixes(a: &[Remedy], b: &[Remedy]) -> bool {

@@ -2,28 +2,34 @@
 
 mod choose;
 mod find;
+mod history;
+mod includes;
+mod logged;
 mod matching;
 mod merge;
+mod once;
 mod plan;
+mod soundness;
 mod suppression;
 
 use std::collections::BTreeSet;
 
 pub use choose::{Batch, Choice, Chooser};
 pub use find::{Doubt, Survey};
+use history::History;
+use once::Waiting;
 pub use plan::{Plan, Selection};
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::change::{FindingId, Round};
+use crate::change::{Finding, FindingId, Round};
 use crate::error::{Error, Result};
-use crate::facts::{FileId, FileSet, Project, Revision, Splice};
+use crate::facts::{FileId, FileSet, Project};
 
 /// Real fixes settle in a handful of rounds.
 const MAX_ROUNDS: usize = 32;
 
 pub struct Engine<'a> {
     pub plan: &'a Plan<'a>,
-    /// Where findings are reported; `None` is everywhere.
+    /// Where findings are reported; `None` is everywhere. A file that a fix creates counts, one that it edits does not.
     pub scope: Option<&'a FileSet>,
     /// Called after each file with the number of files in the round.
     pub progress: &'a (dyn Fn(usize) + Sync),
@@ -49,50 +55,47 @@ pub struct Outcome {
 
 impl Engine<'_> {
     pub fn survey(&self, project: &Project) -> Result<Survey> {
-        find::survey(self, project, &History::default())
+        find::survey(self, project, &History::starting_at(project))
     }
 
     /// Applies what the chooser takes, in memory, until it takes nothing more.
     pub fn run(&self, project: &Project, chooser: &mut dyn Chooser) -> Result<Outcome> {
         let mut project = project.clone();
-        let mut history = History::default();
+        let mut history = History::starting_at(&project);
+        let mut waiting = self.plan.is_one_off().then(Waiting::default);
         let mut applied: Vec<Applied> = Vec::new();
-        let mut last_round = 0;
-        let mut first_notes = None;
+        let mut explained = BTreeSet::new();
+        let (mut last_round, mut first_notes) = (0, None);
         for _ in 0..MAX_ROUNDS {
             let mut remaining = find::survey(self, &project, &history)?;
-            let notes = first_notes.get_or_insert_with(|| remaining.notes.clone());
-            let mut round = Round::default();
+            // The origins that they name are lines of the text that the user gave us.
+            remaining.notes = first_notes.get_or_insert_with(|| remaining.notes.clone()).clone();
+            explained.append(&mut remaining.explained);
+            if let Some(waiting) = &mut waiting {
+                waiting.keep_original(&mut remaining.findings);
+            }
+            let mut choices = chooser.choose(&project, &remaining.findings)?;
+            includes::postpone_inherited(&project, &remaining.findings, &mut choices);
             last_round = applied.len();
-            for Choice { finding, remedy } in chooser.choose(&project, &remaining.findings)? {
-                let finding = &remaining.findings[finding];
-                let remedy = &finding.remedies[remedy];
-                if let Ok(fix) = &remedy.fix
-                    && !round.holds(fix)
-                    && round.take(fix)
-                {
-                    applied.push(Applied {
-                        id: finding.id.clone(),
-                        codemod: remedy.codemod.clone(),
-                        message: finding.message.clone(),
-                        title: remedy.title.clone(),
-                        files: fix.files(),
-                        notes: fix.notes.clone(),
-                    });
+            let round = take(&remaining.findings, choices, waiting.as_mut(), &mut applied);
+            if !round.is_empty() {
+                let revision = round.revision(&project);
+                let revised = project.revised(&revision);
+                if history.has_run_away(&project, &revised) {
+                    break;
                 }
+                project = revised;
+                history.record(revision);
+                if waiting.as_ref().is_none_or(|waiting| waiting.count() > 0) || !remaining.doubts.is_empty() {
+                    continue;
+                }
+                remaining.findings.clear();
             }
-            if round.is_empty() {
-                // The origins that they name are lines of the text that the user gave us.
-                remaining.notes = std::mem::take(notes);
-                return Ok(Outcome { project, applied, remaining });
-            }
-            let revision = round.revision(&project);
-            let revised = project.revised(&revision);
-            if revised.files().any(|(id, file)| history.outgrew(id, file.bytes.len(), &project)) {
-                break;
-            }
-            project = revised;
-            history.record(revision);
+            let lost = waiting.map_or(0, |waiting| waiting.count() - remaining.findings.len());
+            let note = || format!("{lost} of the matches no longer matched once those inside were rewritten");
+            remaining.notes.extend((lost > 0).then(note));
+            remaining.explained = explained;
+            return Ok(Outcome { project, applied, remaining });
         }
         let restless: BTreeSet<&str> = applied[last_round..].iter().map(|fix| fix.codemod.as_str()).collect();
         let names = restless.into_iter().collect::<Vec<_>>().join(", ");
@@ -100,45 +103,43 @@ impl Engine<'_> {
     }
 }
 
-/// The splices of earlier rounds, by which a place is traced back to the text as it was first read.
-#[derive(Default)]
-struct History {
-    /// For each round and file: where each splice ends in the new text, with the splice.
-    rounds: Vec<FxHashMap<FileId, Vec<(usize, Splice)>>>,
-    /// Files that fixes have changed. They are searched too, so that what follows from a fix is not left behind.
-    touched: FxHashSet<FileId>,
-}
-
-impl History {
-    fn record(&mut self, revision: Revision) {
-        let with_ends = |splices: Vec<Splice>| {
-            let (mut added, mut removed) = (0, 0);
-            let placed = splices.into_iter().map(|splice| {
-                added += splice.text.len();
-                removed += splice.span.range().len();
-                (splice.span.end + added - removed, splice)
-            });
-            placed.collect()
-        };
-        self.touched.extend(revision.spliced.iter().map(|(file, _)| *file));
-        self.rounds.push(revision.spliced.into_iter().map(|(file, splices)| (file, with_ends(splices))).collect());
+/// The chosen fixes that do not collide.
+fn take(
+    findings: &[Finding],
+    mut choices: Vec<Choice>,
+    mut waiting: Option<&mut Waiting>,
+    applied: &mut Vec<Applied>,
+) -> Round {
+    if waiting.is_some() {
+        choices.sort_by_key(|choice| {
+            let finding = &findings[choice.finding];
+            (finding.file, finding.span.end, std::cmp::Reverse(finding.span.start))
+        });
     }
-
-    fn original_offset(&self, file: FileId, offset: usize) -> usize {
-        self.rounds.iter().rev().filter_map(|round| round.get(&file)).fold(offset, |offset, splices| {
-            let passed = splices.partition_point(|(end, splice)| end - splice.text.len() <= offset);
-            match passed.checked_sub(1).map(|last| &splices[last]) {
-                Some((end, splice)) if offset >= *end => splice.span.end + offset - end,
-                Some((_, splice)) => splice.span.start,
-                None => offset,
-            }
-        })
+    let mut round = Round::default();
+    let mut postponed: Option<&Finding> = None;
+    for Choice { finding, remedy } in choices {
+        let finding = &findings[finding];
+        let remedy = &finding.remedies[remedy];
+        let Ok(fix) = &remedy.fix else { continue };
+        // Rewriting the outer match first would move the inner one beyond recognition.
+        let holds_postponed = |inner: &Finding| inner.file == finding.file && finding.span.covers(inner.span);
+        let is_new = !round.holds(fix);
+        if waiting.is_some() && postponed.is_some_and(holds_postponed) || !round.take(fix) {
+            postponed = Some(finding);
+            continue;
+        }
+        if let Some(waiting) = &mut waiting {
+            waiting.done(&finding.id);
+        }
+        applied.extend(is_new.then(|| Applied {
+            id: finding.id.clone(),
+            codemod: remedy.codemod.clone(),
+            message: finding.message.clone(),
+            title: remedy.title.clone(),
+            files: fix.files(),
+            notes: fix.notes.clone(),
+        }));
     }
-
-    /// A fix that feeds on its own output can double a file in each round.
-    fn outgrew(&self, file: FileId, length: usize, before: &Project) -> bool {
-        self.rounds.len() > 4
-            && self.touched.contains(&file)
-            && length > (1 << 16) + before.file(file).bytes.len() * 3 / 2
-    }
+    round
 }

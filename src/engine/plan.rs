@@ -14,11 +14,14 @@ pub struct Selection {
     pub skip: Vec<String>,
     /// Parse every declaration, to show that no trigger hides a finding.
     pub ignore_triggers: bool,
+    /// Keep only the findings that the project's `hints.errors` point at, also of codemods that are off by default.
+    pub from_log: bool,
 }
 
 pub struct Plan<'c> {
     pub(super) entries: Vec<Entry<'c>>,
     pub(super) ignore_triggers: bool,
+    pub(super) from_log: bool,
 }
 
 pub(super) struct Entry<'c> {
@@ -47,14 +50,25 @@ impl<'c> Plan<'c> {
         let entry = |codemod: &'c Codemod| {
             let requested = selection.only.contains(&codemod.name);
             let skipped = selection.skip.contains(&codemod.name) || !requested && listed(&config.skip, codemod);
-            let by_default = selection.only.is_empty() && (codemod.on_by_default || listed(&config.enable, codemod));
+            let is_on = codemod.on_by_default || selection.from_log || listed(&config.enable, codemod);
+            let by_default = selection.only.is_empty() && is_on;
             (!skipped).then_some(Entry { codemod, enabled: requested || by_default, requested })
         };
         let mut entries: Vec<Entry> = codemods.iter().filter_map(entry).collect();
+        if codemods.iter().any(|codemod| codemod.one_off) {
+            if !selection.only.is_empty() {
+                return Err(Error::new("--only cannot be used with --pattern, which runs alone"));
+            }
+            entries.retain(|entry| entry.codemod.one_off);
+        }
         let problems: Vec<&str> =
             entries.iter().filter(|entry| entry.enabled).map(|entry| entry.codemod.problem.as_str()).collect();
         entries.retain(|entry| problems.contains(&entry.codemod.problem.as_str()));
         entries.sort_by_key(|entry| (entry.codemod.order, &entry.codemod.name));
-        Ok(Self { entries, ignore_triggers: selection.ignore_triggers })
+        Ok(Self { entries, ignore_triggers: selection.ignore_triggers, from_log: selection.from_log })
+    }
+
+    pub(super) fn is_one_off(&self) -> bool {
+        self.entries.iter().any(|entry| entry.codemod.one_off)
     }
 }

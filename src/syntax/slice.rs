@@ -82,6 +82,15 @@ impl Slice {
         writer.slice
     }
 
+    /// The tokens that are `shown`, between two pieces of text that stand for nothing in the source.
+    pub fn framed(code: &Code, tokens: Toks, shown: &dyn Fn(Tok) -> bool, (before, after): (&str, &str)) -> Self {
+        let mut writer = Writer { slice: Slice::default(), code, view: View::default() };
+        writer.slice.text.extend(before.bytes());
+        writer.some_tokens(tokens, shown);
+        writer.slice.text.extend(after.bytes());
+        writer.slice
+    }
+
     pub fn of_include(code: &Code, directive: &Directive) -> Self {
         let mut slice = Slice::default();
         let next = code.token_from(directive.span.end);
@@ -171,9 +180,13 @@ impl Writer<'_> {
     }
 
     fn tokens(&mut self, tokens: Toks) {
+        self.some_tokens(tokens, &|_| true);
+    }
+
+    fn some_tokens(&mut self, tokens: Toks, shown: &dyn Fn(Tok) -> bool) {
         let code = self.code;
         let mut macro_end = 0;
-        for at in tokens {
+        for at in tokens.filter(|&at| shown(at)) {
             if self.view.arm.is_some_and(|(outline, arm)| !in_arm(outline, code.span(at).start, arm)) {
                 continue;
             }

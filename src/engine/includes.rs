@@ -1,0 +1,42 @@
+//! A file need not include a header that one of its own headers is about to include.
+
+use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
+
+use super::Choice;
+use crate::change::{EditKind, Finding, Fix};
+use crate::facts::{Facts, FileId, Project};
+
+/// Leaves out the choices that only add such an include. If it is still needed, the next round brings it back.
+pub fn postpone_inherited(project: &Project, findings: &[Finding], choices: &mut Vec<Choice>) {
+    let request = |choice: &Choice| only_include(findings[choice.finding].remedies[choice.remedy].fix.as_ref().ok()?);
+    let mut receivers: FxHashMap<&[u8], Vec<FileId>> = FxHashMap::default();
+    for (file, header) in choices.iter().filter_map(request) {
+        receivers.entry(header).or_default().push(file);
+    }
+    receivers.values_mut().for_each(Vec::dedup);
+    receivers.retain(|_, files| files.len() > 1);
+    if receivers.is_empty() {
+        return;
+    }
+    let facts = Facts::new(project);
+    let mut reach = FxHashMap::default();
+    for &file in receivers.values().flatten() {
+        reach.entry(file).or_insert_with(|| facts.graph().closure([file], |_| true));
+    }
+    // Of files that include each other, none waits for the other.
+    let inherits = |file: FileId, from: FileId| reach[&file].contains(from) && !reach[&from].contains(file);
+    choices.retain(|choice| {
+        let Some((file, header)) = request(choice) else { return true };
+        !receivers.get(header).is_some_and(|files| files.iter().any(|&other| inherits(file, other)))
+    });
+}
+
+/// The file and the header, if adding one `#include` is all that a fix does.
+pub fn only_include(fix: &Fix) -> Option<(FileId, &[u8])> {
+    let [edit] = &fix.edits[..] else { return None };
+    let EditKind::Lines { lines, .. } = &edit.kind else { return None };
+    let [line] = &lines[..] else { return None };
+    let directive = line.as_bytes().trim_start().strip_prefix(b"#")?;
+    Some((edit.file, directive.trim_start().strip_prefix(b"include")?.trim()))
+}
