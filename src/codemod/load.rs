@@ -7,13 +7,13 @@ use std::sync::OnceLock;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Codemod, CompiledQuery, Filter, Requirement, Step, Template, Transform};
+use super::compile::{Definition, Use};
+use super::{Codemod, Filter, Step, Template, Transform};
 use crate::change::Safety;
 use crate::config::Document;
 use crate::error::{Error, Result};
-use crate::syntax::{Argument, Query};
 use crate::text::{self, did_you_mean};
-use crate::vocabulary::{ACTIONS, PREDICATES, TRIGGERS};
+use crate::vocabulary::{ACTIONS, REWRITE, TRIGGERS};
 
 const FORMAT: u32 = 1;
 
@@ -48,7 +48,7 @@ struct RawFix {
     trade_off: Option<String>,
     #[serde(default)]
     safety: Safety,
-    steps: Vec<Spanned<BTreeMap<String, String>>>,
+    steps: Vec<Spanned<BTreeMap<String, Spanned<String>>>>,
 }
 
 impl Codemod {
@@ -63,23 +63,22 @@ impl Codemod {
         if *manifest.format.get_ref() != FORMAT {
             return Err(file.error(manifest.format.span().start, format!("this version reads `format = {FORMAT}`")));
         }
-        let template = |text: &Spanned<String>| {
-            Template::parse(text.get_ref()).map_err(|cause| file.error(text.span().start, cause))
-        };
-        let transform = |fix: RawFix| {
-            let steps =
-                fix.steps.iter().map(|raw| step(raw.get_ref()).map_err(|cause| file.error(raw.span().start, cause)));
-            Ok(Transform {
-                title: template(&fix.title)?,
-                trade_off: fix.trade_off,
-                safety: fix.safety,
-                steps: steps.collect::<Result<_>>()?,
-            })
-        };
+        let mut uses = Vec::new();
+        let message = template(&file, &manifest.message, &mut uses)?;
+        let mut fixes = Vec::new();
+        for fix in manifest.fix {
+            if fix.steps.is_empty() {
+                return Err(file
+                    .error(fix.title.span().start, "a fix needs a step; a codemod that only reports has no [[fix]]"));
+            }
+            let title = template(&file, &fix.title, &mut uses)?;
+            let steps = fix.steps.iter().map(|raw| step(&file, raw, &mut uses)).collect::<Result<_>>()?;
+            fixes.push(Transform { title, trade_off: fix.trade_off, safety: fix.safety, steps });
+        }
         let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Codemod {
             manual: text::lossy(&read("README.md").unwrap_or_default()),
-            message: template(&manifest.message)?,
+            message,
             problem: manifest.problem.unwrap_or_else(|| name.clone()),
             order: manifest.order,
             on_by_default: manifest.default.unwrap_or(true),
@@ -90,8 +89,8 @@ impl Codemod {
                 Some(trigger) => filter(trigger.get_ref()).map_err(|cause| file.error(trigger.span().start, cause))?,
                 None => Filter::Anything,
             },
-            fixes: manifest.fix.into_iter().map(transform).collect::<Result<_>>()?,
-            query_file: document("query.scm")?,
+            fixes,
+            definition: Some(Definition { query: document("query.scm")?, manifest: file, uses }),
             compiled: OnceLock::new(),
             name,
         })
@@ -111,63 +110,42 @@ fn filter(trigger: &RawTrigger) -> std::result::Result<Filter, String> {
     }
 }
 
-fn step(raw: &BTreeMap<String, String>) -> std::result::Result<Step, String> {
-    let name = raw.get("do").ok_or("a step needs `do`")?;
-    let action = (ACTIONS.iter().find(|action| action.name == name)).ok_or_else(|| {
-        format!("unknown action `{name}`{}", did_you_mean(name, ACTIONS.iter().map(|action| action.name)))
+fn template(file: &Document, text: &Spanned<String>, uses: &mut Vec<Use>) -> Result<Template> {
+    let offset = text.span().start;
+    let template = Template::parse(text.get_ref()).map_err(|cause| file.error(offset, cause))?;
+    uses.extend(template.captures().map(|capture| Use { capture: capture.to_owned(), offset }));
+    Ok(template)
+}
+
+fn step(file: &Document, raw: &Spanned<BTreeMap<String, Spanned<String>>>, uses: &mut Vec<Use>) -> Result<Step> {
+    let (start, keys) = (raw.span().start, raw.get_ref());
+    let name = keys.get("do").ok_or_else(|| file.error(start, "a step needs `do`, which names its action"))?;
+    let action = ACTIONS.iter().find(|action| action.name == name.get_ref()).ok_or_else(|| {
+        let hint = did_you_mean(name.get_ref(), ACTIONS.iter().map(|action| action.name));
+        file.error(name.span().start, format!("unknown action `{}`{hint}", name.get_ref()))
     })?;
     let known = || action.keys.iter().map(|key| key.name).chain(["do", "at"]);
-    if let Some(key) = raw.keys().find(|key| !known().any(|name| name == *key)) {
-        return Err(format!("`{name}` has no key `{key}`{}", did_you_mean(key, known())));
+    if let Some((key, value)) = keys.iter().find(|(key, _)| !known().any(|name| name == *key)) {
+        let hint = Some(did_you_mean(key, known())).filter(|hint| !hint.is_empty());
+        let hint = hint.unwrap_or_else(|| format!("; its keys are {}", known().collect::<Vec<_>>().join(", ")));
+        return Err(file.error(value.span().start, format!("`{}` has no key `{key}`{hint}", action.name)));
     }
     let mut arguments = Vec::new();
     for key in action.keys {
-        match raw.get(key.name) {
-            None if key.required => return Err(format!("`{name}` needs `{}`", key.name)),
+        match keys.get(key.name) {
+            None if key.required => return Err(file.error(start, format!("`{}` needs `{}`", action.name, key.name))),
             None => {}
-            Some(value) if !key.choices.is_empty() && !key.choices.contains(&value.as_str()) => {
-                return Err(format!("`{}` must be one of: {}", key.name, key.choices.join(", ")));
+            Some(value) if !key.choices.is_empty() && !key.choices.contains(&value.get_ref().as_str()) => {
+                let cause = format!("`{}` must be one of: {}", key.name, key.choices.join(", "));
+                return Err(file.error(value.span().start, cause));
             }
-            Some(value) => arguments.push((key.name, Template::parse(value)?)),
+            Some(value) => {
+                let text = template(file, value, uses)?;
+                arguments.push((key.name, if action.name == REWRITE.name { text.into_code() } else { text }));
+            }
         }
     }
-    let at = raw.get("at").map_or("match", |at| at.trim_start_matches('@'));
-    Ok(Step { action, at: at.to_owned(), arguments })
-}
-
-pub(super) fn compile(file: &Document) -> Result<CompiledQuery> {
-    let query = Query::new(&file.text).map_err(|error| file.error(error.offset, error.message))?;
-    let requirement = |(operator, arguments): (&str, Vec<Argument>)| {
-        let error = |cause: String| file.error(file.text.find(operator).unwrap_or(0), cause);
-        let name = operator.trim_end_matches('?');
-        let plain = name.strip_prefix("not-").unwrap_or(name);
-        let predicate = PREDICATES.iter().find(|known| known.name == plain).ok_or_else(|| {
-            error(format!(
-                "unknown predicate `#{operator}`{}",
-                did_you_mean(plain, PREDICATES.iter().map(|known| known.name))
-            ))
-        })?;
-        let texts: Vec<String> = (arguments.iter())
-            .filter_map(|argument| if let Argument::Text(text) = argument { Some(text.clone()) } else { None })
-            .collect();
-        match arguments.first() {
-            Some(Argument::Capture(index))
-                if texts.len() + 1 == arguments.len() && predicate.arguments.contains(&texts.len()) =>
-            {
-                Ok(Requirement {
-                    predicate,
-                    negated: plain != name,
-                    capture: query.capture_names()[*index].to_owned(),
-                    arguments: texts,
-                })
-            }
-            _ => Err(error(format!(
-                "`#{operator}` takes a capture and {}",
-                text::count(*predicate.arguments.start(), "string")
-            ))),
-        }
-    };
-    let requirements = (0..query.pattern_count()).map(|pattern| query.predicates(pattern).map(requirement).collect());
-    let requirements = requirements.collect::<Result<_>>()?;
-    Ok(CompiledQuery { query, requirements })
+    let at = keys.get("at").map_or("match", |at| at.get_ref().trim_start_matches('@')).to_owned();
+    uses.push(Use { capture: at.clone(), offset: keys.get("at").map_or(start, |at| at.span().start) });
+    Ok(Step { action, at, arguments })
 }

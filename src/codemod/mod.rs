@@ -1,6 +1,8 @@
 //! Codemods as data: loading, validation, and the built-in ones.
 
+mod compile;
 mod load;
+mod pattern;
 mod template;
 
 use std::path::Path;
@@ -10,8 +12,7 @@ use include_dir::{Dir, include_dir};
 pub use template::{Captures, Template};
 
 use crate::change::Safety;
-use crate::config::Document;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::syntax::Query;
 use crate::vocabulary::{Action, Predicate, Trigger};
 
@@ -35,7 +36,8 @@ pub struct Codemod {
     pub one_off: bool,
     pub filter: Filter,
     pub fixes: Vec<Transform>,
-    query_file: Document,
+    /// Absent if it was compiled at once.
+    definition: Option<compile::Definition>,
     compiled: OnceLock<Result<CompiledQuery>>,
 }
 
@@ -44,6 +46,7 @@ pub enum Filter {
     Anything,
     Regex(regex::bytes::Regex),
     Named(&'static Trigger),
+    Tokens(pattern::RequiredTokens),
 }
 
 pub struct Transform {
@@ -83,8 +86,9 @@ impl Codemod {
     }
 
     /// Compiled on first use, because that takes as long as scanning megabytes.
-    pub fn query(&self) -> std::result::Result<&CompiledQuery, &crate::error::Error> {
-        self.compiled.get_or_init(|| load::compile(&self.query_file)).as_ref()
+    pub fn query(&self) -> std::result::Result<&CompiledQuery, &Error> {
+        let compile = || self.definition.as_ref().ok_or_else(|| Error::new("the codemod has no query"))?.compile();
+        self.compiled.get_or_init(compile).as_ref()
     }
 
     /// The first paragraph of its manual.

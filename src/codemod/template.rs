@@ -1,11 +1,15 @@
 //! Text with `${capture}` and `${capture.property}` in it.
 
-use crate::facts::Site;
-use crate::text;
-use crate::vocabulary::{Context, PROPERTIES, Property};
+use crate::facts::{Origin, Site};
+use crate::scan::{is_name_byte, words};
+use crate::text::{self, Span};
+use crate::vocabulary::precedence::{self, Level};
+use crate::vocabulary::{Context, PROPERTIES, Property, would_join};
 
 pub struct Template {
     parts: Vec<Part>,
+    /// If it is code: for each capture in turn, how tightly what it stands for must hold together there.
+    levels: Option<Vec<Level>>,
 }
 
 enum Part {
@@ -37,11 +41,38 @@ impl Template {
                     .find(|property| property.name == name)
                     .ok_or_else(|| format!("unknown property `{name}`{}", hint()))
             });
-            parts.push(Part::Capture(capture.to_owned(), property.transpose()?));
+            parts.push(Part::Capture(capture.trim_start_matches('@').to_owned(), property.transpose()?));
             source = rest;
         }
         parts.push(Part::Text(source.to_owned()));
-        Ok(Self { parts })
+        Ok(Self { parts, levels: None })
+    }
+
+    pub fn literal(text: &str) -> Self {
+        Self { parts: vec![Part::Text(text.to_owned())], levels: None }
+    }
+
+    /// Makes it put a capture in parentheses where the operators beside it would tear it apart, and drop the comma
+    /// beside a capture that is absent.
+    pub fn into_code(mut self) -> Self {
+        let (mut sample, mut places) = (Vec::new(), Vec::new());
+        for part in &self.parts {
+            match part {
+                Part::Text(text) => sample.extend(text.bytes()),
+                Part::Capture(..) => {
+                    places.push(Span::new(sample.len(), sample.len() + 1));
+                    sample.push(b'x');
+                }
+            }
+        }
+        let code = precedence::scan(&sample);
+        let level = |place: Span| {
+            // Within a longer name, a string or a comment it is no operand.
+            let tokens = code.tokens_in(place);
+            if code.span_of(tokens.clone()) == place { precedence::required(&code, tokens) } else { 0 }
+        };
+        self.levels = Some(places.into_iter().map(level).collect());
+        self
     }
 
     pub fn captures(&self) -> impl Iterator<Item = &str> {
@@ -53,20 +84,66 @@ impl Template {
 
     /// An optional capture that is absent is empty. Fails with the name of a property that has no value.
     pub fn fill<'f>(&self, context: &Context<'_, 'f>, captures: &Captures<'_, 'f>) -> Result<Vec<u8>, &'static str> {
-        let mut filled = Vec::new();
+        let mut filled: Vec<u8> = Vec::new();
+        let mut levels = self.levels.iter().flatten().copied();
+        let mut drops_comma = false;
         for part in &self.parts {
-            match part {
-                Part::Text(text) => filled.extend(text.as_bytes()),
-                Part::Capture(name, property) => match (captures.iter().find(|(capture, _)| capture == name), property)
-                {
-                    (None, _) => {}
-                    (Some((_, site)), None) => filled.extend(site.text()),
-                    (Some((_, site)), Some(property)) => {
-                        filled.extend((property.value)(context, site).ok_or(property.name)?)
-                    }
+            let (name, property) = match part {
+                Part::Capture(name, property) => (name, property),
+                Part::Text(text) => {
+                    let rest = text.trim_start().strip_prefix(',').filter(|_| std::mem::take(&mut drops_comma));
+                    filled.extend(rest.map_or(&text[..], str::trim_start).bytes());
+                    drops_comma &= text.is_empty();
+                    continue;
+                }
+            };
+            let level = levels.next();
+            match (captures.iter().find(|(capture, _)| capture == name), property, level) {
+                (None, _, None) => {}
+                (None, _, Some(_)) => match filled.trim_ascii_end().strip_suffix(b",") {
+                    Some(kept) => filled.truncate(kept.len()),
+                    None => drops_comma = true,
                 },
+                (Some((_, site)), Some(property), _) => {
+                    filled.extend((property.value)(context, site).ok_or(property.name)?);
+                }
+                (Some((_, site)), None, Some(level)) => push_operand(&mut filled, context, site, level),
+                (Some((_, site)), None, None) => filled.extend(site.text()),
             }
         }
         Ok(filled)
+    }
+}
+
+fn push_operand(filled: &mut Vec<u8>, context: &Context, site: &Site, required: Level) {
+    let text = site.text();
+    let code = precedence::scan(text);
+    // The commas of a captured list separate its items, wherever it goes.
+    let own = precedence::level(&code, code.all()).max(precedence::ASSIGNMENT);
+    let own = if is_macro_parameter(context, site) { precedence::ASSIGNMENT } else { own };
+    if own < required {
+        return filled.extend([b"(", text, b")"].concat());
+    }
+    let joins =
+        filled.last().zip(text.first()).is_some_and(|(&last, &first)| !is_name_byte(last) && would_join(last, first));
+    filled.extend(joins.then_some(b' '));
+    filled.extend(text);
+}
+
+/// It may stand for any expression.
+fn is_macro_parameter(context: &Context, site: &Site) -> bool {
+    let Origin::MacroBody(index) = site.source.origin else { return false };
+    let file = context.file(site.file());
+    let parameters = file.outline.directives[index].define(&file.bytes).and_then(|define| define.parameters);
+    parameters.is_some_and(|list| words(&file.bytes, list).iter().any(|word| *word.text == *site.text()))
+}
+
+impl std::fmt::Display for Template {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.parts.iter().try_for_each(|part| match part {
+            Part::Text(text) => formatter.write_str(text),
+            Part::Capture(name, None) => write!(formatter, "${{{name}}}"),
+            Part::Capture(name, Some(property)) => write!(formatter, "${{{name}.{}}}", property.name),
+        })
     }
 }

@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::codemod::{Codemod, CompiledQuery, Filter};
+use super::units::Unit;
+use crate::codemod::{Codemod, Filter};
 use crate::error::{Error, Result};
 use crate::facts::{FileId, Site, SiteKind, Source};
-use crate::scan::{Code, Decl, DeclKind, DirectiveKind, Tok};
-use crate::syntax::{Choice, Match, OverBudget, Slice, View};
+use crate::scan::{Body, Code, Decl, DeclKind, Shapes, StatementKind, Tok, Toks};
+use crate::syntax::{Choice, Match, OverBudget, Query, Slice, View};
 use crate::text::Span;
 use crate::vocabulary::Context;
 
@@ -26,13 +27,6 @@ pub struct Matches<'c, 'f> {
     pub unsearched: Vec<(Span, String)>,
 }
 
-/// What is parsed as one text.
-enum Unit<'f> {
-    Declaration(&'f Decl),
-    Fragment(&'f Source),
-    Include(usize),
-}
-
 pub fn search<'c, 'f>(
     context: &Context<'_, 'f>,
     codemod: &'c Codemod,
@@ -40,146 +34,165 @@ pub fn search<'c, 'f>(
     use_trigger: bool,
 ) -> Result<Matches<'c, 'f>> {
     let bytes = &context.file(file).bytes;
-    let (spots, sharp): (Vec<Span>, bool) = match &codemod.filter {
-        Filter::Named(trigger) if use_trigger => {
-            ((trigger.sites)(context, file).iter().map(|site| site.span).collect(), true)
+    let filter = if use_trigger { &codemod.filter } else { &Filter::Anything };
+    let mut spots: Vec<Span> = match filter {
+        Filter::Named(trigger) => (trigger.sites)(context, file).iter().map(|site| site.span).collect(),
+        Filter::Regex(regex) => {
+            regex.find_iter(bytes).map(|hit| Span::new(hit.start(), hit.end().max(hit.start() + 1))).collect()
         }
-        Filter::Regex(regex) if use_trigger => {
-            (regex.find_iter(bytes).map(|hit| Span::new(hit.start(), hit.end())).collect(), false)
-        }
-        _ => (vec![Span::new(0, bytes.len())], false),
+        Filter::Tokens(tokens) => tokens.find(bytes),
+        Filter::Anything => vec![Span::new(0, bytes.len())],
     };
-    let mut search = Search { context, file, spots, sharp, matches: Matches::default(), seen: FxHashSet::default() };
-    search.spots.sort();
-    if !search.spots.is_empty() {
-        for unit in search.units() {
-            search.run(codemod.query().map_err(Error::new)?, &unit, matches!(codemod.filter, Filter::Regex(_)));
+    if spots.is_empty() {
+        return Ok(Matches::default());
+    }
+    spots.sort();
+    let query = &codemod.query().map_err(Error::new)?.query;
+    let mut search =
+        Search { context, query, file, filter, spots, matches: Matches::default(), seen: FxHashSet::default() };
+    for unit in Unit::all(context, file, |span| !search.spots_in(span).is_empty()) {
+        match (filter, unit) {
+            (Filter::Tokens(tokens), Unit::Declaration(decl)) if tokens.within_statement => {
+                search.run_on_statements(decl)
+            }
+            _ => search.run(unit),
         }
+    }
+    if let Filter::Tokens(_) = filter {
+        search.run_on_masked();
     }
     Ok(search.matches)
 }
 
 struct Search<'a, 'c, 'f> {
     context: &'a Context<'a, 'f>,
+    query: &'c Query,
     file: FileId,
+    filter: &'a Filter,
     /// Where the trigger fired, in order.
     spots: Vec<Span>,
-    /// Whether a match must hold one of the spots itself.
-    sharp: bool,
     matches: Matches<'c, 'f>,
     seen: FxHashSet<(usize, Vec<Span>)>,
 }
 
-impl<'c, 'f> Search<'_, 'c, 'f> {
+impl<'f> Search<'_, '_, 'f> {
     fn spots_in(&self, span: Span) -> &[Span] {
         let rest = &self.spots[self.spots.partition_point(|spot| spot.end <= span.start)..];
         &rest[..rest.partition_point(|spot| spot.start < span.end)]
     }
 
-    fn units(&self) -> Vec<Unit<'f>> {
-        let code: &Code = &self.context.source(self.file).code;
-        let wanted = |span: Span| !self.spots_in(span).is_empty();
-        let mut units = Vec::new();
-        let mut done = 0;
-        for decl in &code.decls {
-            let at_top = code.parent(decl).is_none_or(|parent| parent.kind == DeclKind::Namespace);
-            if at_top && decl.kind != DeclKind::Namespace && decl.first >= done {
-                done = decl.end;
-                let qualifiers =
-                    code.masked_before(decl.first..decl.first + 1).first().map(|masked| masked.span().start);
-                let span = code.span_of(decl.tokens());
-                units.extend(
-                    wanted(Span::new(qualifiers.unwrap_or(span.start), span.end)).then_some(Unit::Declaration(decl)),
-                );
-            }
-        }
-        let attributes = code
-            .masked
-            .iter()
-            .enumerate()
-            .filter(|(_, masked)| wanted(Span::new(masked.name().end, masked.span().end)));
-        units.extend(
-            attributes.filter_map(|(index, _)| self.context.attribute_arguments(self.file, index)).map(Unit::Fragment),
-        );
-        for (index, directive) in
-            self.context.file(self.file).outline.live().filter(|(_, directive)| wanted(directive.span))
-        {
-            match directive.kind {
-                DirectiveKind::Include => units.push(Unit::Include(index)),
-                _ => units.extend(
-                    self.context
-                        .macro_body(self.file, index)
-                        .filter(|body| !body.code.all().is_empty())
-                        .map(Unit::Fragment),
-                ),
-            }
-        }
-        units
+    /// Whether a match must hold one of the spots itself.
+    fn is_sharp(&self) -> bool {
+        matches!(self.filter, Filter::Named(_))
     }
 
-    fn run(&mut self, compiled: &'c CompiledQuery, unit: &Unit<'f>, report_errors: bool) {
-        let outline = &self.context.file(self.file).outline;
-        let source = if let Unit::Fragment(source) = unit { source } else { self.context.source(self.file) };
+    fn run(&mut self, unit: Unit<'f>) {
+        let (facts, file) = (**self.context.analysis, self.file);
+        let (source, span) = (unit.source(facts, file), unit.span(facts, file));
+        let wanted: Vec<Tok> = self.spots_in(span).iter().map(|spot| source.code.token_from(spot.start)).collect();
+        let choice = if self.is_sharp() { Choice::Holding(&wanted) } else { Choice::All };
+        let kind = if let Unit::Include(index) = unit { SiteKind::Directive(index) } else { SiteKind::Tokens };
+        self.run_on(source, span, kind, &|view| unit.slice(facts, file, choice, view));
+    }
+
+    /// Parses only the statements with a spot, which is faster, and proof against errors in the others.
+    fn run_on_statements(&mut self, top: &'f Decl) {
+        let source = self.context.source(self.file);
         let code: &Code = &source.code;
-        let span = match unit {
-            Unit::Declaration(decl) => code.span_of(decl.tokens()),
-            Unit::Fragment(_) => code.span_of(code.all()),
-            Unit::Include(index) => outline.directives[*index].span,
-        };
-        let wanted: Vec<Tok> = self.spots_in(span).iter().map(|spot| code.token_from(spot.start)).collect();
-        let choice = if self.sharp { Choice::Holding(&wanted) } else { Choice::All };
-        let slice = |view: View| match unit {
-            Unit::Declaration(decl) => Slice::of_declaration(code, decl, choice, view),
-            Unit::Fragment(_) => Slice::of_fragment(code, view),
-            Unit::Include(index) => Slice::of_include(code, &outline.directives[*index]),
-        };
-        let view = View { masked: compiled.query.wants_masked, arm: None };
-        let parse = |view: View| compiled.query.search(&slice(view), &code.bytes);
-        let searched = parse(view).and_then(|(mut found, mut broken)| -> std::result::Result<_, OverBudget> {
-            let inside = &outline.directives[outline.count_until(span.start)..outline.count_until(span.end)];
-            let arms = inside.iter().filter(|directive| directive.kind.continues_group()).count();
-            if broken && arms > 0 && !self.sharp {
-                broken = false;
-                for arm in 0..=arms.min(MAX_ARMS) {
-                    let (more, still_broken) = parse(View { arm: Some((outline, arm)), ..view })?;
-                    found.extend(more);
-                    broken |= still_broken;
-                }
+        let spots = self.spots_in(code.span_of(top.tokens()));
+        let tokens = spots.iter().map(|spot| code.tokens_in(*spot)).filter(|tokens| !tokens.is_empty());
+        let (mut statements, mut others): (Vec<Toks>, Vec<Tok>) = (Vec::new(), Vec::new());
+        let mut latest: Option<(u32, Body)> = None;
+        for at in tokens.map(|tokens| tokens.start) {
+            let function =
+                code.decl_at(at).filter(|decl| decl.kind == DeclKind::Function && 0 < decl.body && decl.body < at);
+            let statement = function.and_then(|function| {
+                latest.take_if(|(index, _)| *index != function.index);
+                let (_, body) = latest.get_or_insert_with(|| (function.index, Body::read(code, function)));
+                let is_whole = |kind| !matches!(kind, StatementKind::Closure | StatementKind::Label);
+                body.around(at).next().filter(|(_, it)| is_whole(it.kind)).map(|(_, it)| it.tokens.clone())
+            });
+            match statement {
+                Some(tokens) => statements.push(tokens),
+                None => others.push(at),
             }
-            Ok((found, broken))
-        });
-        let spots = self.spots_in(span).to_vec();
-        match searched {
-            Err(cause) => self
-                .matches
-                .unsearched
-                .push((spots.first().filter(|_| self.sharp).copied().unwrap_or(span), cause.to_string())),
-            Ok((found, broken)) => {
-                let first_new = self.matches.found.len();
-                found.into_iter().for_each(|found| self.keep(compiled, found, source, unit));
-                let is_matched =
-                    |spot: &Span| self.matches.found[first_new..].iter().any(|found| found.site.span.overlaps(*spot));
-                let in_code = |spot: &Span| !code.tokens_in(*spot).is_empty();
-                let missed = spots
-                    .into_iter()
-                    .filter(|_| broken && report_errors)
-                    .filter(|spot| in_code(spot) && !is_matched(spot));
-                let missed: Vec<_> =
-                    missed.map(|spot| (spot, "the declaration around it does not parse".to_owned())).collect();
-                self.matches.unsearched.extend(missed);
+        }
+        statements.sort_by_key(|tokens| (tokens.start, tokens.end));
+        statements.dedup();
+        for tokens in statements {
+            self.run_on(source, code.span_of(tokens.clone()), SiteKind::Tokens, &|view| {
+                Slice::of_statements(code, tokens.clone(), view)
+            });
+        }
+        if let (Some(&first), Some(&last)) = (others.first(), others.last()) {
+            let slice = |view: View| Slice::of_declaration(code, top, Choice::Holding(&others), view);
+            self.run_on(source, code.span_of(first..last + 1), SiteKind::Tokens, &slice);
+        }
+    }
+
+    /// A pattern may name a macro that the project defines as nothing, which the parser is otherwise spared.
+    fn run_on_masked(&mut self) {
+        let source = self.context.source(self.file);
+        for (index, masked) in source.code.masked.iter().enumerate() {
+            if self.spots_in(masked.name()).is_empty() {
+                continue;
+            }
+            let code = Code::of_fragment(&source.code.bytes, masked.span(), &Shapes::default(), self.file.index());
+            let searched = self.query.search(&Slice::of_fragment(&code, View::default()), &code.bytes);
+            for mut found in searched.into_iter().flat_map(|(found, _)| found) {
+                found.captures.iter_mut().for_each(|capture| capture.node.tokens = masked.before..masked.before);
+                self.keep(found, source, SiteKind::Masked(index));
             }
         }
     }
 
-    fn keep(&mut self, compiled: &'c CompiledQuery, found: Match, source: &'f Source, unit: &Unit<'f>) {
+    fn run_on(&mut self, source: &'f Source, span: Span, kind: SiteKind, slice: &dyn Fn(View) -> Slice) {
+        let (found, broken) = match self.parse(span, slice) {
+            Ok(searched) => searched,
+            Err(cause) => {
+                let spot = self.spots_in(span).first().filter(|_| self.is_sharp()).copied();
+                return self.matches.unsearched.push((spot.unwrap_or(span), cause.to_string()));
+            }
+        };
+        let mut matched: Vec<Span> = found.into_iter().filter_map(|found| self.keep(found, source, kind)).collect();
+        if broken && matches!(self.filter, Filter::Regex(_) | Filter::Tokens(_)) {
+            matched.sort();
+            let mut matched = matched.into_iter().peekable();
+            let missed = self.spots_in(span).iter().filter(|spot| {
+                while matched.next_if(|site| site.end <= spot.start).is_some() {}
+                !source.code.tokens_in(**spot).is_empty() && matched.peek().is_none_or(|site| !site.overlaps(**spot))
+            });
+            let missed: Vec<_> = missed.map(|spot| (*spot, "the code around it does not parse".to_owned())).collect();
+            self.matches.unsearched.extend(missed);
+        }
+    }
+
+    /// The matches, and whether a parse error may have hidden more.
+    fn parse(&self, span: Span, slice: &dyn Fn(View) -> Slice) -> std::result::Result<(Vec<Match>, bool), OverBudget> {
+        let file = self.context.file(self.file);
+        let outline = &file.outline;
+        let view = View { masked: self.query.wants_masked, arm: None };
+        let (mut found, mut broken) = self.query.search(&slice(view), &file.bytes)?;
+        let inside = &outline.directives[outline.count_until(span.start)..outline.count_until(span.end)];
+        let arms = inside.iter().filter(|directive| directive.kind.continues_group()).count();
+        if broken && arms > 0 && !self.is_sharp() {
+            broken = false;
+            for arm in 0..=arms.min(MAX_ARMS) {
+                let view = View { arm: Some((outline, arm)), ..view };
+                let (more, still_broken) = self.query.search(&slice(view), &file.bytes)?;
+                found.extend(more);
+                broken |= still_broken;
+            }
+        }
+        Ok((found, broken))
+    }
+
+    /// Gives the span of the match.
+    fn keep(&mut self, found: Match, source: &'f Source, kind: SiteKind) -> Option<Span> {
         let mut captures: Vec<(&str, Site)> = Vec::new();
         for capture in found.captures {
-            let name = compiled.query.capture_names()[capture.index];
-            let kind = match (unit, capture.node.masked) {
-                (Unit::Include(index), _) => SiteKind::Directive(*index),
-                (_, Some(index)) => SiteKind::Masked(index),
-                _ => SiteKind::Tokens,
-            };
+            let name = self.query.capture_name(capture.index);
+            let kind = capture.node.masked.map_or(kind, SiteKind::Masked);
             // A repeated capture stands for everything from its first node to its last.
             match captures.iter_mut().find(|(earlier, _)| *earlier == name) {
                 Some((_, site)) => (site.span.end, site.tokens.end) = (capture.node.span.end, capture.node.tokens.end),
@@ -188,10 +201,12 @@ impl<'c, 'f> Search<'_, 'c, 'f> {
                 }
             }
         }
-        let Some((_, site)) = captures.iter().find(|(name, _)| *name == "match") else { return };
-        let is_wanted = !self.sharp || !self.spots_in(site.span).is_empty();
+        let site = captures.iter().find(|(name, _)| *name == "match")?.1.clone();
+        let span = site.span;
+        let is_wanted = !self.is_sharp() || !self.spots_in(span).is_empty();
         if is_wanted && self.seen.insert((found.pattern, captures.iter().map(|(_, site)| site.span).collect())) {
-            self.matches.found.push(Found { pattern: found.pattern, site: site.clone(), captures });
+            self.matches.found.push(Found { pattern: found.pattern, site, captures });
         }
+        Some(span)
     }
 }

@@ -11,6 +11,7 @@ mod once;
 mod plan;
 mod soundness;
 mod suppression;
+mod units;
 
 use std::collections::BTreeSet;
 
@@ -19,6 +20,7 @@ pub use find::{Doubt, Survey};
 use history::History;
 use once::Waiting;
 pub use plan::{Plan, Selection};
+pub use units::trees;
 
 use crate::change::{Finding, FindingId, Round};
 use crate::error::{Error, Result};

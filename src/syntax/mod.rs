@@ -1,9 +1,13 @@
 //! Parses chosen declarations with tree-sitter-cpp and runs queries on them. No other module sees a tree.
 
+mod dump;
+mod pattern;
 mod query;
 mod slice;
 
-pub use query::{Argument, Capture, Match, Query, QueryError};
+pub use dump::dump;
+pub use pattern::{Pattern, is_hole};
+pub use query::{Argument, Call, Capture, Match, Query};
 pub use slice::{Choice, Node, Slice, View};
 
 use crate::scan::{Code, Tok};

@@ -75,9 +75,13 @@ impl Slice {
 
     /// The body of a macro or the arguments of an attribute. A block accepts the most kinds of text.
     pub fn of_fragment(code: &Code, view: View) -> Self {
+        Self::of_statements(code, code.all(), view)
+    }
+
+    pub fn of_statements(code: &Code, tokens: Toks, view: View) -> Self {
         let mut writer = Writer { slice: Slice::default(), code, view };
         writer.slice.text.extend(b"{ ");
-        writer.tokens(code.all());
+        writer.tokens(tokens);
         writer.slice.text.extend(b"; }");
         writer.slice
     }
@@ -87,6 +91,17 @@ impl Slice {
         let mut writer = Writer { slice: Slice::default(), code, view: View::default() };
         writer.slice.text.extend(before.bytes());
         writer.some_tokens(tokens, shown);
+        writer.slice.text.extend(after.bytes());
+        writer.slice
+    }
+
+    /// All the tokens in a frame, with a semicolon that stands for nothing in the place of each `marker`.
+    pub(super) fn with_implied_ends(code: &Code, marker: &[u8], (before, after): (&str, &str)) -> Self {
+        let mut writer = Writer { slice: Slice::default(), code, view: View::default() };
+        writer.slice.text.extend(before.bytes());
+        for at in code.all() {
+            if code.text(at) == marker { writer.slice.text.extend(b"; ") } else { writer.token(at) }
+        }
         writer.slice.text.extend(after.bytes());
         writer.slice
     }
@@ -130,6 +145,13 @@ impl Slice {
             parser.reset();
             tree.ok_or(OverBudget)
         })
+    }
+
+    /// The tokens directly before and after a span of the source.
+    pub(super) fn neighbours(&self, span: Span) -> (Option<Span>, Option<Span>) {
+        let before = self.pieces.partition_point(|piece| piece.node.span.end <= span.start).checked_sub(1);
+        let after = self.pieces.get(self.pieces.partition_point(|piece| piece.node.span.start < span.end));
+        (before.map(|index| self.pieces[index].node.span), after.map(|piece| piece.node.span))
     }
 
     /// `None` for a node that has nothing of the source in it.

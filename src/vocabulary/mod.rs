@@ -3,11 +3,12 @@
 mod actions;
 mod inclusion;
 mod library;
+pub mod precedence;
 mod predicates;
 mod properties;
 mod triggers;
 
-pub use actions::{ACTIONS, Action, Arguments};
+pub use actions::{ACTIONS, Action, Arguments, REWRITE, would_join};
 pub use predicates::{PREDICATES, Predicate};
 pub use properties::{PROPERTIES, Property};
 pub use triggers::{TRIGGERS, Trigger};

@@ -3,7 +3,10 @@
 mod delete_template_arguments;
 mod include;
 mod keyword;
+mod rewrite;
 mod splice;
+
+pub use rewrite::{REWRITE, would_join};
 
 use super::Context;
 use crate::change::{Blocked, Fix};
@@ -51,6 +54,7 @@ pub const ACTIONS: &[Action] = &[
     splice::DELETE,
     delete_template_arguments::ACTION,
     include::ACTION,
+    REWRITE,
     keyword::BEFORE_NAME,
     keyword::DELETE_PRECEDING,
     keyword::QUALIFY,

@@ -1,0 +1,141 @@
+//! `test`.
+
+use std::path::{Path, PathBuf};
+
+use super::folders::{self, SNAPSHOTS};
+use crate::codemod::Codemod;
+use crate::error::{Error, Result};
+use crate::report::output;
+use crate::report::style::{self, paint};
+use crate::snapshot::{self, Failure, Record};
+use crate::store::{WorkTree, path_bytes};
+use crate::text::{self, count, printable};
+
+#[derive(clap::Args)]
+pub struct Test {
+    /// Only the snapshots of these codemods, or single cases as NAME/CASE [default: all]
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+    /// Accept what the codemods do now as what is expected
+    #[arg(long)]
+    update: bool,
+}
+
+#[derive(PartialEq)]
+enum Verdict {
+    Passed,
+    Updated,
+    Failed,
+}
+
+struct Case<'c> {
+    codemod: &'c Codemod,
+    folder: PathBuf,
+    /// `NAME/CASE`
+    label: String,
+}
+
+impl Test {
+    pub fn run(&self, tree: &WorkTree) -> Result<bool> {
+        let codemods = folders::checked_codemods(tree)?;
+        let mut cases = cases(tree, &codemods)?;
+        let is_named = |case: &Case, name: &String| [&case.label, &case.codemod.name].contains(&name);
+        if let Some(name) = self.names.iter().find(|name| !cases.iter().any(|case| is_named(case, name))) {
+            folders::find(&codemods, name.split('/').next().unwrap_or(name))?;
+            return Err(Error::new(format!("{SNAPSHOTS}/{name} has no snapshot")));
+        }
+        for codemod in codemods.iter().filter(|codemod| self.names.is_empty() && folders::is_own(tree, codemod)) {
+            if !cases.iter().any(|case| case.codemod.name == codemod.name) {
+                output::note(&format!("{0} has no snapshot in {SNAPSHOTS}/{0}", codemod.name));
+            }
+        }
+        cases.retain(|case| self.names.is_empty() || self.names.iter().any(|name| is_named(case, name)));
+        let verdicts = cases.iter().map(|case| self.run_case(tree, &codemods, case)).collect::<Result<Vec<_>>>()?;
+        let [passed, updated, failed] = [Verdict::Passed, Verdict::Updated, Verdict::Failed]
+            .map(|wanted| verdicts.iter().filter(|verdict| **verdict == wanted).count());
+        let updated = if self.update { format!(", {updated} updated") } else { String::new() };
+        output::say(&format!("{}: {passed} passed{updated}, {failed} failed.", count(cases.len(), "snapshot")));
+        if cases.is_empty() {
+            output::say("`cxxmend new NAME` starts a codemod with one.");
+        } else if failed > 0 && !self.update {
+            output::say("If the new behaviour is right, `cxxmend test --update` accepts it.");
+        }
+        Ok(failed == 0)
+    }
+
+    fn run_case(&self, tree: &WorkTree, codemods: &[Codemod], case: &Case) -> Result<Verdict> {
+        let input = folders::read_all(tree, &case.folder.join(snapshot::INPUT))?;
+        let beside = folders::read_all(tree, &case.folder)?.0.into_iter();
+        let expected: Record = beside
+            .filter_map(|(path, bytes)| Some((path.to_str().filter(|it| snapshot::is_recorded(it))?.to_owned(), bytes)))
+            .collect();
+        let mut details = Vec::new();
+        let mut verdict = Verdict::Passed;
+        match snapshot::observe(codemods, case.codemod, &input) {
+            Err(cause) => details.push(format!("error: {cause}")),
+            Ok(observed) => {
+                let failures = snapshot::compare(&expected, &observed.record);
+                if self.update && !failures.is_empty() {
+                    update(tree, &case.folder, &expected, &observed.record)?;
+                    verdict = Verdict::Updated;
+                } else {
+                    details.extend(failures.iter().map(describe));
+                }
+                if failures.iter().any(|failure| matches!(failure, Failure::MissedMatch(_))) && !self.update {
+                    details.extend(observed.doubts.iter().map(|doubt| format!("not judged: {doubt}")));
+                }
+                let faults = observed.trigger_faults.iter();
+                details.extend(faults.map(|line| format!("missed match, which the trigger hides: {line}")));
+            }
+        }
+        let verdict = if details.is_empty() { verdict } else { Verdict::Failed };
+        let word = match verdict {
+            Verdict::Passed => paint(style::NOTE, "ok"),
+            Verdict::Updated => paint(style::WARNING, "updated"),
+            Verdict::Failed => paint(style::ERROR, "FAILED"),
+        };
+        let lines = details.iter().flat_map(|detail| detail.lines()).map(|line| format!("  {}\n", printable(line)));
+        output::text(&format!("{word} {}\n{}", printable(&case.label), lines.collect::<String>()))?;
+        Ok(verdict)
+    }
+}
+
+fn cases<'c>(tree: &WorkTree, codemods: &'c [Codemod]) -> Result<Vec<Case<'c>>> {
+    let mut groups = folders::subfolders(tree, Path::new(SNAPSHOTS))?;
+    // cxxmend's own repository keeps the built-in codemods and their snapshots at its top.
+    let is_defined = |name: &&Codemod| tree.root.join("codemods").join(&name.name).join("codemod.toml").is_file();
+    groups.extend(codemods.iter().filter(is_defined).map(|codemod| Path::new("snapshots").join(&codemod.name)));
+    let mut cases = Vec::new();
+    for group in groups {
+        let last_part = |path: &Path| text::lossy(&path_bytes(path.file_name().unwrap_or_default().as_ref()));
+        let codemod = folders::find(codemods, &last_part(&group)).map_err(|cause| Error::in_file(&group, cause))?;
+        for folder in folders::subfolders(tree, &group)? {
+            if !tree.root.join(&folder).join(snapshot::INPUT).is_dir() {
+                return Err(Error::in_file(&folder, format!("a case needs its input in `{}/`", snapshot::INPUT)));
+            }
+            cases.push(Case { codemod, label: format!("{}/{}", codemod.name, last_part(&folder)), folder });
+        }
+    }
+    Ok(cases)
+}
+
+fn describe(failure: &Failure) -> String {
+    match failure {
+        Failure::MissedMatch(line) => format!("missed match: {line}"),
+        Failure::FalseAlarm(line) => format!("false alarm: {line}"),
+        Failure::WrongResult { file, difference } => {
+            format!(
+                "wrong result in {file}:\n{}",
+                difference.lines().map(|line| format!("  {line}\n")).collect::<String>()
+            )
+        }
+    }
+}
+
+fn update(tree: &WorkTree, folder: &Path, old: &Record, new: &Record) -> Result<()> {
+    let changed = new.iter().filter(|(name, bytes)| old.get(*name) != Some(bytes));
+    tree.write(
+        &changed.map(|(name, bytes)| folders::change(folder.join(name), old.get(name), bytes)).collect::<Vec<_>>(),
+    )?;
+    old.keys().filter(|name| !new.contains_key(*name)).try_for_each(|name| folders::remove(tree, &folder.join(name)))
+}
