@@ -2,6 +2,10 @@
 // Each test file uses its own part of this.
 #![allow(dead_code)]
 
+pub mod calls;
+#[cfg(unix)]
+pub mod terminal;
+
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs;
@@ -132,7 +136,12 @@ impl Ran {
             child.wait_with_output().unwrap()
         });
         let lossy = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code(), stdout: lossy(&output.stdout), stderr: lossy(&output.stderr), bytes: output.stdout }
+        Self {
+            code: output.status.code(),
+            stdout: lossy(&output.stdout),
+            stderr: lossy(&output.stderr),
+            bytes: output.stdout,
+        }
     }
 
     #[track_caller]

@@ -9,11 +9,18 @@ use crate::facts::FileId;
 #[derive(Clone, PartialEq, Eq)]
 pub struct RemedyName(String, usize);
 
+/// The finding that an answer is about. The length tells apart those that share an id, as in `a.f().f()`.
+#[derive(Clone)]
+pub struct Subject {
+    id: FindingId,
+    length: usize,
+}
+
 #[derive(Clone)]
 pub enum Answer {
-    Accept(FindingId, RemedyName),
+    Accept(Subject, RemedyName),
     /// With the number of remedies that it could have had. If another fix unblocks one, the user is asked again.
-    Decline(FindingId, usize),
+    Decline(Subject, usize),
     AcceptAll(RemedyName),
     SkipFile(FileId),
 }
@@ -39,10 +46,16 @@ impl RemedyName {
     }
 }
 
+impl Subject {
+    pub fn of(finding: &Finding) -> Self {
+        Self { id: finding.id.clone(), length: finding.span.range().len() }
+    }
+}
+
 impl Answer {
-    fn finding(&self) -> Option<&FindingId> {
+    fn subject(&self) -> Option<&Subject> {
         match self {
-            Answer::Accept(id, _) | Answer::Decline(id, _) => Some(id),
+            Answer::Accept(subject, _) | Answer::Decline(subject, _) => Some(subject),
             Answer::AcceptAll(_) | Answer::SkipFile(_) => None,
         }
     }
@@ -69,15 +82,19 @@ impl Answers {
     }
 
     fn positions(&mut self, answer: &Answer) -> &mut Vec<usize> {
-        match answer.finding() {
-            Some(id) => self.by_finding.entry(id.clone()).or_default(),
+        match answer.subject() {
+            Some(subject) => self.by_finding.entry(subject.id.clone()).or_default(),
             None => &mut self.sweeping,
         }
     }
 
     /// The remedy that a finding is to get, or `Some(None)` if it is to stay. `usable` are positions of its remedies.
-    pub fn verdict(&self, finding: &Finding, usable: &[usize]) -> Option<Option<usize>> {
-        let own = self.by_finding.get(&finding.id).and_then(|positions| positions.last());
+    pub fn verdict(&self, finding: &Finding, usable: &[usize], shares_id: bool) -> Option<Option<usize>> {
+        let answers = || self.by_finding.get(&finding.id).into_iter().flatten().rev();
+        let length = |position: usize| self.given[position].subject().map(|subject| subject.length);
+        let exact = answers().find(|&&position| length(position) == Some(finding.span.range().len()));
+        // A fix inside a finding changes its length.
+        let own = exact.or_else(|| answers().next().filter(|_| !shares_id));
         own.into_iter().chain(&self.sweeping).find_map(|&position| match &self.given[position] {
             Answer::Accept(_, name) | Answer::AcceptAll(name) => name.among(finding, usable).map(Some),
             Answer::Decline(_, offered) => (usable.len() <= *offered).then_some(None),
@@ -89,10 +106,10 @@ impl Answers {
     pub fn carried(&self, new_ids: &FxHashMap<&FindingId, FindingId>) -> Self {
         let mut next = Self::default();
         for answer in &self.given {
-            let new_id = answer.finding().and_then(|id| new_ids.get(id)).cloned();
-            match (answer, new_id) {
-                (Answer::Accept(_, name), Some(id)) => next.add(Answer::Accept(id, name.clone())),
-                (Answer::Decline(_, offered), Some(id)) => next.add(Answer::Decline(id, *offered)),
+            let moved = |old: &Subject| Some(Subject { id: new_ids.get(&old.id)?.clone(), length: old.length });
+            match (answer, answer.subject().and_then(moved)) {
+                (Answer::Accept(_, name), Some(new)) => next.add(Answer::Accept(new, name.clone())),
+                (Answer::Decline(_, offered), Some(new)) => next.add(Answer::Decline(new, *offered)),
                 (Answer::Accept(..) | Answer::Decline(..), None) => {}
                 (sweeping, _) => next.add(sweeping.clone()),
             }

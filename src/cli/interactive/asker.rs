@@ -1,8 +1,8 @@
 //! The chooser that asks.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::answers::{Answer, Answers, RemedyName};
+use super::answers::{Answer, Answers, RemedyName, Subject};
 use super::screen::{self, Screen};
 use super::terminal::Terminal;
 use crate::change::{Finding, FindingId, Remedy, Round};
@@ -63,6 +63,8 @@ impl<'a> Asker<'a> {
         let mut position = self.settled_before + self.seen.len();
         let total = position + findings.iter().filter(|finding| !self.seen.contains(&finding.id)).count();
         let (mut round, mut choices) = (Round::default(), Vec::new());
+        let mut counts: FxHashMap<&FindingId, usize> = FxHashMap::default();
+        findings.iter().for_each(|finding| *counts.entry(&finding.id).or_default() += 1);
         for (index, finding) in findings.iter().enumerate() {
             position += usize::from(!self.seen.contains(&finding.id));
             let obstacle = |remedy: &Remedy| {
@@ -74,7 +76,8 @@ impl<'a> Asker<'a> {
             if finding.remedies.iter().any(|remedy| remedy.fix.as_ref().is_ok_and(|fix| round.holds(fix))) {
                 continue;
             }
-            if self.request.is_none() && self.answers.verdict(finding, &usable).is_none() {
+            let shares_id = counts[&finding.id] > 1;
+            if self.request.is_none() && self.answers.verdict(finding, &usable, shares_id).is_none() {
                 let screen = Screen { project, finding, obstacles: &obstacles, position, total };
                 match self.ask(&screen, &usable)? {
                     Reply::Answer(answer) => self.answers.add(answer),
@@ -85,7 +88,7 @@ impl<'a> Asker<'a> {
                     Reply::Request(request) => self.request = Some(request),
                 }
             }
-            if let Some(Some(remedy)) = self.answers.verdict(finding, &usable) {
+            if let Some(Some(remedy)) = self.answers.verdict(finding, &usable, shares_id) {
                 if let Ok(fix) = &finding.remedies[remedy].fix {
                     round.take(fix);
                 }
@@ -99,14 +102,14 @@ impl<'a> Asker<'a> {
         let finding = screen.finding;
         let preferred = usable.iter().find(|&&remedy| finding.remedies[remedy].enabled).or(usable.first());
         let mut shown = preferred.copied().unwrap_or(0);
-        let decline = || Answer::Decline(finding.id.clone(), usable.len());
+        let decline = || Answer::Decline(Subject::of(finding), usable.len());
         self.terminal.show(&screen.render(shown, self.terminal.width()));
         loop {
             let key = self.terminal.key(&screen.prompt(shown))?;
             let name = usable.contains(&shown).then(|| RemedyName::of(finding, shown));
             let number = key.to_digit(10).and_then(|digit| (digit as usize).checked_sub(1));
             let remark = match (key, name) {
-                ('y', Some(name)) => return Ok(Reply::Answer(Answer::Accept(finding.id.clone(), name))),
+                ('y', Some(name)) => return Ok(Reply::Answer(Answer::Accept(Subject::of(finding), name))),
                 ('a', Some(name)) => return Ok(Reply::Answer(Answer::AcceptAll(name))),
                 ('y' | 'a', None) if usable.is_empty() => {
                     self.terminal.show("Nothing can be applied here, so it stays.\n");
@@ -121,7 +124,7 @@ impl<'a> Asker<'a> {
                 }
                 ('b', _) => "This is the first finding.\n",
                 ('e', name) if self.can_edit => {
-                    self.answers.add(name.map_or_else(decline, |name| Answer::Accept(finding.id.clone(), name)));
+                    self.answers.add(name.map_or_else(decline, |name| Answer::Accept(Subject::of(finding), name)));
                     let (file, at) = (screen.project.file(finding.file), finding.span.start);
                     let (finding, place, line) = (Box::new(finding.clone()), file.place(at), file.line(at));
                     return Ok(Reply::Request(Request::Edit { finding, place, line }));

@@ -56,7 +56,7 @@ impl Objects for Plumbing {
             let (facts, path) = record.split_once_str("\t")?;
             let mut facts = facts.to_str().ok()?.split(' ');
             let mode = u32::from_str_radix(facts.next()?, 8).ok()?;
-            Some((path.to_vec(), Tracked { mode, id: facts.last()?.to_owned() }))
+            Some((path.to_vec(), Tracked { mode, id: facts.next_back()?.to_owned() }))
         });
         Ok(files.collect())
     }

@@ -1,0 +1,97 @@
+//! The formats for programs.
+
+mod support;
+
+use serde_json::json;
+use support::Project;
+use support::calls::BROKEN;
+
+/// Before the call are a BOM, a character of two bytes, and one of two UTF-16 units.
+const WIDE: &str = "\u{feff}/*é😀*/ void f() { old_call(1); }\r\n";
+
+#[test]
+fn json_counts_characters_and_lists_the_edits() {
+    let project = Project::with_calls(&[("a.cpp", WIDE)]);
+    let edit = json!({ "kind": "replace", "path": "a.cpp", "start": 25, "end": 33, "text": "new_call" });
+    let expected = json!([{
+        "codemod": "modern", "path": "a.cpp", "line": 1, "column": 19, "end_line": 1, "end_column": 27,
+        "message": "`old_call` is gone",
+        "fixes": [{ "codemod": "modern", "title": "Call new_call", "safety": "safe", "notes": [], "edits": [edit] }],
+        "other_fixes": [], "blocked": [],
+    }]);
+    assert_eq!(project.run(&["check", "--format", "json"]).exits(1).json()["findings"], expected);
+}
+
+#[test]
+fn a_clean_project_still_gets_a_document() {
+    let project = Project::with_calls(&[]);
+    assert_eq!(project.run(&["check", "--format", "json"]).exits(0).json()["findings"], json!([]));
+    assert_eq!(project.run(&["check", "--format", "sarif"]).exits(0).json()["runs"][0]["results"], json!([]));
+    assert_eq!(project.run(&["check", "--format", "github"]).exits(0).stdout, "");
+}
+
+#[test]
+fn sarif_has_what_code_scanning_requires() {
+    let project = Project::with_calls(&[("my dir/é#.cpp", WIDE)]);
+    let log = project.run(&["check", "--format", "sarif"]).exits(1).json();
+    assert_eq!((&log["version"], log["$schema"].is_string()), (&json!("2.1.0"), true));
+    let (run, result) = (&log["runs"][0], &log["runs"][0]["results"][0]);
+    assert_eq!(run["columnKind"], "utf16CodeUnits");
+    let region = json!({ "startLine": 1, "startColumn": 20, "endLine": 1, "endColumn": 28 });
+    let location = json!({ "artifactLocation": { "uri": "my%20dir/%C3%A9%23.cpp" }, "region": region });
+    assert_eq!(result["locations"][0]["physicalLocation"], location);
+    let replacement = json!({ "deletedRegion": region, "insertedContent": { "text": "new_call" } });
+    assert_eq!(result["fixes"][0]["artifactChanges"][0]["replacements"], json!([replacement]));
+    let rule = &run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize];
+    assert_eq!(rule["id"], result["ruleId"]);
+    for key in ["shortDescription", "fullDescription", "help"] {
+        assert!(rule[key]["text"].as_str().unwrap().contains("has dropped"), "{rule}");
+    }
+}
+
+#[test]
+fn github_commands_name_files_from_the_top_of_the_repository() {
+    let project = Project::with_calls(&[("a.cpp", BROKEN), ("cxxmend.toml", "")]);
+    project.git(&["init", "-q", ".."]);
+    let ran = project.run(&["check", "--format", "github"]).exits(1).says("1 finding");
+    let place = "file=project/a.cpp,line=2,col=3,endColumn=11";
+    assert_eq!(ran.stdout, format!("::error {place},title=cxxmend modern::`old_call` is gone%0AFix: Call new_call\n"));
+}
+
+#[cfg(unix)]
+#[test]
+fn names_and_source_stay_text() {
+    let name = "a,b:100%\n::error::\u{1b}]0;x\u{7}\u{9b}.cpp";
+    let project = Project::with_calls(&[(name, "void f() { old_call(1); /* \u{1b}[2J \u{202e} */ }\n")]).committed();
+    let is_text = |said: &str| !said.contains(['\u{1b}', '\u{7}', '\u{9b}', '\u{202e}']) && !said.contains("\n::");
+    let github = project.run(&["check", "--format", "github"]).exits(1);
+    assert!(
+        github.stdout.starts_with("::error file=a%2Cb%3A100%25%0A%3A%3Aerror") && is_text(&github.stdout),
+        "{github:?}"
+    );
+    assert_eq!(project.run(&["check", "--format", "json"]).json()["findings"][0]["path"], name);
+
+    for arguments in
+        [&["check"][..], &["check", "--format=json"], &["diff"], &["fix", "--branch", "b"], &["fix"], &["undo"]]
+    {
+        let mut terminal =
+            support::terminal::Terminal::start(project.command(support::BINARY).env("NO_COLOR", "1").args(arguments));
+        let said = terminal.exits(i32::from(["check", "diff"].contains(&arguments[0])));
+        assert!(is_text(&said), "{arguments:?}: {said:?}");
+    }
+    assert!(is_text(&project.git(&["log", "-1", "--format=%B", "b"])));
+    assert!(is_text(&project.run(&["check", &format!("missing{name}")]).exits(2).stderr));
+}
+
+#[cfg(unix)]
+#[test]
+fn colour_follows_the_terminal() {
+    let project = Project::with_calls(&[("a.cpp", BROKEN)]);
+    for verb in ["check", "diff"] {
+        assert!(
+            support::terminal::Terminal::start(project.command(support::BINARY).arg(verb)).exits(1).contains("\u{1b}[")
+        );
+        let piped = project.run(&[verb]);
+        assert!(!piped.stdout.contains('\u{1b}') && !piped.stderr.contains('\u{1b}'));
+    }
+}
