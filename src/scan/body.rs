@@ -67,6 +67,11 @@ impl Body {
         named.filter(|local| local.scope.contains(&at)).max_by_key(|local| local.scope.start)
     }
 
+    /// Whether the token is the name in the declaration of a local.
+    pub fn declares(&self, name: &[u8], at: Tok) -> bool {
+        self.by_name.get(name).is_some_and(|named| named.iter().any(|&index| self.locals[index].decl.name == at))
+    }
+
     /// The macro calls and using-directives that may have brought further names into scope at `at`.
     pub fn unnamed(&self, at: Tok) -> impl Iterator<Item = &Decl> {
         let unnamed = self.by_name.get(&b""[..]).into_iter().flatten().map(|&index| &self.locals[index]);

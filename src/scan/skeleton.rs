@@ -183,7 +183,7 @@ impl Code {
             return (!matches!(next, Dot | Arrow | Assign | Scope | Punct | Less)).then_some(end);
         }
         if !is_macro_case(self.text(name)) {
-            return None;
+            return (next == Semi && self.macro_calls.binary_search(&name).is_ok()).then_some(end);
         }
         let starts_declaration = matches!(
             next,

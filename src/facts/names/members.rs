@@ -126,6 +126,24 @@ impl<'f> Analysis<'f> {
         classes.iter().flat_map(of_one).collect()
     }
 
+    /// Whether a base at any distance is a template parameter, or a class from outside the project.
+    pub fn has_unknown_base(&self, class: &Entity<'f>) -> bool {
+        let mut pending = vec![*class];
+        let mut next = 0;
+        while let Some(class) = pending.get(next).copied().filter(|_| next < MAX_CLASSES) {
+            next += 1;
+            for base in self.bases(&class, true).iter() {
+                let variants: Vec<Entity> = base.named.classes.iter().flat_map(|base| self.variants(base)).collect();
+                if variants.is_empty() {
+                    return true;
+                }
+                let new: Vec<Entity> = variants.into_iter().filter(|one| !pending.contains(one)).collect();
+                pending.extend(new);
+            }
+        }
+        next == MAX_CLASSES
+    }
+
     /// The definitions of a class and of its specialisations.
     pub fn variants(&self, class: &Entity<'f>) -> Vec<Entity<'f>> {
         let is_plain = !class.is_template() && class.decl.body != 0;

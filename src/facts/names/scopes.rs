@@ -153,6 +153,10 @@ impl<'f> Analysis<'f> {
         self.scopes(loc).frames.iter().filter_map(class).collect()
     }
 
+    pub fn any_class_around(&self, loc: Loc<'f>, test: impl Fn(&Entity<'f>) -> bool) -> bool {
+        self.scopes(loc).frames.iter().any(|frame| matches!(frame, Frame::Class { class, .. } if test(class)))
+    }
+
     /// Whether a declaration is, or lies in, a template that has parameters.
     pub fn is_templated(&self, entity: &Entity<'f>) -> bool {
         self.scopes(entity.loc()).is_templated

@@ -2,7 +2,7 @@
 
 use super::library;
 use crate::facts::names::{Dependence, Kinds};
-use crate::facts::{Analysis, Answer, Entity, Loc, Source};
+use crate::facts::{Analysis, Answer, Entity, Loc, Origin, Source};
 use crate::scan::{DeclKind, Kind, StatementKind, Toks, Traits};
 
 struct Inherited<'f> {
@@ -18,22 +18,23 @@ impl<'f> Analysis<'f> {
         let Some(inherited) = self.inherited(name) else { return Answer::No };
         let Some(call) = self.macro_around(name) else { return self.is_unbound(name, &inherited) };
         // A macro may declare its argument, or select it from an object.
-        let copies: Vec<Loc> = self.expansion(call).into_iter().flat_map(|text| text.copies_of(name.place())).collect();
-        let is_whole =
-            matches!((name.before(), name.after()), (Kind::LParen | Kind::Comma, Kind::RParen | Kind::Comma));
-        let as_written = if copies.is_empty() && is_whole { Answer::No } else { self.is_unbound(name, &inherited) };
+        let Some(expansion) = self.expansion(call) else { return self.is_unbound(name, &inherited) };
+        let copies: Vec<Loc> = expansion.copies_of(name.place()).collect();
+        let as_written = if copies.is_empty() { Answer::No } else { self.is_unbound(name, &inherited) };
         copies.into_iter().fold(as_written, |all, copy| all.and(|| self.inherited(copy).is_some().into()))
     }
 
     /// What the tokens and the index tell, without a lookup.
     pub fn may_be_inherited(&self, name: Loc<'f>) -> bool {
-        is_plain_use(name) && !self.member_kinds(name.text()).is_empty()
+        !matches!(name.source.origin, Origin::Attribute(_))
+            && is_plain_use(name)
+            && !self.member_kinds(name.text()).is_empty()
     }
 
-    /// The stretches of a file in which a class with a dependent base is in scope.
-    pub fn members_of_derived_templates(&self, source: &'f Source) -> Vec<Toks> {
-        let is_derived = |class: &Entity<'f>| self.has_dependent_base(class);
-        if self.outer(source).is_some_and(|outer| self.classes_around(outer).iter().any(is_derived)) {
+    /// The stretches of a file in which the members of a class template are in scope.
+    pub fn members_of_templates(&self, source: &'f Source) -> Vec<Toks> {
+        let is_template = |class: &Entity<'f>| class.kind() == DeclKind::Class && self.is_templated(class);
+        if self.outer(source).is_some_and(|outer| self.any_class_around(outer, is_template)) {
             return vec![source.code.all()];
         }
         let mut stretches: Vec<Toks> = Vec::new();
@@ -41,8 +42,8 @@ impl<'f> Analysis<'f> {
             let entity = Entity { source, decl };
             let is_member = || decl.is_qualified(&source.code) && decl.is_template(&source.code);
             if stretches.last().is_none_or(|last| last.end <= decl.first)
-                && (is_derived(&entity)
-                    || is_member() && self.owners(&entity).iter().any(|(class, _)| is_derived(class)))
+                && (is_template(&entity)
+                    || is_member() && self.owners(&entity).iter().any(|(class, _)| is_template(class)))
             {
                 stretches.push(decl.tokens());
             }
@@ -57,13 +58,21 @@ impl<'f> Analysis<'f> {
     }
 
     fn inherited(&self, name: Loc<'f>) -> Option<Inherited<'f>> {
-        if !self.may_be_inherited(name) {
+        let is_derived = |class: &Entity<'f>| self.has_dependent_base(class);
+        if !is_plain_use(name)
+            || !is_empty_call(name) && !self.any_class_around(name, is_derived)
+            || !self.may_be_inherited(name)
+        {
             return None;
         }
         let classes = self.classes_around(name);
+        if let Some(hidden) = classes.first().and_then(|class| self.hidden_function(name, class)) {
+            return Some(hidden);
+        }
         let mut derived = classes.iter().filter(|class| self.has_dependent_base(class)).peekable();
         let innermost = **derived.peek()?;
-        if self.is_bound(name) || self.is_declared_name(name) || self.is_initialised_member(name) {
+        let is_declared = || self.is_declared_name(name) || self.body_at(name).declares(name.text(), name.at);
+        if self.is_bound(name) || is_declared() || self.is_initialised_member(name) {
             return None;
         }
         let in_base = |class: &Entity<'f>| {
@@ -76,15 +85,38 @@ impl<'f> Analysis<'f> {
                 (!kinds.is_empty()).then(|| Inherited { class: *class, base: Some(base.tokens.clone()), kinds })
             })
         };
-        derived.find_map(in_base).or_else(|| {
+        let found = derived.find_map(in_base).or_else(|| {
             let kinds = self.member_kinds(name.text());
-            (!kinds.contains(Kinds::TYPE)).then_some(Inherited { class: innermost, base: None, kinds })
+            (!kinds.contains(Kinds::TYPE) && self.has_unknown_base(&innermost)).then_some(Inherited {
+                class: innermost,
+                base: None,
+                kinds,
+            })
+        });
+        // Where a declaration spells its type, a function or a field can only be the operand of `decltype` or `sizeof`.
+        found.filter(|found| {
+            found.kinds.contains(Kinds::TYPE)
+                || found.kinds.contains(Kinds::STATIC | Kinds::DATA)
+                || self.is_in_expression(name)
+        })
+    }
+
+    fn is_in_expression(&self, name: Loc<'f>) -> bool {
+        let code = name.code();
+        self.declaration(name).is_none_or(|entity| {
+            let decl = &entity.decl;
+            let mut groups = std::iter::successors(Some(name.at), |&at| code.enclosing(at, decl.first)).skip(1);
+            [decl.body, decl.initializer].iter().any(|&start| start != 0 && start < name.at)
+                || entity.kind() == DeclKind::MacroCall
+                || code.kind(decl.first) == Kind::StaticAssert
+                || name.before() == Kind::Assign
+                || groups.any(|open| matches!(code.kind(open - 1), Kind::Decltype | Kind::Sizeof | Kind::Noexcept))
         })
     }
 
     fn is_bound(&self, name: Loc<'f>) -> bool {
         let found = self.lookup(name);
-        // What this call cannot mean does not count: a function that needs arguments, or a number.
+        // A function of a namespace that this call cannot mean does not count.
         let needs_arguments = |entity: &Entity| {
             let code = entity.code();
             let first = code.parameters(entity.decl.parameters).next();
@@ -92,11 +124,18 @@ impl<'f> Analysis<'f> {
                 && first
                     .is_some_and(|first| first.initializer == 0 && code.find(first.tokens(), Kind::Ellipsis).is_none())
         };
-        let is_number = |entity: &Entity<'f>| entity.kind() == DeclKind::Parameter && self.is_arithmetic(entity);
-        let is_misfit = is_empty_call(name)
-            && found.class.is_none()
-            && found.entities.iter().all(|entity| needs_arguments(entity) || is_number(entity));
-        !found.is_empty() && !is_misfit || !self.definitions_at(name.text(), name.place()).is_empty()
+        let is_misfit = is_empty_call(name) && found.class.is_none() && found.entities.iter().all(needs_arguments);
+        !found.is_empty() && !is_misfit || name.is_macro()
+    }
+
+    /// The member function that `int rows = rows();` calls: the local that hides it is a number.
+    fn hidden_function(&self, name: Loc<'f>, class: &Entity<'f>) -> Option<Inherited<'f>> {
+        let found = (is_empty_call(name) && self.is_templated(class)).then(|| self.lookup(name))?;
+        let is_variable = |local: &&Entity| matches!(local.kind(), DeclKind::Parameter | DeclKind::Variable);
+        let local = found.entities.first().filter(is_variable).filter(|local| local.decl.is_local())?;
+        let is_hiding = local.key() != name.key() && self.is_arithmetic(local);
+        let kinds = Kinds::of(is_hiding.then(|| self.likely_members(&[*class], name.text()))?);
+        kinds.contains(Kinds::FUNCTION).then_some(Inherited { class: *class, base: None, kinds })
     }
 
     /// Whether a declaration has a fundamental type, or one that the C library names.
@@ -148,15 +187,18 @@ impl<'f> Analysis<'f> {
             || may_be_outside
             || is_global_elsewhere()
             || self.follows_opaque_macro(name, &inherited.class);
-        (!self.is_c_library(name)).and(|| if is_open { Answer::Unknown } else { Answer::Yes })
+        (!self.is_c_library(name, inherited)).and(|| if is_open { Answer::Unknown } else { Answer::Yes })
     }
 
-    fn is_c_library(&self, name: Loc<'f>) -> Answer {
+    fn is_c_library(&self, name: Loc<'f>, inherited: &Inherited) -> Answer {
         let headers = library::c_headers(name.text());
         if headers.is_empty() || is_empty_call(name) && !library::takes_no_arguments(name.text()) {
             return Answer::No;
         }
-        let mut answer = Answer::No;
+        // A header gets what its includers have included.
+        let is_open = inherited.base.is_none()
+            || !self.graph().to(name.source.file).is_empty() && name.template_arguments().is_none();
+        let mut answer = if is_open { Answer::Unknown } else { Answer::No };
         for id in self.included(name.source.file).iter() {
             let file = self.file(id);
             for (index, line) in file.outline.live() {

@@ -112,7 +112,11 @@ impl<'f> Analysis<'f> {
         let pointers = (name.tokens.end..).take_while(|&at| code.kind(at).is_indirection() || code.kind(at) == Const);
         let declarator = pointers.last().map_or(name.tokens.end, |last| last + 1);
         let is_abstract = declarator > name.tokens.end
-            && matches!(code.kind(declarator), Comma | RParen | Greater | Ellipsis | Semi | Assign);
+            && match code.kind(declarator) {
+                // `(Fits<T>::value && ...)` is a fold.
+                Ellipsis => matches!(code.kind(declarator + 1), Ident | Greater),
+                next => matches!(next, Comma | RParen | Greater | Semi | Assign),
+            };
         let list = name.list();
         let opens_lambda = |open: Loc| {
             open.before() == RBracket && code.partner(open.at - 1).and_then(|open| code.lambda_body(open)).is_some()
@@ -221,7 +225,9 @@ impl<'f> Analysis<'f> {
         if name.before == Kind::Assign || !is_whole && !matches!(name.after, Kind::LParen | Kind::LBracket) {
             return Position::Value;
         }
-        let index = code.items(less.at + 1..start).count();
+        // After a pack expansion, only a pack of parameters tells what comes.
+        let follows_pack = code.find(less.at + 1..start, Kind::Ellipsis).is_some();
+        let index = if follows_pack { usize::MAX - 1 } else { code.items(less.at + 1..start).count() };
         match self.parameter_takes_type(less.to(less.at - 1), index) {
             Some(true) => Position::Type,
             Some(false) if is_whole => Position::Value,
@@ -252,11 +258,9 @@ impl<'f> Analysis<'f> {
         let mut answers = candidates.iter().filter(|entity| is_primary(entity)).filter_map(|entity| {
             let code = entity.code();
             let parameters: Vec<_> = code.template_parameters(entity.decl.heads(code).last()?).collect();
-            let is_pack = |last: &&crate::scan::Decl| code.find(last.tokens(), Kind::Ellipsis).is_some();
-            parameters
-                .get(index)
-                .or(parameters.last().filter(is_pack))
-                .map(|&parameter| takes_type(&entity.with(parameter)))
+            let is_pack = |parameter: &&crate::scan::Decl| code.find(parameter.tokens(), Kind::Ellipsis).is_some();
+            let pack = parameters.iter().take(index + 1).find(is_pack);
+            pack.or(parameters.get(index)).map(|&parameter| takes_type(&entity.with(parameter)))
         });
         let first = answers.next()?;
         answers.all(|answer| answer == first).then_some(first)

@@ -38,7 +38,7 @@ pub const INHERITED_NAME: Trigger = Trigger {
     sites: |context, file| {
         let mut sites = Vec::new();
         let source = context.source(file);
-        for tokens in context.members_of_derived_templates(source) {
+        for tokens in context.members_of_templates(source) {
             let names = tokens.map(|at| source.at(at)).filter(|&name| context.is_inherited(name) != Answer::No);
             sites.extend(names.map(Site::token));
         }
