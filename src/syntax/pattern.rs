@@ -67,10 +67,12 @@ impl<'t> Located<'t> {
         self.place.tokens.len() == 1 || self.node.child_count() == 0
     }
 
-    /// The grammar names a template-id after what it expects there.
+    /// The grammar names a template-id after what it expects there, and takes `T $NAME($X)` for a function.
     fn kind(&self) -> &'t str {
         match self.node.kind() {
             "template_type" | "template_method" => "template_function",
+            "init_declarator" => "function_declarator",
+            "parameter_list" => "argument_list",
             kind => kind,
         }
     }
@@ -80,7 +82,7 @@ impl Pattern {
     /// Fails with the cause.
     pub fn new(text: &str) -> Result<Self, String> {
         let mut cause = "it is not C++".to_owned();
-        for text in [text.to_owned(), with_statement_holes(text)] {
+        for text in [with_statement_holes(text), text.to_owned()] {
             let bytes = Arc::new(text.into_bytes());
             let code = Code::of_fragment(&bytes, Span::new(0, bytes.len()), &Shapes::default(), 0);
             let has = |kinds: &[Kind]| code.all().any(|at| kinds.contains(&code.kind(at)));

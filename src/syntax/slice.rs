@@ -219,6 +219,9 @@ impl Writer<'_> {
                 }
             }
             self.token(at);
+            if code.kind(at) == Kind::LParen && initializes_from_call(code, at) {
+                self.slice.text.extend(b"0, ");
+            }
             if code.kind(at) == Kind::Macro {
                 macro_end = if code.kind(at + 1) == Kind::LParen { code.skip(at + 1) } else { at + 1 };
             }
@@ -250,6 +253,23 @@ impl Writer<'_> {
         }
         self.slice.push(text, Node { span: code.span(at), tokens: at..at + 1, masked: None });
     }
+}
+
+/// The `(` of `Guard guard(call(x));` in a function. Without a first argument that can be no parameter, the grammar
+/// reads the declaration of a function, which hides the call.
+fn initializes_from_call(code: &Code, open: Tok) -> bool {
+    let follows_type = match code.kind_before(open, 2) {
+        Kind::Ident | Kind::Builtin | Kind::Auto => true,
+        Kind::Greater => code.partner(open - 2).is_some(),
+        _ => false,
+    };
+    let starts_with_call =
+        |item: Toks| code.name_from(item.start).is_some_and(|(end, _)| code.kind(end) == Kind::LParen);
+    follows_type
+        && code.kind(open - 1) == Kind::Ident
+        && code.kind(code.skip(open)) == Kind::Semi
+        && code.items(code.inside(open)).any(starts_with_call)
+        && code.decl_at(open).is_some_and(|decl| decl.kind == DeclKind::Function && 0 < decl.body && decl.body < open)
 }
 
 fn in_arm(outline: &Outline, offset: usize, wanted: usize) -> bool {
