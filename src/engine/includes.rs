@@ -10,6 +10,7 @@ use crate::facts::{Facts, FileId, Project};
 /// Leaves out the choices that only add such an include. If it is still needed, the next round brings it back.
 pub fn postpone_inherited(project: &Project, findings: &[Finding], choices: &mut Vec<Choice>) {
     let request = |choice: &Choice| only_include(findings[choice.finding].remedies[choice.remedy].fix.as_ref().ok()?);
+    keep_widest(findings, choices);
     let mut receivers: FxHashMap<&[u8], Vec<FileId>> = FxHashMap::default();
     for (file, header) in choices.iter().filter_map(request) {
         receivers.entry(header).or_default().push(file);
@@ -29,6 +30,27 @@ pub fn postpone_inherited(project: &Project, findings: &[Finding], choices: &mut
     choices.retain(|choice| {
         let Some((file, header)) = request(choice) else { return true };
         !receivers.get(header).is_some_and(|files| files.iter().any(|&other| inherits(file, other)))
+    });
+}
+
+/// A file first gets the includes with the fewest conditions, each at its earliest place. They may serve the others too.
+fn keep_widest(findings: &[Finding], choices: &mut Vec<Choice>) {
+    let describe = |choice: &Choice| {
+        let fix = findings[choice.finding].remedies[choice.remedy].fix.as_ref().ok()?;
+        let EditKind::Lines { at, opening, .. } = &fix.edits.first()?.kind else { return None };
+        Some((only_include(fix)?, opening.iter().filter(|line| !line.is_empty()).count(), (*at, opening)))
+    };
+    let mut fewest: FxHashMap<FileId, usize> = FxHashMap::default();
+    let mut earliest = FxHashMap::default();
+    for (request, conditions, place) in choices.iter().filter_map(describe) {
+        fewest.entry(request.0).and_modify(|least| *least = conditions.min(*least)).or_insert(conditions);
+        let rank = (conditions, place);
+        earliest.entry(request).and_modify(|best| *best = rank.min(*best)).or_insert(rank);
+    }
+    choices.retain(|choice| {
+        describe(choice).is_none_or(|(request, conditions, place)| {
+            fewest[&request.0] == conditions && earliest[&request] == (conditions, place)
+        })
     });
 }
 

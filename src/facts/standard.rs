@@ -97,6 +97,14 @@ impl Library {
         self.last_parts.contains(part)
     }
 
+    /// Whether `outer` declares every name that `inner` would be added for, as `<iostream>` does for `<ostream>`.
+    pub fn contains(&self, outer: &str, inner: &str) -> bool {
+        let tables = DATA.header.iter().filter(|table| table.name == inner);
+        let declared =
+            tables.flat_map(|table| table.names.split_whitespace()).filter_map(|name| self.find(name.as_bytes()));
+        outer != inner && declared.filter(|it| it.header == inner).all(|it| it.providers.contains(&outer))
+    }
+
     pub fn is_standard_header(&self, name: &[u8]) -> bool {
         is_standard_header(name)
     }

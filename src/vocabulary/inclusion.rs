@@ -61,14 +61,18 @@ impl<'f> Included<'f> {
         let mut pending: Vec<(FileId, usize, bool)> = earlier
             .filter(|(_, directive)| directive.kind == DirectiveKind::Include)
             .filter_map(|(index, directive)| match is_taken(file, directive.branch, &around) {
-                Answer::No => None,
+                Answer::No if certain => None,
                 taken => Some((place.file, index, certain && taken.is_yes())),
             })
             .collect();
         while let Some((from, index, certain)) = pending.pop() {
             self.follow(context, from, index, certain, &mut pending);
         }
-        if depth < MAX_FRAGMENT_DEPTH && is_fragment(file) {
+        // The part of an umbrella header leans on what that has included before it.
+        let includers = context.graph().to(place.file);
+        let is_part =
+            includers.iter().all(|edge| edge.from == includers[0].from && context.file(edge.from).role == Role::Header);
+        if depth < MAX_FRAGMENT_DEPTH && (is_part || is_fragment(file)) {
             for edge in context.graph().to(place.file) {
                 if !self.files.contains_key(&edge.from) {
                     let offset = context.file(edge.from).outline.directives[edge.directive].span.start;

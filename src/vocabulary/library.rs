@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Context, Property};
 use crate::facts::{Answer, FileId, Language, Loc, Site};
@@ -19,6 +19,7 @@ type Lookup = (FileId, Vec<u8>, bool, usize);
 #[derive(Default)]
 pub struct Cache {
     using_directives: RefCell<FxHashMap<FileId, Rc<[UsingDirective]>>>,
+    headers: RefCell<FxHashMap<FileId, FxHashSet<&'static str>>>,
     /// Whether the project declares the name.
     pub own: RefCell<FxHashMap<Lookup, bool>>,
 }
@@ -28,7 +29,26 @@ pub const HEADER: Property = Property { name: "header", value: header };
 fn header<'f>(context: &Context<'_, 'f>, site: &Site<'f>) -> Option<Vec<u8>> {
     let declared = context.library().find(&full_name(context, site.name()?)?)?;
     let is_c = |_: &&str| context.languages_reading(site.file()).contains(&Language::C);
-    Some(format!("<{}>", declared.c_header.filter(is_c).unwrap_or(declared.header)).into_bytes())
+    let is_wider =
+        |other: &&str| context.library().contains(other, declared.header) && is_called_for(context, site.file(), other);
+    let wider = || declared.providers.iter().copied().find(is_wider);
+    Some(format!("<{}>", declared.c_header.filter(is_c).or_else(wider).unwrap_or(declared.header)).into_bytes())
+}
+
+/// Whether the file has a name, outside any `#if`, that this header would be added for.
+fn is_called_for(context: &Context, file: FileId, header: &str) -> bool {
+    let find = || {
+        let (source, outline) = (context.source(file), &context.file(file).outline);
+        let names = source.code.all().filter_map(|at| Some((at, full_name(context, source.at(at))?)));
+        let is_unconditional = |at: Tok| {
+            outline
+                .enclosing(outline.branch_at(source.code.span(at).start))
+                .all(|it| outline.branches[it].include_guard)
+        };
+        let names = names.filter(|(at, name)| name.contains(&b':') && is_unconditional(*at));
+        names.filter_map(|(_, name)| Some(context.library().find(&name)?.header)).collect()
+    };
+    context.library_names.headers.borrow_mut().entry(file).or_insert_with(find).contains(header)
 }
 
 /// The library's name that a token spells with its qualifiers and the file's using-directives.
@@ -98,12 +118,21 @@ pub fn is_header_included(context: &Context, name: Loc) -> Answer {
         languages => languages == [Language::Device],
     };
     let is_implicit = declared.providers.iter().any(|header| library.is_implicit_on_device(header));
-    Answer::any(declared.providers.iter().map(|header| included.has_header(header.as_bytes())))
+    let answer = Answer::any(declared.providers.iter().map(|header| included.has_header(header.as_bytes())))
         .or(|| declared.providers.iter().any(|header| header.contains('/') && path.ends_with(header)).into())
         .or(|| match declared.everywhere {
             // `<stdint.h>` and its like declare nothing in `std`.
             true => included.has_any_header(|header| library.is_standard_header(header) && !header.contains(&b'.')),
             false => Answer::No,
         })
-        .or(|| (is_implicit && is_device_only()).into())
+        .or(|| (is_implicit && is_device_only()).into());
+    // The conditions of other files are their authors' business, unless a compiler has said otherwise.
+    let file = context.file(place.file);
+    let mut own = file.outline.live().filter_map(|(_, directive)| directive.include(&file.bytes));
+    let is_provider = |header: &[u8]| declared.providers.iter().any(|provider| provider.as_bytes() == header);
+    let is_rejected = || context.project.hints.errors_at(place.file, name.code().span(name.at)).next().is_some();
+    match answer {
+        Answer::Unknown if !is_rejected() && !own.any(|it| is_provider(it.header.of(&file.bytes))) => Answer::Yes,
+        answer => answer,
+    }
 }

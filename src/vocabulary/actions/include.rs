@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 
 use super::{Action, Key};
 use crate::change::{Blocked, Edit, Fix};
-use crate::facts::{FileId, Language, Place, Role, normalized};
+use crate::facts::{FileId, Place, Role, normalized};
 use crate::scan::{Code, DeclKind, Kind};
 use crate::text;
 use crate::vocabulary::Context;
@@ -70,11 +70,9 @@ fn is_portable(context: &Context, place: Place, name: &[u8]) -> bool {
         let tested = file.outline.group(branch).into_iter().flat_map(|arm| condition(file, arm));
         !file.outline.branches[branch].include_guard && tested.into_iter().any(|word| word.starts_with(b"_"))
     });
-    // Every standard has the C library. A later header may be just what an option stands for.
-    let is_c_library = name.ends_with(b".h") && !name.contains(&b'/')
-        || context.library().is_standard_header(&[name.strip_prefix(b"c").unwrap_or(b"?"), b".h"].concat())
-            && !context.languages_reading(place.file).contains(&Language::C);
-    !tests_toolchain && context.library().is_standard_header(name) && is_c_library
+    // Those of POSIX have no twin in C++.
+    let in_cxx = name.strip_suffix(b".h").map_or_else(|| name.to_vec(), |stem| [b"c", stem].concat());
+    !tests_toolchain && context.library().is_standard_header(&in_cxx)
 }
 
 /// An include of the file from within a namespace, a class, a function or an initialiser.

@@ -117,8 +117,17 @@ impl<'a> Top<'a> {
     /// After the includes, else after the licence, the include guard and the macros that configure headers.
     fn own_paragraph(&self) -> Spot {
         let bytes = &self.file.bytes[..];
-        let at = match self.includes.last() {
-            Some((last, _)) => text::next_line(bytes, last.span.end),
+        let directives = self.file.outline.directives.iter().filter(|directive| self.span.covers(directive.span));
+        // The last include, or the `#endif` of the last group that holds one.
+        let (mut last, mut has_include) = (None, false);
+        for directive in directives {
+            has_include |= directive.kind == DirectiveKind::Include;
+            if directive.branch == self.branch && std::mem::take(&mut has_include) {
+                last = Some(directive);
+            }
+        }
+        let at = match last {
+            Some(last) => text::next_line(bytes, last.span.end),
             None => self.after_comments(self.after_preamble()),
         };
         let is_blank = |line: Span| line.of(bytes).trim().is_empty();
@@ -149,7 +158,9 @@ impl<'a> Top<'a> {
     fn after_comments(&self, start: usize) -> usize {
         let bytes = &self.file.bytes[..];
         let (mut at, mut paragraph) = (start, start);
-        while at < self.span.end {
+        // The comments after a guard are no longer about the file.
+        let is_blank_line = |at: usize| text::break_length(bytes, text::skip_blanks(bytes, at)) > 0;
+        while at < self.span.end && (start == self.span.start || is_blank_line(at)) {
             let end = skip_trivia(bytes, at);
             if text::break_length(bytes, end) == 0 {
                 break;

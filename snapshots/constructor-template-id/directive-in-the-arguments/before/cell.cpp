@@ -1,0 +1,7 @@
+template <class T> struct Cell {
+  Cell<
+#ifdef QUALIFIED
+      typename
+#endif
+      T>() {}
+};

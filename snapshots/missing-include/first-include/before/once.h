@@ -1,0 +1,5 @@
+#pragma once
+
+namespace lib {
+using Ids = std::vector<int>;
+}

@@ -1,0 +1,3 @@
+#include "table.h"
+
+int main() { return std::uint8_t(Table{}.keys.size()); }

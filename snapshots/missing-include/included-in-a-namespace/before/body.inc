@@ -1,0 +1,1 @@
+inline std::vector<int> none() { return {}; }

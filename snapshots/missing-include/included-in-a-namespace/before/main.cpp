@@ -1,0 +1,3 @@
+namespace lib {
+#include "body.inc"
+}

@@ -1,0 +1,3 @@
+#include "wire.h"
+
+uint32_t checksum(const char* text) { return (uint32_t)strlen(text); }
