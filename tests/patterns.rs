@@ -65,7 +65,7 @@ fn comments_and_line_breaks_stay() {
         "g($B, $A)",
         &[
             ("f(/*n=*/1, a /* inner */ + b);", "g(a /* inner */ + b, /*n=*/1);"),
-            ("f(1, 2 // last\n);", "g(2 // last\n, 1);"),
+            ("f(1, 2 // last\n);", "g(2 // last\n, 1\n);"),
         ],
     );
     rewrites("f($A, $B)", "g($A, $B)", &[("f(\n    1,  // one\n    2);", "g(\n    1,  // one\n    2);")]);

@@ -124,9 +124,10 @@ impl<'f> Search<'_, '_, 'f> {
                 Slice::of_statements(code, tokens.clone(), view)
             });
         }
-        if let (Some(&first), Some(&last)) = (others.first(), others.last()) {
-            let slice = |view: View| Slice::of_declaration(code, top, Choice::Holding(&others), view);
-            self.run_on(source, code.span_of(first..last + 1), SiteKind::Tokens, &slice);
+        let extent = |at: Tok| code.decl_at(at).unwrap_or(top).tokens();
+        for wanted in others.chunk_by(|&a, &b| extent(a) == extent(b)) {
+            let slice = |view: View| Slice::of_declaration(code, top, Choice::Holding(wanted), view);
+            self.run_on(source, code.span_of(extent(wanted[0])), SiteKind::Tokens, &slice);
         }
     }
 

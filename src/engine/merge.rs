@@ -73,7 +73,8 @@ pub(super) fn merge(
         let remedies: Vec<Remedy> = group.into_iter().flat_map(|candidate| candidate.remedies).collect();
         let include = remedies.first().and_then(|remedy| only_include(remedy.fix.as_ref().ok()?));
         let kin = include.map(|(_, header)| Kin::Include(header.to_vec())).or(declaration.map(Kin::Declaration));
-        let key = kin.map(|kin| (kin, problem));
+        // Two matches of a one-off rewrite can ask for the same edit, and it must still be made twice.
+        let key = kin.filter(|_| !plan.is_one_off()).map(|kin| (kin, problem));
         let earlier = key.as_ref().and_then(|key| latest.get(key));
         match earlier.map(|&index| &mut findings[index]) {
             Some(earlier) if have_same_fixes(&earlier.remedies, &remedies) => earlier.also.push(span),

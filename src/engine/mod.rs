@@ -68,7 +68,8 @@ impl Engine<'_> {
         let mut applied: Vec<Applied> = Vec::new();
         let mut explained = BTreeSet::new();
         let (mut last_round, mut first_notes) = (0, None);
-        for _ in 0..MAX_ROUNDS {
+        // A one-off rewrite has fewer matches left after each round.
+        for _ in 0..if waiting.is_some() { usize::MAX } else { MAX_ROUNDS } {
             let mut remaining = find::survey(self, &project, &history)?;
             // The origins that they name are lines of the text that the user gave us.
             remaining.notes = first_notes.get_or_insert_with(|| remaining.notes.clone()).clone();
@@ -78,8 +79,11 @@ impl Engine<'_> {
             }
             let mut choices = chooser.choose(&project, &remaining.findings)?;
             includes::postpone_inherited(&project, &remaining.findings, &mut choices);
+            if waiting.is_some() {
+                once::postpone_outer(&remaining.findings, &mut choices);
+            }
             last_round = applied.len();
-            let round = take(&remaining.findings, choices, waiting.as_mut(), &mut applied);
+            let round = take(&remaining.findings, &choices, waiting.as_mut(), &mut applied);
             if !round.is_empty() {
                 let revision = round.revision(&project);
                 let revised = project.revised(&revision);
@@ -108,27 +112,17 @@ impl Engine<'_> {
 /// The chosen fixes that do not collide.
 fn take(
     findings: &[Finding],
-    mut choices: Vec<Choice>,
+    choices: &[Choice],
     mut waiting: Option<&mut Waiting>,
     applied: &mut Vec<Applied>,
 ) -> Round {
-    if waiting.is_some() {
-        choices.sort_by_key(|choice| {
-            let finding = &findings[choice.finding];
-            (finding.file, finding.span.end, std::cmp::Reverse(finding.span.start))
-        });
-    }
     let mut round = Round::default();
-    let mut postponed: Option<&Finding> = None;
-    for Choice { finding, remedy } in choices {
-        let finding = &findings[finding];
-        let remedy = &finding.remedies[remedy];
+    for choice in choices {
+        let finding = &findings[choice.finding];
+        let remedy = &finding.remedies[choice.remedy];
         let Ok(fix) = &remedy.fix else { continue };
-        // Rewriting the outer match first would move the inner one beyond recognition.
-        let holds_postponed = |inner: &Finding| inner.file == finding.file && finding.span.covers(inner.span);
         let is_new = !round.holds(fix);
-        if waiting.is_some() && postponed.is_some_and(holds_postponed) || !round.take(fix) {
-            postponed = Some(finding);
+        if !round.take(fix) {
             continue;
         }
         if let Some(waiting) = &mut waiting {

@@ -60,6 +60,7 @@ fn regex(source: &str) -> Regex {
 
 static MASKED: LazyLock<Regex> = LazyLock::new(|| regex(r"\(masked\)"));
 static COMMENT_OR_STRING: LazyLock<Regex> = LazyLock::new(|| regex(r#"("(?:[^"\\\n]|\\.)*")|;.*"#));
+static WITHOUT_QUESTION_MARK: LazyLock<Regex> = LazyLock::new(|| regex(r"\((#[a-z-]+)\s+@"));
 /// Nodes of the grammar that no slice has.
 static NEVER_SHOWN: LazyLock<Regex> = LazyLock::new(|| {
     regex(r"\((?:comment\)\s*@match\b|preproc_(?:def|function_def|if|ifdef|else|elif|elifdef|call|arg)\b)")
@@ -72,6 +73,10 @@ impl Query {
         if let Some(node) = NEVER_SHOWN.find(&source) {
             let message = "queries see no comments, and of the directives only #include and the body of a #define";
             return Err(QueryError { line: line_at(&source, node.start()), message: message.to_owned() });
+        }
+        if let Some(call) = WITHOUT_QUESTION_MARK.captures(&source) {
+            let message = format!("unknown predicate `{0}`; did you mean `{0}?`?", &call[1]);
+            return Err(QueryError { line: line_at(&source, call.get_match().start()), message });
         }
         let text = MASKED.replace_all(&source, "(comment)").into_owned();
         let query =

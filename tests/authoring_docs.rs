@@ -1,0 +1,115 @@
+//! Runs the examples of the pages on writing codemods.
+
+mod support;
+
+use std::path::Path;
+
+use support::{BINARY, Project, Ran};
+
+/// A fenced block: what follows its opening fence, and its text.
+struct Block {
+    info: String,
+    text: String,
+}
+
+fn page(name: &str) -> String {
+    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(name))
+        .unwrap()
+        .replace("\r\n", "\n")
+}
+
+fn blocks(page: &str) -> Vec<Block> {
+    let fenced = page.split("\n```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap());
+    fenced.map(|(info, text)| Block { info: info.to_owned(), text: format!("{text}\n") }).collect()
+}
+
+/// Whether the lines are the expected ones, where `...` stands for any number and runs of spaces are alike.
+fn fits(expected: &[&str], actual: &[&str]) -> bool {
+    match (expected, actual) {
+        (["...", rest @ ..], _) => (0..=actual.len()).any(|skipped| fits(rest, &actual[skipped..])),
+        ([line, rest @ ..], [other, others @ ..]) => {
+            line.split_whitespace().eq(other.split_whitespace()) && fits(rest, others)
+        }
+        _ => expected.is_empty() && actual.is_empty(),
+    }
+}
+
+/// From an empty folder, saves each `file=` block and runs each `console` block. Gives the number of commands.
+fn follow(name: &str) -> usize {
+    let project = Project::new(&[]);
+    let mut commands = 0;
+    for block in blocks(&page(name)) {
+        if let Some((_, path)) = block.info.split_once("file=") {
+            project.write(path, &block.text);
+        }
+        for session in format!("\n{}", block.text).split("\n$ ").skip(1).filter(|_| block.info == "console") {
+            let lines: Vec<&str> = session.lines().collect();
+            let words = shlex::split(lines[0]).unwrap();
+            let program = if words[0] == "cxxmend" { BINARY } else { &words[0] };
+            let ran = Ran::of(project.command(program).args(&words[1..]), b"");
+            let said = ran.stdout + &ran.stderr;
+            assert!(
+                ran.code != Some(2) && fits(&lines[1..], &said.lines().collect::<Vec<_>>()),
+                "$ {session}\ngave:\n{said}"
+            );
+            commands += 1;
+        }
+    }
+    commands
+}
+
+#[test]
+fn the_tutorial_works_from_an_empty_folder() {
+    assert!(follow("tutorial.md") >= 10);
+}
+
+#[test]
+fn the_recipes_work() {
+    assert!(follow("cookbook.md") >= 6);
+}
+
+/// An example is a `scheme example` block, any `file=` blocks, perhaps a `toml` block of steps, and a `diff` block.
+#[test]
+fn the_examples_of_the_reference_work() {
+    let blocks = blocks(&page("codemod-format.md"));
+    let starts: Vec<usize> = (0..blocks.len()).filter(|&index| blocks[index].info == "scheme example").collect();
+    assert!(!starts.is_empty());
+    for start in starts {
+        let project = Project::new(&[]);
+        let (query, mut steps) = (&blocks[start].text, None);
+        let rest = &blocks[start + 1..];
+        let diff = rest.iter().position(|block| block.info.starts_with("diff")).unwrap();
+        for block in &rest[..diff] {
+            match block.info.split_once("file=") {
+                Some((_, path)) => project.write(path, &block.text),
+                None => steps = Some(block.text.as_str()),
+            }
+        }
+        let side = |other: char| -> String {
+            let kept = rest[diff].text.lines().filter(|line| !line.starts_with(other));
+            kept.flat_map(|line| [line.get(1..).unwrap_or(""), "\n"]).collect()
+        };
+        let path = rest[diff].info.split_once("file=").map_or("example.cpp", |(_, path)| path);
+        project.write(path, side('+'));
+        let fix = steps.map_or_else(String::new, |steps| format!("[[fix]]\ntitle = \"Mend\"\n{steps}"));
+        project.add_codemod("example", query, &format!("format = 1\nmessage = \"here\"\n{fix}"));
+        let result = if steps.is_some() {
+            assert_ne!(project.run(&["fix", "--only", "example"]).code, Some(2), "{query}");
+            project.read(path)
+        } else {
+            marked(&project, path)
+        };
+        assert_eq!(result, side('-'), "{query}");
+    }
+}
+
+/// The file with `/*!*/` before each finding.
+fn marked(project: &Project, path: &str) -> String {
+    let report = project.run(&["check", "--only", "example", "--format", "json", path]).exits(1).json();
+    let mut lines: Vec<String> = project.read(path).split_inclusive('\n').map(str::to_owned).collect();
+    for finding in report["findings"].as_array().unwrap().iter().rev() {
+        let index = |key: &str| usize::try_from(finding[key].as_u64().unwrap()).unwrap() - 1;
+        lines[index("line")].insert_str(index("column"), "/*!*/");
+    }
+    lines.concat()
+}
