@@ -83,7 +83,7 @@ fn advice(project: &Project, finding: &Finding, earlier: Option<&Finding>, remar
         } else {
             let preview = Preview::new(project, fix, finding.file, 0);
             margin = margin.max(preview.margin());
-            result += &preview.render(margin, PREVIEW_ROWS);
+            result += &preview.render(margin, PREVIEW_ROWS, usize::MAX);
             asides.extend(fix.notes.iter().map(|note| ("note", note.clone())));
         }
     }

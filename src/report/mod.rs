@@ -1,6 +1,7 @@
 //! Findings and changes as text for people and for programs. Nothing here decides or changes anything.
 
 mod ci;
+mod diff_line;
 mod excerpt;
 mod json;
 mod message;

@@ -1,9 +1,8 @@
 //! What one fix does, as a diff for people. It is made from the fix's splices, so a long file costs nothing extra.
 
-use anstyle::Style;
-use bstr::ByteSlice;
 use similar::{Algorithm, DiffTag};
 
+use super::diff_line::DiffLine;
 use super::style::{self, paint};
 use crate::change::{Fix, Round};
 use crate::facts::{File, FileId, Project, Splice, spliced};
@@ -21,7 +20,7 @@ pub struct Preview {
 enum Row {
     Heading(String),
     Gap,
-    Line { number: usize, sign: char, painted: String },
+    Line(usize, DiffLine),
 }
 
 impl Preview {
@@ -64,12 +63,12 @@ impl Preview {
     /// The number of digits that its margin needs.
     pub fn margin(&self) -> usize {
         let numbers =
-            self.rows.iter().filter_map(|row| if let Row::Line { number, .. } = row { Some(*number) } else { None });
+            self.rows.iter().filter_map(|row| if let Row::Line(number, _) = row { Some(*number) } else { None });
         numbers.max().unwrap_or(0).to_string().len()
     }
 
-    /// Its first `limit` rows.
-    pub fn render(&self, margin: usize, limit: usize) -> String {
+    /// Its first `limit` rows. A line that is longer than `width` goes on in the next.
+    pub fn render(&self, margin: usize, limit: usize, width: usize) -> String {
         let mut shown = String::new();
         for row in self.rows.iter().take(limit) {
             shown += &match row {
@@ -77,10 +76,7 @@ impl Preview {
                     format!("{:margin$}{} {}\n", "", paint(style::MARGIN, ":::"), paint(style::STRONG, name))
                 }
                 Row::Gap => paint(style::MARGIN, "...") + "\n",
-                Row::Line { number, sign, painted } => {
-                    let number = paint(style::MARGIN, &format!("{number:margin$}"));
-                    format!("{number} {} {painted}\n", paint(sign_style(*sign), &sign.to_string()))
-                }
+                Row::Line(number, line) => line.render(*number, margin, width),
             };
         }
         if self.rows.len() > limit {
@@ -125,13 +121,7 @@ impl Preview {
             let (removed, added) = (&old[op.old_range()], &new[op.new_range()]);
             let mut put = |sign: char, first: usize, lines: &[&[u8]], others: &[&[u8]]| {
                 for (index, line) in lines.iter().enumerate() {
-                    let counterpart = others
-                        .iter()
-                        .take(8)
-                        .enumerate()
-                        .max_by_key(|(position, other)| (shared_ends(line, other), *position == index));
-                    let painted = marked(sign, line, counterpart.map(|(_, other)| *other));
-                    self.rows.push(Row::Line { number: first + index, sign, painted });
+                    self.rows.push(Row::Line(first + index, DiffLine::new(sign, line, others, index)));
                 }
             };
             if op.tag() == DiffTag::Equal {
@@ -162,40 +152,4 @@ fn lines(bytes: &[u8]) -> Vec<&[u8]> {
     let table = Lines::new(bytes);
     let spans = (1..).map_while(|number| table.span(bytes, number)).filter(|span| !span.is_empty());
     spans.map(|span| &bytes[span.start..text::line_end(bytes, span.start)]).collect()
-}
-
-fn shared_ends(a: &[u8], b: &[u8]) -> usize {
-    let same = |(a, b): &(&u8, &u8)| a == b;
-    a.iter().zip(b).take_while(same).count() + a.iter().rev().zip(b.iter().rev()).take_while(same).count()
-}
-
-fn sign_style(sign: char) -> Style {
-    match sign {
-        '+' => style::ADDED,
-        '-' => style::REMOVED,
-        _ => style::MARGIN,
-    }
-}
-
-/// The line in its colour, with the words that its counterpart lacks in reverse.
-fn marked(sign: char, line: &[u8], counterpart: Option<&[u8]>) -> String {
-    let style = if sign == '|' { style::PLAIN } else { sign_style(sign) };
-    let shown = |style: Style, bytes: &[u8]| paint(style, &text::lossy(bytes).replace('\t', "    "));
-    let Some(other) = counterpart.filter(|other| line.len().max(other.len()) < 4 * REACH) else {
-        return shown(style, line);
-    };
-    let (own, theirs) = (words(line), words(other));
-    let ops = similar::capture_diff_slices(Algorithm::Myers, &own, &theirs);
-    if similar::diff_ratio(&ops, own.len(), theirs.len()) < 0.5 {
-        return shown(style, line);
-    }
-    let stretches = ops.iter().filter(|op| !op.old_range().is_empty());
-    stretches
-        .map(|op| shown(if op.tag() == DiffTag::Equal { style } else { style.invert() }, &own[op.old_range()].concat()))
-        .collect()
-}
-
-fn words(line: &[u8]) -> Vec<&[u8]> {
-    let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
-    line.as_bytes().chunk_by(|a, b| in_word(a) && in_word(b)).collect()
 }

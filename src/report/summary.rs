@@ -35,14 +35,16 @@ pub fn fixes(taken: &[Taken]) -> String {
     result
 }
 
-/// A line for each finding.
+/// A line for each of the first few findings.
 pub fn remaining(project: &Project, findings: &[Finding]) -> String {
+    const LISTED: usize = 10;
     let line = |finding: &Finding| {
         let place = project.file(finding.file).place(finding.span.start);
         let sentence = printable(&format!("{place}: {} [{}]", finding.message, finding.codemod));
         format!("{}  {sentence}\n", paint(style::WARNING, "left"))
     };
-    findings.iter().map(line).collect()
+    let rest = (findings.len() > LISTED).then(|| format!("      and {} more\n", findings.len() - LISTED));
+    findings.iter().take(LISTED).map(line).chain(rest).collect()
 }
 
 /// Sentences on the files and sites that could not be judged. Files are few, and are always named.

@@ -33,7 +33,7 @@ pub struct Screen<'a> {
 impl Screen<'_> {
     /// The choices come last, so that they are in view however long the diff is.
     pub fn render(&self, shown: usize, width: usize) -> String {
-        let parts = [self.heading(shown, width), self.code(shown), self.remedies(shown, width)];
+        let parts = [self.heading(shown, width), self.code(shown, width), self.remedies(shown, width)];
         format!("\n{}", parts.join("\n"))
     }
 
@@ -54,24 +54,25 @@ impl Screen<'_> {
         let (count, rule) = (format!("{} of {}", self.position, self.total), paint(style::MARGIN, "──"));
         let title = format!("{rule} {} {rule} {} ", paint(style::STRONG, &count), paint(style::HELP, codemod));
         let rest = paint(style::MARGIN, &"─".repeat(width.saturating_sub(measure_text_width(&title))));
-        let place = paint(style::STRONG, &self.project.file(finding.file).place(finding.span.start));
+        let (file, at) = (self.project.file(finding.file), finding.span.start);
+        let place = paint(style::STRONG, &format!("{}:{}", file.place(at), file.lines().column(&file.bytes, at)));
         format!("{title}{rest}\n{place}\n{}\n", wrapped(&finding.message, "", "", width))
     }
 
     /// The whole fix, after the finding's own line if the fix is elsewhere.
-    fn code(&self, shown: usize) -> String {
+    fn code(&self, shown: usize, width: usize) -> String {
         let (finding, file) = (self.finding, self.project.file(self.finding.file));
         let Some(Ok(fix)) = finding.remedies.get(shown).map(|remedy| &remedy.fix) else {
             let site = Preview::of_site(file, finding.span, CONTEXT_LINES);
-            return site.render(site.margin(), usize::MAX);
+            return site.render(site.margin(), usize::MAX, width);
         };
         let preview = Preview::new(self.project, fix, finding.file, CONTEXT_LINES);
         if preview.shows(finding.span.start) {
-            return preview.render(preview.margin(), usize::MAX);
+            return preview.render(preview.margin(), usize::MAX, width);
         }
         let site = Preview::of_site(file, finding.span, 0);
         let margin = site.margin().max(preview.margin());
-        format!("{}\n{}", site.render(margin, usize::MAX), preview.render(margin, usize::MAX))
+        format!("{}\n{}", site.render(margin, usize::MAX, width), preview.render(margin, usize::MAX, width))
     }
 
     fn remedies(&self, shown: usize, width: usize) -> String {

@@ -9,9 +9,6 @@ use crate::cli::interrupt;
 use crate::error::{Error, Result};
 use crate::report::output;
 
-/// Longer lines of prose are hard to read.
-const MAX_WIDTH: usize = 100;
-
 pub struct Terminal(Term);
 
 pub fn require_terminal() -> Result<()> {
@@ -28,7 +25,7 @@ impl Terminal {
     }
 
     pub fn width(&self) -> usize {
-        usize::from(self.0.size().1).clamp(20, MAX_WIDTH)
+        usize::from(self.0.size().1).max(20)
     }
 
     pub fn show(&self, text: &str) {
