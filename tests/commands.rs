@@ -78,6 +78,7 @@ fn a_review_fix_needs_unsafe_or_its_name() {
 fn only_and_skip_take_lists() {
     let project = Project::with_calls(&[("a.cpp", BROKEN), ("b.cpp", "void g() { second(); }\n")]);
     project.add_renaming("second", "second", "", &[("third", "")]);
+    project.run(&["check", "--format", "json", "--only", "second", "b.cpp"]).says("`cxxmend fix --only second b.cpp`");
     assert_eq!(found(&project, &["--only", "second"]), ["b.cpp"]);
     assert_eq!(found(&project, &["--only", "second,modern"]), ["a.cpp", "b.cpp"]);
     assert_eq!(found(&project, &["--skip", "second", "--skip", "modern"]), [""; 0]);

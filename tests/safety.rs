@@ -72,8 +72,11 @@ fn a_fifo_is_named_and_never_opened() {
     Ran::of(project.command("mkfifo").arg("pipe.h"), b"").exits(0);
     project.run(&["check", "pipe.h"]).exits(0).says("pipe.h: skipped: it is not a regular file");
     project.run(&["fix"]).exits(0).says("fixed a.cpp");
-    Ran::of(project.command("mkfifo").arg("cxxmend.toml"), b"").exits(0);
-    project.run(&["check"]).exits(2).says("not a regular file");
+    project.write("src/b.cpp", "");
+    for name in ["src/.gitignore", ".gitignore", "cxxmend.toml"] {
+        Ran::of(project.command("mkfifo").arg(name), b"").exits(0);
+        project.run(&["check"]).exits(2).says(&format!("{name}: it is not a regular file"));
+    }
 }
 
 #[test]

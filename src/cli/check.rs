@@ -69,7 +69,7 @@ fn conclude(run: &Run, survey: &Survey) {
     output::say(&format!("{} in {files} of {searched}.", count(survey.findings.len(), "finding")));
     let fixable = survey.findings.iter().filter(|finding| run.first_remedy(finding).is_some()).count();
     if fixable > 0 {
-        output::say(&format!("`cxxmend fix` mends {fixable} (-i asks first); `cxxmend diff` shows the patch."));
+        output::say(&format!("`{}` mends {fixable} (-i asks first); `cxxmend diff` shows the patch.", fix_command()));
     }
     run.advise(&survey.findings);
 }
@@ -94,7 +94,7 @@ impl Diff {
             output::say(&format!("Nothing to change in {}.", count(mended.remaining.files_searched, "file")));
         } else {
             let (fixes, files) = (count(mended.taken.len(), "fix"), count(changes.len(), "file"));
-            output::say(&format!("{fixes} in {files}. Run `cxxmend fix`, or `git apply` at the project's root."));
+            output::say(&format!("{fixes} in {files}. Run `{}`, or `git apply` at the project's root.", fix_command()));
         }
         if !mended.remaining.findings.is_empty() {
             let left = count(mended.remaining.findings.len(), "finding");
@@ -103,4 +103,14 @@ impl Diff {
         }
         Ok(changes.is_empty())
     }
+}
+
+/// `fix` with the arguments of this run, if they are short enough to repeat.
+fn fix_command() -> String {
+    const MAX_LENGTH: usize = 60;
+    let given: Vec<String> = std::env::args_os().skip(2).map(|word| word.to_string_lossy().into_owned()).collect();
+    let is_format = |at: usize| given[at].starts_with("--format") || at > 0 && given[at - 1] == "--format";
+    let kept = (0..given.len()).filter(|&at| !is_format(at)).map(|at| given[at].as_str());
+    let command = shlex::try_join(["cxxmend", "fix"].into_iter().chain(kept));
+    command.ok().filter(|command| command.len() <= MAX_LENGTH).unwrap_or_else(|| "cxxmend fix ...".to_owned())
 }

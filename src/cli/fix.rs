@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::branch::{Split, SplitBy};
 use super::run::{Content, Mended, Run, Target};
 use super::{interactive, interrupt, staged, undo};
-use crate::change::{Finding, Remedy};
+use crate::change::Finding;
 use crate::error::{Error, Result};
 use crate::report::{self, output};
 use crate::store::{Branch, Head, Journal, Located, Record};
@@ -57,12 +57,12 @@ impl Fix {
         };
         let run = Run::load(&self.target, &located, content)?;
         let mended = if self.interactive {
-            interactive::session(run, &|remedy| run.objection(remedy, true).or_else(|| protection(run, remedy)))?
+            interactive::session(run, &|remedy| run.objection(remedy, true).or_else(|| run.protection(remedy)))?
         } else {
-            run.mend_all(&|_, remedy| protection(run, remedy).is_none())?
+            run.mend_all(&|_, remedy| run.protection(remedy).is_none())?
         };
         let delivery = if mended.project.changes_since(&run.project).is_empty() {
-            Delivery { summary: vec![nothing_done(&mended)], ..Delivery::default() }
+            Delivery { summary: vec![nothing_done(run, &mended)], ..Delivery::default() }
         } else {
             let journal = journal.unwrap_or_else(lock)?;
             interrupt::postponed(|| match (&run.content, self.branch.as_ref().zip(split)) {
@@ -78,7 +78,7 @@ impl Fix {
         let (project, left) = (&mended.project, &mended.remaining.findings);
         let remark = |finding: &Finding| {
             let remedy = run.first_remedy(finding)?;
-            run.objection(remedy, false).or_else(|| protection(run, remedy))
+            run.objection(remedy, false).or_else(|| run.protection(remedy))
         };
         // The user of a session has just seen them in full.
         let remaining =
@@ -101,7 +101,7 @@ impl Fix {
             run.advise(left);
         }
         let wanted = left.iter().filter(|_| !self.interactive).filter_map(|finding| run.first_remedy(finding));
-        let refusals: BTreeSet<String> = wanted.filter_map(|remedy| protection(run, remedy)).collect();
+        let refusals: BTreeSet<String> = wanted.filter_map(|remedy| run.protection(remedy)).collect();
         match Vec::from_iter(refusals).join("\n") {
             causes if causes.is_empty() => Ok(()),
             causes => Err(Error::new(format!("some fixes could not be written:\n{causes}"))),
@@ -109,15 +109,10 @@ impl Fix {
     }
 }
 
-/// Why a remedy cannot be written. It is left out whole, and the others go ahead.
-fn protection(run: &Run, remedy: &Remedy) -> Option<String> {
-    let on_disk = if matches!(run.content, Content::Committed(_)) { Vec::new() } else { run.paths(remedy) };
-    on_disk.into_iter().find_map(|path| Some(format!("{} {}", path.display(), run.tree.protection(path)?)))
-}
-
-fn nothing_done(mended: &Mended) -> String {
+fn nothing_done(run: &Run, mended: &Mended) -> String {
     if mended.remaining.findings.is_empty() {
-        format!("No findings in {}.", count(mended.remaining.files_searched, "file"))
+        let version = if matches!(run.content, Content::Committed(_)) { " of HEAD, so no branch was made" } else { "" };
+        format!("No findings in {}{version}.", count(mended.remaining.files_searched, "file"))
     } else {
         "Nothing was changed.".to_owned()
     }

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::facts::{Facts, File, Inference, Project};
 use crate::report::output;
 use crate::store::{FileChange, Version, WorkTree};
-use crate::text::{count, printable};
+use crate::text::printable;
 
 const OPTIONS: &str = r#"# exclude = ["generated/**"]      # read, but never reported or changed
 # enable = ["missing-include"]    # codemods that are off by default
@@ -53,7 +53,13 @@ impl Init {
         let text = format!("# Settings for cxxmend. Every key is optional.\n\n{standard}\n{OPTIONS}\n{features}");
         let after = Version { path: Path::new(FILE_NAME).to_owned(), bytes: Arc::new(text.into_bytes()) };
         tree.write(&[FileChange { before: None, after }])?;
-        output::say(&format!("Wrote {}, with {}.", path.display(), count(inferences.len(), "inferred feature")));
+        output::say(&format!("Wrote {}.", path.display()));
+        for Inference { feature, condition, origin, .. } in &inferences {
+            output::say(&format!(
+                "It has the feature {feature} under `{condition}`, from {}.",
+                facts.describe(*origin)
+            ));
+        }
         output::say("Check it against your build, and then run `cxxmend check`.");
         Ok(true)
     }

@@ -1,4 +1,4 @@
-//! Ctrl-C, for the commands that have something to put back before they end.
+//! Ctrl-C and the signals that ask a process to end, for the commands that have something to put back before they end.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

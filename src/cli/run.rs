@@ -1,5 +1,6 @@
 //! What `check`, `diff` and `fix` share: the project, the codemods, and where findings count.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -61,6 +62,8 @@ pub struct Run<'t> {
     scope: Option<FileSet>,
     /// Sources in the scope that were not read, with the cause.
     skipped: Vec<(PathBuf, String)>,
+    /// Many findings can share one fix of many files.
+    protections: RefCell<FxHashMap<PathBuf, Option<&'static str>>>,
 }
 
 /// The project after a run's fixes, in memory.
@@ -125,7 +128,16 @@ impl<'t> Run<'t> {
         }
         let escaping = located.escaping.iter();
         skipped.extend(escaping.map(|path| (path.clone(), "a link leads from it out of the project".to_owned())));
-        Ok(Box::leak(Box::new(Self { target, tree, content, project, codemods, scope, skipped })))
+        Ok(Box::leak(Box::new(Self {
+            target,
+            tree,
+            content,
+            project,
+            codemods,
+            scope,
+            skipped,
+            protections: RefCell::default(),
+        })))
     }
 
     fn with_engine<T>(&self, work: impl FnOnce(&Engine) -> Result<T>) -> Result<T> {
@@ -172,8 +184,18 @@ impl<'t> Run<'t> {
         Some(format!("it also changes {}, which is not staged; run `cxxmend fix`, and stage both", unstaged.display()))
     }
 
+    /// Why a remedy cannot be written. It is left out whole, and the others go ahead.
+    pub fn protection(&self, remedy: &Remedy) -> Option<String> {
+        let on_disk = if matches!(self.content, Content::Committed(_)) { Vec::new() } else { self.paths(remedy) };
+        let mut known = self.protections.borrow_mut();
+        on_disk.into_iter().find_map(|path| {
+            let protection = known.entry(path.to_owned()).or_insert_with(|| self.tree.protection(path));
+            Some(format!("{} {}", path.display(), (*protection)?))
+        })
+    }
+
     /// The files that a remedy changes, by the paths that they had when they were read.
-    pub fn paths(&self, remedy: &Remedy) -> Vec<&Path> {
+    fn paths(&self, remedy: &Remedy) -> Vec<&Path> {
         remedy.fix.iter().flat_map(|fix| fix.files()).filter_map(|file| self.path(file)).collect()
     }
 

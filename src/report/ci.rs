@@ -120,7 +120,7 @@ fn artifact(file: &File, prefix: &Path) -> Value {
 fn region(file: &File, span: Span) -> Value {
     let column = |offset: usize| {
         let before = Span::new(text::line_start(&file.bytes, offset), offset).of(&file.bytes);
-        before.chars().map(char::len_utf16).sum::<usize>() + 1
+        1 + if before.is_ascii() { before.len() } else { before.chars().map(char::len_utf16).sum() }
     };
     json!({
         "startLine": file.line(span.start),

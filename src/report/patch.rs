@@ -134,3 +134,57 @@ fn hunks(old: &[u8], new: &[u8]) -> Vec<u8> {
     }
     result
 }
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+    use std::sync::Arc;
+
+    use super::*;
+
+    fn version(path: &str, text: &str) -> Version {
+        Version { path: path.into(), bytes: Arc::new(text.into()) }
+    }
+
+    fn takes_new_and_renamed_files(tool: &[&str]) {
+        let change = |before: Option<Version>, after: Version| FileChange { before, after };
+        let changes = [
+            change(None, version("new dir/made.cu", "a\r\nb")),
+            change(Some(version("same text.cpp", "x\n")), version("same text.cu", "x\n")),
+            change(Some(version("edited.cpp", "x\ny\n")), version("edited.cu", "x\nz\n")),
+        ];
+        for (text, in_git) in [(patch(&changes), ""), (plain_patch(&changes), "below")] {
+            let top = tempfile::tempdir().unwrap();
+            let root = top.path().join(in_git);
+            std::fs::create_dir_all(&root).unwrap();
+            std::fs::write(root.join("changes.patch"), &text).unwrap();
+            for before in changes.iter().flat_map(|change| &change.before) {
+                std::fs::write(root.join(&before.path), &**before.bytes).unwrap();
+            }
+            for (folder, words) in [(top.path(), &["git", "init", "-q"][..]), (&root, tool)] {
+                let mut command = Command::new(words[0]);
+                command
+                    .args(&words[1..])
+                    .current_dir(folder)
+                    .env_clear()
+                    .envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+                assert!(command.output().unwrap().status.success(), "{}", text::lossy(&text));
+            }
+            for change in &changes {
+                assert_eq!(std::fs::read(root.join(&change.after.path)).unwrap(), **change.after.bytes);
+                assert!(change.renamed_from().is_none_or(|old| !root.join(old).exists()));
+            }
+        }
+    }
+
+    #[test]
+    fn git_apply_takes_new_and_renamed_files() {
+        takes_new_and_renamed_files(&["git", "apply", "changes.patch"]);
+    }
+
+    #[test]
+    #[ignore = "needs patch; .ci/run runs it"]
+    fn patch_takes_new_and_renamed_files() {
+        takes_new_and_renamed_files(&["patch", "-p1", "-i", "changes.patch"]);
+    }
+}

@@ -5,6 +5,8 @@ mod journal;
 mod memory;
 mod paths;
 mod root;
+#[cfg(test)]
+mod tests;
 mod worktree;
 mod write;
 

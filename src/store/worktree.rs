@@ -36,6 +36,18 @@ impl WorkTree {
         walk.hidden(false).ignore(false).current_dir(&self.root).threads(rayon::current_num_threads());
         // An unpacked archive still means its .gitignore files, but those above it are not about it.
         walk.require_git(in_git).parents(in_git).git_global(in_git);
+        let failures = sender.clone();
+        let can_enter = move |folder: &Path| {
+            // The walker would open it, and wait for ever if it is a FIFO.
+            let patterns = folder.join(".gitignore");
+            let is_odd = patterns.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
+            let failure = || io::Error::other(format!("{}: it is not a regular file", patterns.display()));
+            !is_odd || failures.send(Err(failure().into())).is_err()
+        };
+        if !can_enter(&self.root) {
+            return found;
+        }
+        walk.filter_entry(move |entry| entry.file_type().is_none_or(|kind| !kind.is_dir()) || can_enter(entry.path()));
         walk.build_parallel().run(|| {
             let sender = sender.clone();
             Box::new(move |entry| {
