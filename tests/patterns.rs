@@ -22,6 +22,7 @@ fn holes_take_one_node_or_any_number() {
         &[
             ("f(1, h(2, 3), 4);", "g(h(2, 3), 4, 1);"),
             ("f(1);", "g(1);"),
+            ("CHECK(f(1, 2), return false);", "CHECK(g(2, 1), return false);"),
             ("Guard guard(f(a, b));", "Guard guard(g(b, a));"),
             ("f(); a.f(1); ns::f(1); puts(\"f(1)\"); // f(1)", "f(); a.f(1); ns::f(1); puts(\"f(1)\"); // f(1)"),
             ("#define CALL(x) f(x, \\\n  2)", "#define CALL(x) g(2, x)"),
@@ -69,6 +70,8 @@ fn comments_and_line_breaks_stay() {
         ],
     );
     rewrites("f($A, $B)", "g($A, $B)", &[("f(\n    1,  // one\n    2);", "g(\n    1,  // one\n    2);")]);
+    rewrites("f($A, $B)", "g($A, $B, 0)", &[("f(one,\n  two);", "g(one,\n  two, 0);")]);
+    rewrites("$F($A, $B)", "$F($B, $A)", &[("{ // Go.\nf(1, 2); f(3, 3); }", "{ // Go.\nf(2, 1); f(3, 3); }")]);
     rewrites("f()", "g(0)", &[("f(/* none */);", "/* none */ g(0);")]);
 }
 
@@ -158,5 +161,49 @@ fn a_bad_pattern_is_an_error() {
     ];
     for (arguments, cause) in mistakes {
         project.run(&[&["fix"], arguments].concat()).exits(2).says(cause);
+    }
+}
+
+/// Seeded, so that a failure can be repeated.
+struct Expressions(u64);
+
+impl Expressions {
+    const OPERATORS: [&str; 12] = ["+", "-", "*", "&", "|", "^", "&&", "||", "==", "!=", "<", ">="];
+
+    fn below(&mut self, limit: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 33) as usize % limit
+    }
+
+    fn next(&mut self, depth: usize) -> String {
+        if depth == 0 {
+            return ["1L", "2L", "a", "b"][self.below(4)].to_owned();
+        }
+        let (kind, operator) = (self.below(9), Self::OPERATORS[self.below(Self::OPERATORS.len())]);
+        let [x, y] = [self.below(depth), depth - 1].map(|depth| self.next(depth));
+        match kind {
+            0..=2 => format!("f({x}, {y})"),
+            3..=5 => format!("{x} {operator} {y}"),
+            6 => format!("{} {y}", ["-", "!", "~", "(long)"][self.below(4)]),
+            7 => format!("{x} ? {y} : {x}"),
+            _ => format!("({y})"),
+        }
+    }
+}
+
+/// The compiler is the judge: inlining a function must leave the value of every expression as it was.
+#[test]
+fn inlining_keeps_the_value_of_any_expression() {
+    let mut expressions = Expressions(1);
+    for body in ["$A - $B", "$B * -$A", "$A < $B", "$A ? $B : 7", "~$A & $B", "$A || !$B"] {
+        let lines: Vec<String> = (0..150).map(|_| expressions.next(4)).collect();
+        let checks =
+            lines.iter().map(|line| format!("static_assert(({line}) == ({}), \"\");\n", line.replace("f(", "g(")));
+        let value = body.replace("$A", "x").replace("$B", "y");
+        let top = format!("constexpr long a = 3, b = 0;\nconstexpr long g(long x, long y) {{ return {value}; }}\n");
+        let project = Project::new(&[("a.cpp", &(top + &checks.collect::<String>()))]);
+        project.run(&["fix", "-p", "f($A, $B)", "-r", body]).exits(0);
+        let compiler = std::env::var("CXX").unwrap_or_else(|_| "c++".to_owned());
+        support::Ran::of(project.command(compiler).args(["-std=c++17", "-w", "-fsyntax-only", "a.cpp"]), b"").exits(0);
     }
 }

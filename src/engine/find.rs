@@ -17,6 +17,8 @@ use crate::vocabulary::{Arguments, Context};
 /// Analysis recurses through aliases and bases, to a depth that it limits itself.
 const STACK_BYTES: usize = 64 << 20;
 
+const NO_CHANGE: &str = "its steps change nothing here";
+
 #[derive(Debug, Default)]
 pub struct Survey {
     /// In the order of their files and places.
@@ -107,7 +109,12 @@ fn search_file(engine: &Engine, facts: &Facts, file: FileId, history: &History) 
                 (Answer::Disputed(why), _) => Some(Blocked(why)),
                 (Answer::Yes | Answer::Unknown, _) => None,
             };
-            candidates.push(Candidate { errors, ..candidate(&context, entry, &found, blocked) });
+            let candidate = Candidate { errors, ..candidate(&context, entry, &found, blocked) };
+            // What a one-off rewrite would leave as it is needs no attention.
+            let is_idle = |remedy: &Remedy| remedy.fix.as_ref().is_err_and(|why| why.0 == NO_CHANGE);
+            if !(entry.codemod.one_off && candidate.remedies.iter().any(is_idle)) {
+                candidates.push(candidate);
+            }
         }
         let doubt = |(span, cause)| Doubt { codemod: entry.codemod.name.clone(), file, span, cause };
         doubts.extend(open.into_iter().filter(|_| entry.enabled).map(doubt));
@@ -215,7 +222,7 @@ fn build_fix<'f>(
         _ => false,
     };
     if whole.edits.iter().all(is_idle) {
-        return Err(Blocked("its steps change nothing here".to_owned()));
+        return Err(Blocked(NO_CHANGE.to_owned()));
     }
     soundness::check(context, &whole)?;
     Ok(whole)

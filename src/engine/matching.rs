@@ -13,6 +13,8 @@ use crate::vocabulary::Context;
 
 /// How many arms of an `#if` group get a parse of their own, where all of them together do not parse.
 const MAX_ARMS: usize = 8;
+/// How many arguments of one statement that does not parse get a parse of their own.
+const MAX_RETRIES: usize = 64;
 
 pub struct Found<'c, 'f> {
     pub pattern: usize,
@@ -120,14 +122,38 @@ impl<'f> Search<'_, '_, 'f> {
         statements.sort_by_key(|tokens| (tokens.start, tokens.end));
         statements.dedup();
         for tokens in statements {
-            self.run_on(source, code.span_of(tokens.clone()), SiteKind::Tokens, &|view| {
-                Slice::of_statements(code, tokens.clone(), view)
-            });
+            let earlier = self.matches.unsearched.len();
+            self.run_on_tokens(tokens.clone());
+            self.retry_arguments(tokens.start, earlier);
         }
         let extent = |at: Tok| code.decl_at(at).unwrap_or(top).tokens();
         for wanted in others.chunk_by(|&a, &b| extent(a) == extent(b)) {
             let slice = |view: View| Slice::of_declaration(code, top, Choice::Holding(wanted), view);
             self.run_on(source, code.span_of(extent(wanted[0])), SiteKind::Tokens, &slice);
+        }
+    }
+
+    fn run_on_tokens(&mut self, tokens: Toks) {
+        let source = self.context.source(self.file);
+        let slice = |view: View| Slice::of_statements(&source.code, tokens.clone(), view);
+        self.run_on(source, source.code.span_of(tokens.clone()), SiteKind::Tokens, &slice);
+    }
+
+    /// In `CHECK(f(), return false);` the statement does not parse, but the argument with the spot does.
+    fn retry_arguments(&mut self, statement: Tok, earlier: usize) {
+        let code: &Code = &self.context.source(self.file).code;
+        for (index, (spot, cause)) in self.matches.unsearched.split_off(earlier).into_iter().enumerate() {
+            let (at, found) = (code.token_from(spot.start), self.matches.found.len());
+            let open = (index < MAX_RETRIES).then(|| code.enclosing(at, statement)).flatten();
+            if let Some(argument) = open.and_then(|open| code.items(code.inside(open)).find(|item| item.contains(&at)))
+            {
+                let kept = self.matches.unsearched.len();
+                self.run_on_tokens(argument);
+                self.matches.unsearched.truncate(kept);
+            }
+            if !self.matches.found[found..].iter().any(|found| found.site.span.overlaps(spot)) {
+                self.matches.unsearched.push((spot, cause));
+            }
         }
     }
 

@@ -141,9 +141,10 @@ impl Pattern {
             }
             let Some(end) = end else { continue };
             (place.span.end, place.tokens.end) = (end.span.end, end.tokens.end);
+            let whole = place.span;
             let mut captures = vec![Capture { index: 0, node: place }];
             for (index, node) in matcher.bound.drain(..) {
-                captures.extend(node.map(|node| Capture { index, node: with_comments(node, source, slice) }));
+                captures.extend(node.map(|node| Capture { index, node: with_comments(node, whole, source, slice) }));
             }
             found.push(Match { pattern: 0, captures });
         }
@@ -271,9 +272,10 @@ impl Matcher<'_> {
     }
 }
 
-/// An item of a list or a block owns the comments between it and the delimiters around it.
-fn with_comments(mut node: Node, source: &[u8], slice: &Slice) -> Node {
-    let only_comments = |gap: Span| gap.of(source).contains(&b'/') && words(source, gap).is_empty();
+/// An item of a list or a block owns the comments between it and the delimiters around it, if those are in the match.
+fn with_comments(mut node: Node, whole: Span, source: &[u8], slice: &Slice) -> Node {
+    let only_comments =
+        |gap: Span| whole.covers(gap) && gap.of(source).contains(&b'/') && words(source, gap).is_empty();
     let (before, after) = slice.neighbours(node.span);
     if let Some(before) = before.filter(|before| matches!(before.of(source), b"(" | b"," | b"{" | b"<<<" | b"[")) {
         let gap = Span::new(before.end, node.span.start);

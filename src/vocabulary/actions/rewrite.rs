@@ -1,6 +1,7 @@
 //! `rewrite`: replaces code by code, with the parentheses that it needs, its comments, and no more change than needed.
 
 use bstr::ByteSlice;
+use similar::{Algorithm, DiffOp};
 
 use super::{Action, Key, splice};
 use crate::change::{Blocked, Fix};
@@ -43,7 +44,7 @@ fn rewrite(context: &Context, site: &Site, new: &[u8]) -> Result<Fix, Blocked> {
             (old.end, middle.end) = (last.end, new_last.end);
         }
     }
-    let replacement = middle.of(&new);
+    let replacement = &with_old_line_breaks((bytes, old_own), (&new, new_own), middle)[..];
     if let Some(hidden) = hidden_in(context, site, old).find(|hidden| !replacement.contains_str(hidden.of(bytes))) {
         let (lost, place) = (text::lossy(hidden.of(bytes)), context.file(site.file()).place(hidden.start));
         return Err(Blocked(format!("it would drop or displace `{lost}` at {place}")));
@@ -70,6 +71,29 @@ fn rewrite(context: &Context, site: &Site, new: &[u8]) -> Result<Fix, Blocked> {
         result.push(b' ');
     }
     Ok(splice::put(site, old, &result))
+}
+
+/// The `middle` of the new text, broken into lines wherever the old text was between the same two pieces.
+fn with_old_line_breaks(old: (&[u8], &[Span]), new: (&[u8], &[Span]), middle: Span) -> Vec<u8> {
+    let [old_words, new_words] =
+        [old, new].map(|(text, pieces)| pieces.iter().map(|it| it.of(text)).collect::<Vec<_>>());
+    let gap = |pieces: &[Span], index: usize| Span::new(pieces[index].end, pieces[index + 1].start);
+    let is_broken = |gap: &[u8]| gap.find_byteset("\r\n").is_some();
+    let (mut result, mut done) = (Vec::new(), middle.start);
+    // A directive ends at the first line break.
+    let has_directive = new_words.contains(&&b"#"[..]);
+    for op in similar::capture_diff_slices(Algorithm::Myers, &old_words, &new_words) {
+        let DiffOp::Equal { old_index, new_index, len } = op else { continue };
+        for step in 1..len {
+            let (old_gap, new_gap) = (gap(old.1, old_index + step - 1).of(old.0), gap(new.1, new_index + step - 1));
+            if !has_directive && is_broken(old_gap) && !is_broken(new_gap.of(new.0)) {
+                result.extend([&new.0[done..new_gap.start], old_gap].concat());
+                done = new_gap.end;
+            }
+        }
+    }
+    result.extend(&new.0[done..middle.end]);
+    result
 }
 
 /// Whether two tokens that end and start so would read as one.
