@@ -57,7 +57,8 @@ fn unstaged_edits_stay_unstaged_and_intact() {
         stage(&project, "a.cpp", BROKEN);
         project.write("a.cpp", edited);
         project.write("b.cpp", BROKEN);
-        commit(&project, &[]).exits(0);
+        let said = commit(&project, &[]).exits(0).stderr;
+        assert_eq!(said.contains("the work tree keeps them"), edited == expected, "{said}");
         assert_eq!(project.git(&["show", "HEAD:a.cpp"]), FIXED);
         assert_eq!([project.read("a.cpp"), project.read("b.cpp")], [expected, BROKEN]);
         assert_eq!(status(&project), " M a.cpp\n M b.cpp\n");

@@ -11,8 +11,10 @@ use crate::change::Finding;
 use crate::engine::Applied;
 use crate::error::{Error, Result};
 use crate::facts::{FileId, Project};
+use crate::report::output;
 use crate::scan::MAX_FILE_BYTES;
 use crate::store::{FileChange, Store};
+use crate::text::count;
 
 /// pre-commit and prek set the unstaged edits aside, and can lose them all if a hook changes the index meanwhile.
 pub fn may_write_index() -> bool {
@@ -63,5 +65,12 @@ fn fix_again(run: &Run, mended: &Mended, texts: Vec<(FileId, Vec<u8>)>) -> Resul
             None => map.edited(line).flat_map(taken_on).filter(is_alike).find(says_the_same),
         }
     };
-    Ok(run.mend(&on_disk, &mut Replay(counterpart))?.project.changes_since(&on_disk))
+    let again = run.mend(&on_disk, &mut Replay(counterpart))?;
+    if let missed @ 1.. = mended.taken.len().saturating_sub(again.taken.len()) {
+        output::note(&format!(
+            "unstaged edits stand in the place of {}; the work tree keeps them",
+            count(missed, "fix")
+        ));
+    }
+    Ok(again.project.changes_since(&on_disk))
 }
