@@ -16,7 +16,7 @@ mod units;
 use std::collections::BTreeSet;
 
 pub use choose::{Batch, Choice, Chooser};
-pub use find::{Doubt, Survey};
+pub use find::Survey;
 use history::History;
 use once::Waiting;
 pub use plan::{Plan, Selection};

@@ -1,7 +1,6 @@
 //! Which entity of the standard library or of Thrust a name is spelled like, and whether its header is included.
 
 use std::cell::RefCell;
-use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,7 +17,7 @@ type Lookup = (FileId, Vec<u8>, bool, usize);
 
 #[derive(Default)]
 pub struct Cache {
-    using_directives: RefCell<FxHashMap<FileId, Rc<[UsingDirective]>>>,
+    using_directives: RefCell<FxHashMap<FileId, Vec<UsingDirective>>>,
     headers: RefCell<FxHashMap<FileId, FxHashSet<&'static str>>>,
     /// Whether the project declares the name.
     pub own: RefCell<FxHashMap<Lookup, bool>>,
@@ -77,7 +76,8 @@ pub fn full_name(context: &Context, name: Loc) -> Option<Vec<u8>> {
     if !is_applied || code.kind(start) == Kind::Scope {
         return None;
     }
-    let mut candidates = used_namespaces(context, name).map(|namespace| [&namespace[..], b"::", &written].concat());
+    let mut candidates =
+        used_namespaces(context, name).into_iter().map(|namespace| [&namespace[..], b"::", &written].concat());
     let first = candidates.find(|full| library.find(full).is_some())?;
     candidates.all(|other| other == first || library.find(&other).is_none()).then_some(first)
 }
@@ -89,7 +89,7 @@ fn spelled(code: &Code, start: Tok, last: Tok) -> Vec<u8> {
 }
 
 /// The namespaces that using-directives of the same file have opened at a name.
-fn used_namespaces(context: &Context, name: Loc) -> impl Iterator<Item = Vec<u8>> {
+fn used_namespaces(context: &Context, name: Loc) -> Vec<Vec<u8>> {
     let place = name.place();
     let code: &Code = &context.source(place.file).code;
     let find = || {
@@ -101,8 +101,10 @@ fn used_namespaces(context: &Context, name: Loc) -> impl Iterator<Item = Vec<u8>
         });
         scoped.collect()
     };
-    let all = context.library_names.using_directives.borrow_mut().entry(place.file).or_insert_with(find).clone();
-    (0..all.len()).filter_map(move |index| all[index].0.contains(place.offset).then(|| all[index].1.clone()))
+    let mut cache = context.library_names.using_directives.borrow_mut();
+    let in_force =
+        cache.entry(place.file).or_insert_with(find).iter().filter(|(scope, _)| scope.contains(place.offset));
+    in_force.map(|(_, namespace)| namespace.clone()).collect()
 }
 
 /// Unknown for a name that the table lacks.

@@ -120,9 +120,8 @@ fn opens_arguments(code: &Code, at: Tok) -> bool {
     code.kind(at) == Kind::Less && code.partner(at).is_some() && {
         let next = code.kind(code.skip(at));
         let has_logic = code.top_level(code.inside(at)).any(|inner| matches!(code.text(inner), b"&&" | b"||" | b"?"));
-        !next.is_literal()
-            && !(has_logic && !matches!(next, Kind::Scope | Kind::End | Kind::LBrace))
-            && next != Kind::Ident
+        let is_closed = matches!(next, Kind::Scope | Kind::End | Kind::LBrace);
+        !next.is_literal() && next != Kind::Ident && (is_closed || !has_logic)
     }
 }
 

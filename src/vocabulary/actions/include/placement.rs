@@ -149,9 +149,9 @@ impl<'a> Top<'a> {
             }
             None => directive.kind == DirectiveKind::Pragma && directive.name(bytes).of(bytes) == b"once",
         };
-        let own = (outline.directives.iter())
+        let mut own = (outline.directives.iter())
             .filter(|directive| directive.branch == self.branch && self.span.covers(directive.span));
-        own.filter(configures).next_back().map_or(self.span.start, |last| text::next_line(bytes, last.span.end))
+        own.rfind(configures).map_or(self.span.start, |last| text::next_line(bytes, last.span.end))
     }
 
     /// Past blank lines and comments, but not past a comment that belongs to what follows it.
