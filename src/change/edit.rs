@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::facts::FileId;
+use crate::facts::{FileId, simple_condition};
 use crate::text::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -53,6 +53,16 @@ pub struct Guard {
     pub condition: String,
     /// Repeat the condition after `#endif` in a file that shows no habit of its own.
     pub labelled: bool,
+}
+
+impl Guard {
+    /// The directive without its `#`.
+    pub fn opening(&self) -> String {
+        match simple_condition(&self.condition).filter(|test| test.is_defined) {
+            Some(test) => format!("{} {}", if test.is_negated { "ifndef" } else { "ifdef" }, test.name),
+            None => format!("if {}", self.condition),
+        }
+    }
 }
 
 /// Arguments, parameters, initialisers or aggregate elements.

@@ -58,6 +58,8 @@ pub struct Analysis<'f> {
     pub(super) following: Cache<(LocKey, bool), Option<(Binding<'f>, Dependence)>>,
     pub(super) types: Cache<(LocKey, bool), Type<'f>>,
     pub(super) constants: Cache<LocKey, Dependence>,
+    pub(super) leaking_macros: Cache<(Definition, usize), bool>,
+    pub(super) leaks: Cache<(FileId, usize), Rc<[Loc<'f>]>>,
     expansions_of: Cache<Definition, Rc<[&'f Source]>>,
 }
 
@@ -76,6 +78,8 @@ impl<'f> Analysis<'f> {
             following: Cache::default(),
             types: Cache::default(),
             constants: Cache::default(),
+            leaking_macros: Cache::default(),
+            leaks: Cache::default(),
             expansions_of: Cache::default(),
         }
     }
@@ -116,8 +120,9 @@ impl<'f> Analysis<'f> {
     }
 
     /// The codemod that the configuration wants tried first at a site.
-    pub fn preferred_codemod(&self, _site: &Site<'f>) -> Option<&'f str> {
-        None
+    pub fn preferred_codemod(&self, site: &Site<'f>) -> Option<&'f str> {
+        let prefers = self.project.config.features.iter().any(|feature| feature.prefer.is_some());
+        Some(&self.feature(prefers.then(|| self.leak(site))??.optional).prefer.as_ref()?.name)
     }
 }
 

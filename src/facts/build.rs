@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use bstr::ByteSlice;
 use regex::bytes::Regex;
 
 use super::{File, Project};
@@ -30,4 +31,20 @@ pub(super) fn oldest_standard(project: &Project) -> Option<u32> {
         digits => standard_year(std::str::from_utf8(digits).ok()?.parse().ok()?),
     };
     named.filter_map(|found| year(&found[1])).min()
+}
+
+/// `NAME=0`, or a value that the build computes.
+pub(super) fn may_define_as_zero(project: &Project, name: &[u8]) -> bool {
+    let assigned = [name, b"="].concat();
+    let lines = project.files().filter(|(_, file)| file.role.is_build()).flat_map(|(_, file)| statements(file));
+    lines
+        .into_iter()
+        .any(|line| line.find_iter(&assigned).any(|at| matches!(line.get(at + assigned.len()), Some(b'0' | b'$'))))
+}
+
+/// Whether any build file has this text outside a comment.
+pub(super) fn mentions(project: &Project, text: &str) -> bool {
+    let files =
+        project.files().filter(|(_, file)| file.role.is_build() && !file.foreign && file.bytes.contains_str(text));
+    files.flat_map(|(_, file)| statements(file)).any(|line| line.contains_str(text))
 }

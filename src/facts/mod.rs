@@ -3,6 +3,8 @@
 mod analysis;
 mod answer;
 mod build;
+mod conditions;
+mod device;
 mod features;
 mod file;
 mod hints;
@@ -19,16 +21,20 @@ use std::sync::{Arc, OnceLock};
 
 pub use analysis::Analysis;
 pub use answer::Answer;
+pub use conditions::{macros_in, negation, simple as simple_condition};
 use dashmap::DashMap;
+pub use features::{Leak, Optional};
 pub use file::{File, FileId, Language, Role};
 pub use hints::{CompileCommand, CompilerError, Hints};
 pub use includes::{Edge, FileSet, IncludeGraph, normalized};
 pub use macros::Definition;
+pub use names::signature;
 pub use project::{Project, Revision, Splice, spliced};
 use rustc_hash::FxBuildHasher;
 pub use source::{Entity, Loc, LocKey, Origin, Place, Site, SiteKind, Source, SourceId};
+pub use templates::library::{has_no_side_effect, only_modifies};
 
-use crate::scan::Code;
+use crate::scan::{Code, Tok};
 use crate::text::Span;
 
 /// What is known of one state of the project, shared between threads.
@@ -47,6 +53,8 @@ pub struct Facts<'p> {
     symbols: OnceLock<names::Symbols>,
     member_kinds: Memo<u64, names::Kinds>,
     standard: OnceLock<Option<u32>>,
+    occurrences: Memo<Box<[u8]>, Arc<[(FileId, Tok)]>>,
+    optionals: OnceLock<Vec<Optional>>,
 }
 
 /// A cache that threads share. Two may compute one value at once; the first to finish decides.
@@ -83,6 +91,8 @@ impl<'p> Facts<'p> {
             symbols: OnceLock::new(),
             member_kinds: Memo::default(),
             standard: OnceLock::new(),
+            occurrences: Memo::default(),
+            optionals: OnceLock::new(),
         }
     }
 
@@ -148,12 +158,26 @@ impl<'p> Facts<'p> {
 
     /// What the user should know of how the project was read, one sentence each.
     pub fn notes(&self) -> Vec<String> {
-        Vec::new()
+        self.feature_notes()
     }
 
     /// The features whose condition was inferred.
-    pub fn inferences(&self) -> Vec<Inference> {
-        Vec::new()
+    pub fn inferences(&'p self) -> Vec<Inference> {
+        let inference = |optional: &Optional| {
+            let (condition, presumed) = (optional.condition.clone(), optional.presumed.clone());
+            Some(Inference {
+                feature: self.feature(optional).name.clone(),
+                condition,
+                origin: optional.origin?,
+                presumed,
+            })
+        };
+        self.optionals().iter().filter_map(inference).collect()
+    }
+
+    /// Whether a build file has this text outside a comment.
+    pub fn build_mentions(&self, text: &str) -> bool {
+        build::mentions(self.project, text)
     }
 
     /// The year of the oldest C++ standard that the configuration or the build files name.

@@ -16,7 +16,7 @@ mod skeleton;
 mod token;
 mod trivia;
 
-pub use body::{Body, Statement, StatementKind};
+pub use body::{Body, Local, Statement, StatementKind};
 pub use code::{Code, Tok, Toks};
 pub use decl::{Decl, DeclKind, Traits};
 pub use directives::{Branch, Define, Directive, DirectiveKind, Include, Outline};

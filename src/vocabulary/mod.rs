@@ -1,6 +1,8 @@
 //! The words that codemods are made of: triggers, predicates, properties and actions.
 
 mod actions;
+mod guarding;
+mod hiding;
 mod inclusion;
 mod library;
 pub mod precedence;

@@ -13,4 +13,14 @@ const QUALIFIED: Property = Property {
     value: |_, site| Some(site.code().spell(site.name()?.name_start()..site.tokens.end)),
 };
 
-pub const PROPERTIES: &[Property] = &[library::HEADER, QUALIFIED];
+const FEATURE: Property = Property {
+    name: "feature",
+    value: |context, site| Some(context.feature(context.leak(site)?.optional).name.clone().into_bytes()),
+};
+
+const CONDITION: Property = Property {
+    name: "condition",
+    value: |context, site| Some(context.leak(site)?.optional.condition.clone().into_bytes()),
+};
+
+pub const PROPERTIES: &[Property] = &[library::HEADER, QUALIFIED, FEATURE, CONDITION];

@@ -167,7 +167,13 @@ impl<'p> Facts<'p> {
     }
 }
 
-impl Loc<'_> {
+impl<'f> Loc<'f> {
+    /// The macro calls that have this token among their arguments, innermost first.
+    pub fn macros_around(self) -> impl Iterator<Item = Loc<'f>> {
+        let calls = &self.code().macro_calls;
+        let earlier = calls[..calls.partition_point(|&call| call < self.at)].iter().rev().take(32);
+        earlier.map(move |&call| self.to(call)).filter(move |call| call.macro_call().contains(&self.at))
+    }
     pub fn is_macro(self) -> bool {
         self.code().macro_calls.binary_search(&self.at).is_ok()
     }

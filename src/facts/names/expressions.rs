@@ -26,6 +26,7 @@ impl<'f> Resolver<'_, 'f> {
             }
         }
         match <[Type; 1]>::try_from(operands) {
+            Ok([only]) if code.kind(tokens.start) == Kind::Star => only.element(),
             Ok([only]) => only,
             Err(several) => Type::of(Dependence::any(several.iter().map(|operand| operand.dependent))),
         }
@@ -48,7 +49,11 @@ impl<'f> Resolver<'_, 'f> {
             (Kind::RBracket, Some(open)) => {
                 let array = self.operand(source, open);
                 let dependent = array.dependent.or(|| self.expression(source, code.inside(open)).dependent);
-                if array.is_pointer { Type { dependent, ..array } } else { Type::of(dependent) }
+                if array.is_pointer {
+                    Type { dependent, ..array }
+                } else {
+                    Type { classes: array.elements, ..Type::of(dependent) }
+                }
             }
             (Kind::RParen, Some(open)) => self.parenthesised(last.to(open)),
             (Kind::RBrace, Some(open)) => match code.part_before(open) {
@@ -152,7 +157,11 @@ impl<'f> Resolver<'_, 'f> {
         }
         let mut result = self.value_of(&named, name);
         if first.is_none_or(|first| first.kind() != DeclKind::Function) {
-            result = Type::of(result.dependent);
+            // Of a container or a smart pointer, such a call gives an element if it gives a class at all.
+            let object =
+                name.selector().filter(|selector| self.guess && first.is_none() && selector.kind() == Kind::Dot);
+            let classes = object.map(|dot| self.operand(name.source, dot.at).elements).unwrap_or_default();
+            result = Type { classes, elements: result.elements, ..Type::of(result.dependent) };
         }
         // Overload resolution waits if the object is dependent, and `this` is.
         let needs_object = |member: &Entity| member.kind() == DeclKind::Function && !member.decl.is(Traits::STATIC);

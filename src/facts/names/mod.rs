@@ -1,11 +1,13 @@
 //! What a name means: the index of declarations, scopes, lookup, and the types of names and expressions.
 
 mod expressions;
+mod initialisers;
 mod lookup;
 mod members;
 mod scopes;
 mod symbols;
 mod types;
+mod uses;
 
 pub(super) use expressions::is_cast_at;
 pub use lookup::Binding;
@@ -14,3 +16,4 @@ pub(super) use scopes::Scopes;
 pub use symbols::Kinds;
 pub(super) use symbols::Symbols;
 pub use types::{Dependence, Type};
+pub use uses::signature;

@@ -51,11 +51,22 @@ pub struct Type<'f> {
     /// It is its one class with that class's own parameters, so inside that class it is the current instantiation.
     pub is_exact: bool,
     pub is_pointer: bool,
+    /// For a template from outside, such as a container or a smart pointer, the classes of its last class argument.
+    pub elements: Vec<Entity<'f>>,
 }
 
 impl Type<'_> {
     pub(super) fn of(dependent: Dependence) -> Self {
         Self { dependent, ..Self::default() }
+    }
+
+    /// What it points to or holds.
+    pub fn element(self) -> Self {
+        if self.elements.is_empty() {
+            self
+        } else {
+            Self { dependent: self.dependent, classes: self.elements, ..Self::default() }
+        }
     }
 
     fn join(mut self, other: Self) -> Self {
@@ -116,7 +127,8 @@ impl<'f> Resolver<'_, 'f> {
             {
                 return self.followed(around);
             }
-            return self.member(self.operand(loc.source, selector.at), loc);
+            let object = self.operand(loc.source, selector.at);
+            return self.member(if selector.kind() == Kind::Arrow { object.element() } else { object }, loc);
         }
         let in_namespace = |path: &[u8]| self.followed(self.analysis.in_namespace(path, loc.text(), loc.source.file));
         let Some(part) = loc.code().part_before(selector.at).map(|at| loc.to(at)) else {
@@ -215,6 +227,10 @@ impl<'f> Resolver<'_, 'f> {
                 (denoted.classes, denoted.is_exact) = (vec![class], true);
             }
         }
+        if let Some(arguments) = loc.template_arguments().filter(|_| self.guess && first.is_none()) {
+            let held = loc.code().items(arguments).map(|item| self.type_of(loc.source, item).classes);
+            denoted.elements = held.take(2).filter(|classes| !classes.is_empty()).last().unwrap_or_default();
+        }
         denoted.dependent = denoted.dependent.max(named.scope).or(|| self.arguments(loc));
         denoted
     }
@@ -267,7 +283,7 @@ impl<'f> Resolver<'_, 'f> {
                 dependent: Dependence::when(analysis.is_templated(entity)),
                 classes: vec![*entity],
                 is_exact: true,
-                is_pointer: false,
+                ..Type::default()
             },
             DeclKind::Enumerator => Type::of(Dependence::when(analysis.is_templated(entity))),
             _ => analysis.types.get_once((entity.key(), self.guess), || {
@@ -292,9 +308,12 @@ impl<'f> Resolver<'_, 'f> {
             }
             _ if has_type => self.type_of(source, written),
             // What is deduced in a template waits for its instantiation, even from `*this`.
-            _ if decl.is(Traits::BINDING) || code.kind(decl.initializer) == Kind::Colon => {
-                Type::of(self.expression(source, decl.initial_value(code)).dependent)
+            _ if !decl.is(Traits::BINDING) && code.kind(decl.initializer) == Kind::Colon => {
+                let range = self.expression(source, decl.initial_value(code));
+                let classes = if range.is_pointer { range.classes } else { range.elements };
+                Type { classes, ..Type::of(range.dependent) }
             }
+            _ if decl.is(Traits::BINDING) => Type::of(self.expression(source, decl.initial_value(code)).dependent),
             _ => Type { is_exact: false, ..self.expression(source, decl.initial_value(code)) },
         };
         declared.is_pointer |= decl.is(Traits::POINTER);

@@ -16,7 +16,7 @@ impl<'f> Analysis<'f> {
     /// Whether the name binds to nothing where it stands, and is meant as a member of a dependent base.
     pub fn is_inherited(&self, name: Loc<'f>) -> Answer {
         let Some(inherited) = self.inherited(name) else { return Answer::No };
-        let Some(call) = self.macro_around(name) else { return self.is_unbound(name, &inherited) };
+        let Some(call) = name.macros_around().last() else { return self.is_unbound(name, &inherited) };
         // A macro may declare its argument, or select it from an object.
         let Some(expansion) = self.expansion(call) else { return self.is_unbound(name, &inherited) };
         let copies: Vec<Loc> = expansion.copies_of(name.place()).collect();
@@ -49,12 +49,6 @@ impl<'f> Analysis<'f> {
             }
         }
         stretches
-    }
-
-    fn macro_around(&self, name: Loc<'f>) -> Option<Loc<'f>> {
-        let calls = &name.code().macro_calls;
-        let earlier = calls[..calls.partition_point(|&call| call < name.at)].iter().rev().take(16);
-        earlier.map(|&call| name.to(call)).filter(|call| call.macro_call().contains(&name.at)).last()
     }
 
     fn inherited(&self, name: Loc<'f>) -> Option<Inherited<'f>> {
@@ -160,7 +154,7 @@ impl<'f> Analysis<'f> {
     }
 
     /// `member(1)` or `Base(1)` among a constructor's initialisers.
-    fn is_initialised_member(&self, name: Loc<'f>) -> bool {
+    pub fn is_initialised_member(&self, name: Loc<'f>) -> bool {
         self.declaration(name).is_some_and(|entity| {
             let list = entity.decl.initial_value(name.code());
             entity.kind() == DeclKind::Function

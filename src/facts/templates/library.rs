@@ -14,6 +14,9 @@ struct Table {
     member_values: String,
     found_by_argument: String,
     without_arguments: String,
+    constructing: String,
+    modifying: String,
+    pure: String,
     parameters: BTreeMap<String, String>,
 }
 
@@ -63,4 +66,18 @@ pub fn takes_no_arguments(name: &[u8]) -> bool {
 /// The C and POSIX headers that declare a name.
 pub fn c_headers(name: &[u8]) -> &'static [&'static str] {
     C_LIBRARY.get(name).map_or(&[], Vec::as_slice)
+}
+
+/// `make_unique<T>(...)` and `emplace_back(...)` pass their arguments to a constructor.
+pub fn constructs_from_arguments(name: &[u8]) -> bool {
+    lists(&TABLE.constructing, name)
+}
+
+/// A function that only changes the object that it is called on, or its first argument.
+pub fn only_modifies(name: &[u8]) -> bool {
+    lists(&TABLE.modifying, name)
+}
+
+pub fn has_no_side_effect(name: &[u8]) -> bool {
+    lists(&TABLE.pure, name)
 }

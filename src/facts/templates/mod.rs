@@ -1,7 +1,7 @@
 //! The rules by which a compiler reads a template before it knows the arguments.
 
 mod inherited;
-mod library;
+pub mod library;
 mod template_id;
 mod type_name;
 

@@ -1,10 +1,13 @@
 //! The steps of a transform. Each gives edits, or what blocks them.
 
 mod delete_template_arguments;
-mod include;
+pub mod fallback;
+mod guard;
+pub mod include;
 mod keyword;
 mod rewrite;
 mod splice;
+mod stub;
 
 pub use rewrite::{REWRITE, would_join};
 
@@ -58,4 +61,8 @@ pub const ACTIONS: &[Action] = &[
     keyword::BEFORE_NAME,
     keyword::DELETE_PRECEDING,
     keyword::QUALIFY,
+    guard::GUARD,
+    guard::GUARD_USES,
+    fallback::ACTION,
+    stub::ACTION,
 ];

@@ -1,13 +1,18 @@
 //! Facts of C++ that a query can require of a capture. Each also has a `not-` form.
 
 pub mod assumed_type;
+mod available;
 pub mod constructor_name;
 mod dependent;
 mod followed_by;
+mod has_fallback;
 mod header_included;
+mod in_body;
+mod in_class;
 mod inherited;
 mod library_name;
 mod needs_argument_list;
+mod only_written;
 mod preceded_by;
 mod selected;
 mod template_id;
@@ -39,4 +44,9 @@ pub const PREDICATES: &[Predicate] = &[
     selected::PREDICATE,
     inherited::PREDICATE,
     needs_argument_list::PREDICATE,
+    available::PREDICATE,
+    in_body::PREDICATE,
+    in_class::PREDICATE,
+    only_written::PREDICATE,
+    has_fallback::PREDICATE,
 ];

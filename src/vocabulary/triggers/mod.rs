@@ -1,6 +1,7 @@
 //! Token-level tests that say where a query is worth running.
 
 mod constructor_arguments;
+mod feature_use;
 mod library_name;
 mod template_names;
 
@@ -20,6 +21,7 @@ pub const TRIGGERS: &[Trigger] = &[
     template_names::DEPENDENT_TYPE,
     template_names::INHERITED_NAME,
     template_names::TEMPLATE_WITHOUT_ARGUMENTS,
+    feature_use::TRIGGER,
 ];
 
 /// The code of a file, then the bodies of those of its macros whose text is `wanted`.

@@ -1,0 +1,2 @@
+((preproc_include) @match
+  (#not-available? @match))

@@ -1,0 +1,3 @@
+([(identifier) (field_identifier) (type_identifier) (namespace_identifier)] @match
+  (#not-available? @match)
+  (#in-body? @match))

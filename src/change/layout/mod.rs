@@ -1,0 +1,89 @@
+//! Turns the requests of one round into text. Indentation and the spelling of guards have their one home here.
+
+mod lists;
+mod style;
+mod wraps;
+
+use style::Style;
+use wraps::Wrap;
+
+use super::edit::{Edit, EditKind};
+use crate::facts::{FileId, Project, Splice};
+use crate::text::{self, Span};
+
+/// Of the splices at one offset, what ends there comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Closing,
+    Lines,
+    Opening,
+    Text,
+}
+
+struct Writer<'a> {
+    text: &'a [u8],
+    style: Style<'a>,
+    splices: Vec<(Rank, Splice)>,
+}
+
+/// In order and without overlaps.
+pub fn splices(project: &Project, id: FileId, edits: &[Edit]) -> Vec<Splice> {
+    let file = project.file(id);
+    let mut writer = Writer { text: &file.bytes, style: Style::new(file), splices: Vec::new() };
+    let mut wraps = Vec::new();
+    let mut blocks: Vec<(usize, &[String], Vec<&String>, &[String])> = Vec::new();
+    for edit in edits {
+        match &edit.kind {
+            EditKind::Replace { span, text } => writer.put(Rank::Text, *span, text.clone()),
+            EditKind::Wrap { span, guard, otherwise } => wraps.push(Wrap::new(*span, guard, otherwise)),
+            EditKind::Lines { at, opening, lines, closing } => {
+                match blocks.iter_mut().find(|block| (block.0, block.1, block.3) == (*at, opening, closing)) {
+                    Some(block) => block.2.extend(lines),
+                    None => blocks.push((*at, opening, lines.iter().collect(), closing)),
+                }
+            }
+            _ => {}
+        }
+    }
+    wraps.extend(lists::wraps(&file.bytes, edits));
+    for (at, opening, lines, closing) in blocks {
+        let framed = opening.iter().chain(tidy(lines)).chain(closing);
+        writer.whole_lines(Rank::Lines, at, framed.map(|line| line.as_bytes().to_vec()).collect());
+    }
+    writer.wraps(wraps);
+    writer.splices.sort_by_key(|(rank, splice)| (splice.span.start, !splice.span.is_empty(), *rank));
+    let mut done = 0;
+    let trimmed = writer.splices.into_iter().map(|(_, mut splice)| {
+        // Two guards may both claim the blanks between them.
+        splice.span = Span::new(splice.span.start.max(done), splice.span.end);
+        done = splice.span.end;
+        splice
+    });
+    trimmed.collect()
+}
+
+/// Each line once, includes first and sorted.
+fn tidy(mut lines: Vec<&String>) -> Vec<&String> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    lines.retain(|line| seen.insert(*line));
+    let header = |line: &str| {
+        let operand = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
+        Some(operand.trim_matches([' ', '\t', '<', '>', '"']).to_owned())
+    };
+    lines.sort_by_cached_key(|line| (header(line).is_none(), header(line)));
+    lines
+}
+
+impl Writer<'_> {
+    fn put(&mut self, rank: Rank, span: Span, text: Vec<u8>) {
+        self.splices.push((rank, Splice { span, text }));
+    }
+
+    /// Inserts at the start of a line, or after an unterminated last one, which stays so.
+    fn whole_lines(&mut self, rank: Rank, at: usize, lines: Vec<Vec<u8>>) {
+        let line_break = text::line_break_near(self.text, at);
+        let is_after_last = !text::starts_line(self.text, at);
+        let with_break = |line: &Vec<u8>| if is_after_last { [line_break, line] } else { [line, line_break] }.concat();
+        self.put(rank, Span::at(at), lines.iter().flat_map(with_break).collect());
+    }
+}

@@ -1,0 +1,172 @@
+//! Puts spans under guards: neighbours share one, comments go with their code, and a shared line is split.
+
+use bstr::ByteSlice;
+
+use super::style::Margin;
+use super::{Rank, Writer, tidy};
+use crate::change::Guard;
+use crate::scan::{skip_trivia, words};
+use crate::text::{self, Span};
+
+pub struct Wrap<'a> {
+    pub span: Span,
+    pub guard: &'a Guard,
+    pub otherwise: Vec<&'a String>,
+    /// Where the first item starts, if it wraps items of a list.
+    pub item: Option<usize>,
+}
+
+impl<'a> Wrap<'a> {
+    pub fn new(span: Span, guard: &'a Guard, otherwise: &'a [String]) -> Self {
+        Self { span, guard, otherwise: otherwise.iter().collect(), item: None }
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn wraps(&mut self, mut wraps: Vec<Wrap>) {
+        wraps.sort_by_key(|wrap| (wrap.span.start, std::cmp::Reverse(wrap.span.end)));
+        let mut merged: Vec<Wrap> = Vec::new();
+        for wrap in wraps {
+            match merged.last_mut() {
+                Some(last) if last.span == wrap.span => last.otherwise.extend(wrap.otherwise),
+                Some(last) if last.span.covers(wrap.span) => {}
+                Some(last) if last.guard == wrap.guard && self.are_neighbours(last, &wrap) => {
+                    last.span.end = wrap.span.end;
+                    last.otherwise.extend(wrap.otherwise);
+                }
+                _ => merged.push(wrap),
+            }
+        }
+        merged.into_iter().for_each(|wrap| self.wrap(wrap));
+    }
+
+    fn are_neighbours(&self, first: &Wrap, second: &Wrap) -> bool {
+        let is_directive = |wrap: &Wrap| self.text[wrap.span.start] == b'#';
+        let between = Span::new(first.span.end, second.span.start);
+        let are_alike = is_directive(first) == is_directive(second) && first.item.is_none() && second.item.is_none();
+        first.span.overlaps(second.span) || are_alike && words(self.text, between).is_empty()
+    }
+
+    fn wrap(&mut self, wrap: Wrap) {
+        let source = self.text;
+        let Span { start, end } = wrap.span;
+        let line_break = text::line_break_near(source, start);
+        let margin = self.style.margin_at(start);
+        let is_include = source[start] == b'#' && !source[start..end].contains_str("endif");
+        let step = if is_include { self.style.step().clone() } else { Margin::default() };
+        let first_item = wrap.item.unwrap_or(start);
+        let base = text::indentation(source, first_item);
+        // What follows other code on its line moves to a line of its own, one level in if it is inside that code.
+        let is_inside =
+            wrap.item.is_some() && !self.starts_item_line(start, first_item) || self.is_inside_its_line(start);
+        let indent =
+            if is_include { &[][..] } else { &[base, if is_inside { self.style.unit() } else { b"" }].concat() };
+
+        let opening = margin.directive(&wrap.guard.opening());
+        if text::starts_line(source, start) {
+            let at = if is_include { text::line_start(source, start) } else { self.with_comments_above(start) };
+            self.whole_lines(Rank::Opening, at, vec![opening]);
+        } else {
+            let blanks = Span::new(text::skip_blanks_back(source, start), start);
+            self.put(Rank::Opening, blanks, [line_break, &opening, line_break, indent].concat());
+        }
+        let gap = Span::new(start + 1, first_item);
+        if first_item > start && gap.of(source).trim().is_empty() && gap.of(source) != b" " {
+            self.put(Rank::Text, gap, b" ".to_vec());
+        }
+        if is_include {
+            self.indent_directives(wrap.span, &step);
+        }
+
+        let mut closing = Vec::new();
+        if !wrap.otherwise.is_empty() {
+            closing.push(margin.directive("else"));
+            let lines = if is_include { tidy(wrap.otherwise) } else { wrap.otherwise };
+            closing.extend(lines.into_iter().map(|line| match line.strip_prefix('#') {
+                Some(directive) => margin.plus(&step).directive(directive),
+                None => [indent, &line.as_bytes().replace("\t", self.style.unit())].concat(),
+            }));
+        }
+        closing.push(margin.directive(&self.style.closing(wrap.guard)));
+        let rest = skip_trivia(source, end);
+        if rest == text::line_end(source, rest) {
+            return self.whole_lines(Rank::Closing, text::next_line(source, rest), closing);
+        }
+        let next = text::skip_blanks(source, end);
+        let continued = match source[next] {
+            b'}' if wrap.item.is_none() => base,
+            b'{' => self.indentation_of_head(start),
+            _ => indent,
+        };
+        let lines = [line_break, &closing.join(line_break), line_break, continued].concat();
+        self.put(Rank::Closing, Span::new(end, next), lines);
+    }
+
+    /// Whether the item has its line to itself at the start, but for a comma or colon.
+    fn starts_item_line(&self, start: usize, item: usize) -> bool {
+        text::starts_line(self.text, start) || text::starts_line(self.text, item)
+    }
+
+    /// Whether code before it on its line leaves a brace open, or is the head of the statement that it belongs to.
+    fn is_inside_its_line(&self, start: usize) -> bool {
+        let before = words(self.text, Span::new(text::line_start(self.text, start), start));
+        let open = before.iter().map(|word| i32::from(word.kind.opens()) - i32::from(word.kind.closes())).sum::<i32>();
+        open > 0 || before.last().is_some_and(|last| !matches!(&*last.text, b";" | b"}"))
+    }
+
+    /// The indentation of the nearest line, from this one up, that starts with neither an initialiser nor its punctuation.
+    fn indentation_of_head(&self, offset: usize) -> &[u8] {
+        let own = Span::new(text::line_start(self.text, offset), offset);
+        let lines = std::iter::successors(Some(own), |line| text::previous_line(self.text, line.start)).take(32);
+        let least = lines.take_while(|line| {
+            line.end == offset || !matches!(line.of(self.text).trim_end(), [] | [.., b';' | b'{' | b'}'])
+        });
+        let indents = least
+            .filter(|line| !line.of(self.text).starts_with(b"#"))
+            .map(|line| text::indentation(self.text, line.start));
+        indents.min_by_key(|indent| indent.len()).unwrap_or_default()
+    }
+
+    fn indent_directives(&mut self, span: Span, step: &Margin) {
+        let [before, after] = step.parts();
+        let mut at = span.start;
+        while at < span.end {
+            if self.text[at] == b'#' {
+                for (offset, blanks) in
+                    [(at, before), (at + 1, after)].into_iter().filter(|(_, blanks)| !blanks.is_empty())
+                {
+                    self.put(Rank::Text, Span::at(offset), blanks.to_vec());
+                }
+            }
+            at = text::skip_blanks(self.text, text::next_line(self.text, at));
+        }
+    }
+
+    /// The start of the comment lines directly above the line of `offset`, or of that line.
+    fn with_comments_above(&self, offset: usize) -> usize {
+        let source = self.text;
+        let own = text::line_start(source, offset);
+        let mut start = own;
+        while let Some(line) = text::previous_line(source, start) {
+            let content = line.of(source).trim();
+            // `///<` belongs to what is before it, and `@{` to a group.
+            let is_for_others =
+                content.get(3) == Some(&b'<') || content.contains_str("@{") || content.contains_str("@}");
+            let opener = match content {
+                _ if is_for_others => None,
+                [b'/', b'/', ..] => Some(line.start),
+                [.., b'*', b'/'] => source[..line.end].rfind("/*").filter(|&open| {
+                    text::starts_line(source, open)
+                        && skip_trivia(source, open) >= text::skip_blanks_back(source, line.end)
+                }),
+                _ => None,
+            };
+            match opener.map(|opener| text::line_start(source, opener)) {
+                Some(above) if !self.style.is_in_directive(above) => start = above,
+                _ => break,
+            }
+        }
+        // A comment at the very top is the file's.
+        if start == text::content_start(source) { own } else { start }
+    }
+}

@@ -1,0 +1,15 @@
+//! `#if` conditions as sets of configurations, carried through derived macros, includes and `#error`.
+
+mod expression;
+mod macros;
+mod platform;
+mod set;
+mod spelling;
+mod world;
+
+pub use expression::{is_valid, macros_in};
+pub use macros::Premises;
+pub use platform::is_platform_macro;
+pub use set::{Set, Truth};
+pub use spelling::{joined, negation, simple};
+pub use world::{Reader, World, spelled};

@@ -1,0 +1,120 @@
+//! Infers a feature's condition from the guards around the includes of its header.
+
+use crate::config::Feature;
+use crate::facts::conditions::{Premises, Reader, Set, is_platform_macro, joined, macros_in, negation, spelled};
+use crate::facts::{Facts, FileId, FileSet, Place, Role};
+use crate::scan::DirectiveKind;
+
+/// How far the guards on the way to a header are followed.
+const MAX_INCLUDERS: usize = 6;
+
+/// A condition with the `#if` that it came from.
+type Guard = (String, Place);
+
+/// The weakest guard, unless the dependency is mandatory.
+pub(super) fn infer<'f>(facts: &'f Facts<'f>, feature: &Feature, library: &FileSet) -> Option<Guard> {
+    let inferrer = Inferrer { facts, feature, library };
+    let (mut guards, mut unguarded) = (Vec::new(), 0);
+    for (id, file) in facts.project.files().filter(|(id, file)| !file.foreign && !library.contains(*id)) {
+        for (directive, _) in
+            file.outline.live().filter(|(index, _)| facts.includes_library(feature, library, id, *index))
+        {
+            match inferrer.own_guard(id, directive).or_else(|| inferrer.guard_of_file(id, 0)) {
+                Some(guard) => guards.push(guard),
+                None => unguarded += 1,
+            }
+        }
+    }
+    if unguarded > guards.len() {
+        return None;
+    }
+    weakest(facts, guards)
+}
+
+fn weakest<'f>(facts: &'f Facts<'f>, mut guards: Vec<Guard>) -> Option<Guard> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    guards.retain(|(condition, _)| seen.insert(condition.clone()));
+    if guards.len() < 2 {
+        return guards.pop();
+    }
+    // Each in turn is the question, so that the others are read through the macros derived from it.
+    let is_weakest = |(condition, _): &&Guard| {
+        let variables = macros_in(condition.as_bytes()).into_iter().map(<[u8]>::to_vec).collect();
+        let mut reader = Reader::new(facts, Premises { variables, ..Premises::default() });
+        let holds: Set = reader.condition(condition.as_bytes()).yes;
+        holds != Set::All && guards.iter().all(|(other, _)| reader.condition(other.as_bytes()).yes.is_within(&holds))
+    };
+    guards.iter().take(32).find(is_weakest).cloned()
+}
+
+struct Inferrer<'a, 'f> {
+    facts: &'f Facts<'f>,
+    feature: &'a Feature,
+    library: &'a FileSet,
+}
+
+impl Inferrer<'_, '_> {
+    /// The tests of build options around a directive.
+    fn own_guard(&self, id: FileId, directive: usize) -> Option<Guard> {
+        let file = self.facts.file(id);
+        let outline = &file.outline;
+        let is_option = |test: &String| {
+            test.contains("__has_include") && self.names_header(test)
+                || macros_in(test.as_bytes()).into_iter().any(|name| !is_platform_macro(name))
+        };
+        let mut parts: Vec<String> = Vec::new();
+        let mut origin = None;
+        for branch in outline.enclosing(outline.directives[directive].branch) {
+            let group = outline.group(branch);
+            let includes = |arm: &&usize| {
+                let inside = outline.branches[**arm].opener..outline.branches[**arm].closer.unwrap_or(0);
+                inside.into_iter().any(|index| self.facts.includes_library(self.feature, self.library, id, index))
+            };
+            let arms: Vec<&usize> = group.iter().filter(includes).collect();
+            let test = |arm: usize| spelled(file, arm).filter(is_option);
+            let part = match arms.iter().map(|&&arm| spelled(file, arm)).collect::<Option<Vec<_>>>() {
+                _ if outline.branches[branch].include_guard => None,
+                // Either of two vendors.
+                Some(tests) if tests.len() > 1 => Some(joined(&tests, "||")).filter(is_option),
+                None if arms.len() == group.len() => None,
+                _ if spelled(file, branch).is_some() => test(branch),
+                _ => {
+                    let others = group.iter().filter(|arm| !arms.contains(arm)).filter_map(|&arm| test(arm));
+                    Some(joined(&others.map(|test| negation(&test)).collect::<Vec<_>>(), "&&"))
+                        .filter(|all| !all.is_empty())
+                }
+            };
+            if let Some(part) = part.filter(|part| !parts.contains(part)) {
+                parts.insert(0, part);
+                origin =
+                    Some(Place { file: id, offset: outline.directives[outline.branches[group[0]].opener].span.start });
+            }
+        }
+        Some((joined(&parts, "&&"), origin?))
+    }
+
+    fn names_header(&self, test: &str) -> bool {
+        test.split(['<', '>', '"']).any(|part| self.feature.headers.matches(part.as_bytes()))
+    }
+
+    /// The weakest guard on the ways to a header, if every way has one.
+    fn guard_of_file(&self, id: FileId, depth: usize) -> Option<Guard> {
+        let file = self.facts.file(id);
+        let errors = file.outline.live().filter(|(_, line)| line.kind == DirectiveKind::Error);
+        let mut demands = errors.filter_map(|(index, _)| self.own_guard(id, index));
+        // `#ifndef USE_LIBRARY`, `#error`: only a macro that is named after the feature is taken for its condition.
+        if let Some((test, origin)) =
+            demands.find(|(test, _)| test.to_lowercase().contains(&self.feature.name.to_lowercase()))
+        {
+            return Some((negation(&test), origin));
+        }
+        let edges = self.facts.graph().to(id);
+        if file.role != Role::Header || depth > MAX_INCLUDERS || edges.len() > 16 >> depth.min(3) {
+            return None;
+        }
+        let guards = edges
+            .iter()
+            .map(|edge| self.own_guard(edge.from, edge.directive).or_else(|| self.guard_of_file(edge.from, depth + 1)));
+        weakest(self.facts, guards.collect::<Option<_>>()?)
+    }
+}

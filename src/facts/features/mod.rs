@@ -1,0 +1,207 @@
+//! Optional dependencies: their conditions, and what a build without them compiles.
+
+mod inference;
+mod leaks;
+mod roots;
+
+use std::path::Path;
+
+pub use leaks::Leak;
+
+use super::conditions::{Premises, Reader, Set, World, is_valid, macros_in, spelled};
+use super::{Facts, FileId, FileSet, Place, Role};
+use crate::config::{self, Config, Feature};
+use crate::error::{Error, Result};
+use crate::scan::DirectiveKind;
+use crate::text::{self, count};
+
+/// How many macros that an `#error` or a `#define` ties to the condition's own are followed exactly.
+const MAX_RELATED: usize = 12;
+
+/// A feature that the project can be built without.
+pub struct Optional {
+    index: usize,
+    pub condition: String,
+    /// The `#if` that the condition was inferred from; `None` if it is configured.
+    pub origin: Option<Place>,
+    /// The sources that are presumed to be built only with the feature.
+    pub presumed: Vec<FileId>,
+    /// Copies of the library's own headers.
+    pub library: FileSet,
+    /// The configurations without the feature, and those with it.
+    pub off: Set,
+    pub on: Set,
+    pub world: World,
+    hidden: std::sync::OnceLock<leaks::Hidden>,
+}
+
+pub(super) fn check_conditions(config: &Config) -> Result<()> {
+    let conditions = config.features.iter().filter_map(|feature| feature.condition.as_ref());
+    match conditions.into_iter().find(|(text, _)| !is_valid(text.as_bytes()) || text.contains("//")) {
+        Some((text, line)) => {
+            Err(Error::at_line(Path::new(config::FILE_NAME), *line, format!("`{text}` is no valid #if expression")))
+        }
+        None => Ok(()),
+    }
+}
+
+impl<'f> Facts<'f> {
+    pub fn optionals(&'f self) -> &'f [Optional] {
+        self.optionals
+            .get_or_init(|| (0..self.project.config.features.len()).filter_map(|index| self.optional(index)).collect())
+    }
+
+    pub fn feature(&self, optional: &Optional) -> &'f Feature {
+        &self.project.config.features[optional.index]
+    }
+
+    /// Whether a directive includes one of the feature's headers, and not a project's wrapper of the same name.
+    fn includes_library(&self, feature: &Feature, library: &FileSet, id: FileId, directive: usize) -> bool {
+        let file = self.file(id);
+        file.outline.directives[directive].include(&file.bytes).is_some_and(|include| {
+            let header = include.header.of(&file.bytes);
+            let mut targets = self.graph().targets(id, directive).peekable();
+            match targets.peek() {
+                None => feature.headers.matches(header),
+                Some(_) => targets.any(|target| library.contains(target)),
+            }
+        })
+    }
+
+    pub fn is_include_of(&self, optional: &Optional, file: FileId, directive: usize) -> bool {
+        self.includes_library(self.feature(optional), &optional.library, file, directive)
+    }
+
+    /// The files that have the name of one of the feature's headers and declare its symbols.
+    fn library_files(&self, feature: &Feature) -> FileSet {
+        let is_named = |path: &Path| {
+            let name = path.to_string_lossy().replace('\\', "/");
+            let name = name.strip_suffix(".in").unwrap_or(&name);
+            let tails = std::iter::once(name).chain(name.match_indices('/').map(|(at, _)| &name[at + 1..]));
+            tails.into_iter().any(|tail| feature.headers.matches(tail.as_bytes()))
+        };
+        let declares = |id: FileId| {
+            let file = self.file(id);
+            let wraps = file.outline.live().any(|(_, line)| {
+                line.include(&file.bytes).is_some_and(|include| {
+                    include.header.of(&file.bytes).rsplit(|&byte| byte == b'/').next()
+                        == file.path.file_name().map(|name| name.as_encoded_bytes())
+                })
+            });
+            let code = self.project.code(id);
+            let is_symbol = |decl: &crate::scan::Decl| decl.name != 0 && feature.symbols.matches(code.text(decl.name));
+            file.foreign || file.role == Role::HeaderTemplate || !wraps && code.decls.iter().any(is_symbol)
+        };
+        let named = self.project.files().filter(|(_, file)| !file.role.is_build() && is_named(&file.path));
+        named.map(|(id, _)| id).filter(|&id| declares(id)).collect()
+    }
+
+    fn optional(&'f self, index: usize) -> Option<Optional> {
+        let feature = &self.project.config.features[index];
+        let is_included = |file: &super::File| {
+            let mut includes = file.outline.live().filter_map(|(_, line)| line.include(&file.bytes));
+            includes.any(|include| feature.headers.matches(include.header.of(&file.bytes)))
+        };
+        if feature.condition.is_none() && !self.project.files().any(|(_, file)| is_included(file)) {
+            return None;
+        }
+        let library = self.library_files(feature);
+        let (condition, origin) = match &feature.condition {
+            Some((condition, _)) => (condition.clone(), None),
+            None => inference::infer(self, feature, &library).map(|(condition, origin)| (condition, Some(origin)))?,
+        };
+        let own: Vec<Vec<u8>> = macros_in(condition.as_bytes()).into_iter().map(<[u8]>::to_vec).collect();
+        let variables = own.iter().cloned().chain(self.related_macros(&own)).collect();
+        let mut reader = Reader::new(self, Premises { variables, ..Premises::default() });
+        reader.is_library = library.clone();
+        let truth = reader.condition(condition.as_bytes());
+        let mut off = truth.no.clone();
+        for name in &own {
+            let (nonzero, defined) = reader.defined_by_project(name);
+            let mut likely = vec![
+                nonzero.complement().or(&reader.condition(name).yes),
+                defined.complement().or(&reader.setting(name, None).complement()),
+            ];
+            // A project that tests with both `#if` and `#ifdef` builds as long as off means undefined.
+            likely.extend((origin.is_some() && !self.may_be_zero(name)).then(|| reader.setting(name, None)));
+            for narrower in likely {
+                off = Some(off.and(&narrower)).filter(|off| !off.is_empty()).unwrap_or(off);
+            }
+        }
+        let on = truth.yes.and(&off.complement());
+        let present = if on.is_empty() { off.complement() } else { on.clone() };
+        reader.premises().library = Some((feature.symbols.clone(), feature.headers.clone(), present));
+        let (roots, presumed) = roots::Roots { facts: self, feature, library: &library, macros: &own, off: &off }
+            .find(&reader, origin.is_some());
+        let world = reader.world(&roots);
+        Some(Optional { index, condition, origin, presumed, library, off, on, world, hidden: Default::default() })
+    }
+
+    /// The macros that decide whether the condition's own are defined, or that share an `#error` with them.
+    fn related_macros(&self, own: &[Vec<u8>]) -> Vec<Vec<u8>> {
+        let mut related: Vec<Vec<u8>> = Vec::new();
+        for (_, file) in self.project.files() {
+            for (_, line) in file.outline.live() {
+                let defines = line.kind == DirectiveKind::Define
+                    && own.iter().any(|name| name == line.name(&file.bytes).of(&file.bytes));
+                if !defines && line.kind != DirectiveKind::Error {
+                    continue;
+                }
+                let around =
+                    file.outline.enclosing(line.branch).filter(|&branch| !file.outline.branches[branch].include_guard);
+                let tests: Vec<String> =
+                    around.flat_map(|branch| file.outline.group(branch)).filter_map(|arm| spelled(file, arm)).collect();
+                let names: Vec<&[u8]> = tests.iter().flat_map(|test| macros_in(test.as_bytes())).collect();
+                if defines || names.iter().any(|name| own.iter().any(|own| own == name)) {
+                    for name in names.into_iter().map(<[u8]>::to_vec) {
+                        if !own.contains(&name) && !related.contains(&name) && self.definitions(&name).is_empty() {
+                            related.push(name);
+                        }
+                    }
+                }
+            }
+        }
+        related.truncate(MAX_RELATED);
+        related
+    }
+
+    /// Whether a header or a build file may define the macro as 0.
+    fn may_be_zero(&self, name: &[u8]) -> bool {
+        let in_header = self.definitions(name).iter().any(|&found| {
+            let file = self.file(found.file);
+            let keyword = file.outline.directives[found.directive].keyword.of(&file.bytes);
+            keyword.ends_with(b"01")
+                || self
+                    .define(found)
+                    .is_some_and(|define| !matches!(define.body.of(&file.bytes).trim_ascii(), b"" | b"1"))
+        });
+        in_header || super::build::may_define_as_zero(self.project, name)
+    }
+
+    /// What the user should know of how the project was read, one sentence each.
+    pub fn feature_notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        for optional in self.optionals.get().into_iter().flatten() {
+            let (name, condition) = (&self.feature(optional).name, &optional.condition);
+            if optional.off == Set::TooLarge {
+                notes.push(format!("the condition of {name} is past the limit of what can be compared"));
+            }
+            if let Some(origin) = optional.origin {
+                notes.push(format!(
+                    "{name} is optional under `{condition}`, as inferred from {}",
+                    self.describe(origin)
+                ));
+            }
+            if !optional.presumed.is_empty() {
+                let shown: Vec<String> = optional.presumed.iter().take(3).map(|&file| self.file(file).name()).collect();
+                let rest = optional.presumed.len() - shown.len();
+                let more = if rest > 0 { format!(" and {}", count(rest, "other source")) } else { String::new() };
+                notes.push(format!(
+                    "presumed to be built only with {name}: {}{more}; `cxxmend init` writes that down for you to check",
+                    text::printable(&shown.join(", "))
+                ));
+            }
+        }
+        notes
+    }
+}

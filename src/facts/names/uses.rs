@@ -1,0 +1,227 @@
+//! From a declaration to its other declarations and its uses.
+
+use std::sync::Arc;
+
+use memchr::memmem;
+
+use crate::facts::{Analysis, Answer, Definition, Entity, Facts, Loc};
+use crate::scan::{Decl, DeclKind, Kind, Traits, is_name_byte};
+
+impl<'f> Facts<'f> {
+    /// Every token of the project's code that spells this name.
+    pub fn occurrences(&'f self, name: &[u8]) -> impl Iterator<Item = Loc<'f>> + use<'f> {
+        let found = self.occurrences.get(name.into(), || {
+            let finder = memmem::Finder::new(name);
+            let files = self.project.files().filter(|(_, file)| file.role.is_code() && !name.is_empty());
+            let hits = files.flat_map(|(id, file)| {
+                let is_whole = |&at: &usize| !file.bytes.get(at + name.len()).is_some_and(|&next| is_name_byte(next));
+                finder.find_iter(&file.bytes).filter(is_whole).filter_map(move |offset| {
+                    let code = self.project.code(id);
+                    let at = code.token_from(offset);
+                    (code.span(at).start == offset && code.text(at) == name).then_some((id, at))
+                })
+            });
+            hits.collect::<Arc<[_]>>()
+        });
+        (0..found.len()).map(move |index| self.source(found[index].0).at(found[index].1))
+    }
+
+    /// The macros whose body spells this name, and does not take it as a parameter.
+    pub fn macros_naming(&'f self, name: &[u8]) -> Vec<Definition> {
+        let finder = memmem::Finder::new(name);
+        let mut found = Vec::new();
+        for (id, file) in self.project.files() {
+            for (directive, line) in file.outline.live() {
+                let definition = Definition { file: id, directive };
+                let spells =
+                    line.define(&file.bytes).is_some_and(|define| finder.find(define.body.of(&file.bytes)).is_some())
+                        && self
+                            .macro_body(id, directive)
+                            .is_some_and(|body| body.code.all().any(|at| body.code.text(at) == name))
+                        && !self.macro_parameters(definition).contains(&name);
+                found.extend(spells.then_some(definition));
+            }
+        }
+        found
+    }
+}
+
+impl<'f> Analysis<'f> {
+    /// Whether a token lies between the braces of a function.
+    pub fn is_in_body(&self, loc: Loc<'f>) -> bool {
+        self.declaration(loc).is_some_and(|entity| {
+            entity.kind() == DeclKind::Function && entity.decl.body != 0 && loc.at > entity.decl.body
+        })
+    }
+
+    /// The class that a declaration is a member of, wherever it is written.
+    pub fn class_of(&self, entity: &Entity<'f>) -> Option<Entity<'f>> {
+        let written_in =
+            entity.parent().filter(|parent| parent.kind() == DeclKind::Class && !entity.decl.is(Traits::FRIEND));
+        written_in.or_else(|| self.owners(entity).first().map(|(class, _)| *class))
+    }
+
+    pub fn is_constructor(&self, function: &Entity<'f>) -> bool {
+        function.kind() == DeclKind::Function
+            && self.class_of(function).is_some_and(|class| class.name() == function.name())
+    }
+
+    /// A function or a variable with its prototypes and definitions, and for a virtual function, its overriders.
+    pub fn declarations_of(&self, entity: &Entity<'f>) -> Vec<Entity<'f>> {
+        if entity.decl.is_local() || !entity.loc().kind().is_name() || !entity.source.is_file() {
+            return vec![*entity];
+        }
+        let named = self
+            .occurrences(entity.name())
+            .filter_map(|loc| loc.declaration().filter(|other| other.decl.name == loc.at));
+        let signature = signature(entity);
+        let alike: Vec<Entity> =
+            named.filter(|other| other.kind() == entity.kind() && self::signature(other) == signature).collect();
+        let class = self.class_of(entity);
+        let is_virtual = class.is_some() && alike.iter().any(|other| other.decl.is(Traits::VIRTUAL));
+        let is_private = |entity: &Entity| entity.decl.is(Traits::STATIC) && class.is_none();
+        let is_same = |other: &Entity<'f>| match (class, self.class_of(other)) {
+            (Some(own), Some(theirs)) => {
+                own == theirs
+                    || is_virtual
+                        && (self.derives_from(&own, &theirs)
+                            || self.derives_from(&theirs, &own)
+                            || self.share_base(&own, &theirs))
+            }
+            (None, None) if is_private(entity) || is_private(other) => other.source.id == entity.source.id,
+            (None, None) => {
+                other.namespace() == entity.namespace()
+                    || other.decl.is_qualified(other.code())
+                    || entity.decl.is_qualified(entity.code())
+            }
+            _ => false,
+        };
+        alike.into_iter().filter(is_same).collect()
+    }
+
+    fn ancestors(&self, class: &Entity<'f>) -> Vec<Entity<'f>> {
+        let mut found = vec![*class];
+        let mut next = 0;
+        while let Some(class) = found.get(next).copied().filter(|_| next < 64) {
+            next += 1;
+            let bases = self.bases(&class, true);
+            let new: Vec<Entity> = bases
+                .iter()
+                .flat_map(|base| &base.named.classes)
+                .flat_map(|base| self.variants(base))
+                .filter(|base| !found.contains(base))
+                .collect();
+            found.extend(new);
+        }
+        found
+    }
+
+    pub fn derives_from(&self, class: &Entity<'f>, base: &Entity<'f>) -> bool {
+        self.ancestors(class).iter().any(|ancestor| is_same_class(ancestor, base))
+    }
+
+    fn share_base(&self, a: &Entity<'f>, b: &Entity<'f>) -> bool {
+        self.ancestors(a).iter().any(|base| self.derives_from(b, base))
+    }
+
+    /// Whether a name means one of these declarations of one thing.
+    pub fn refers_to(&self, loc: Loc<'f>, declarations: &[Entity<'f>]) -> Answer {
+        let Some(target) = declarations.first() else { return Answer::No };
+        let mut found = self.guessing().name(loc).binding.entities;
+        if found.is_empty() {
+            return self.may_be_member(loc, target);
+        }
+        let is_target = |entity: &Entity<'f>| {
+            declarations.contains(entity) || entity.kind() == DeclKind::Class && is_same_class(entity, target)
+        };
+        if let Some(open) =
+            loc.call_arguments().filter(|_| found.iter().all(|entity| entity.kind() == DeclKind::Function))
+        {
+            found = self.overloads_for(found, open);
+        }
+        match found.iter().filter(|entity| is_target(entity)).count() {
+            0 => Answer::No,
+            count if count == found.len() || target.kind() != DeclKind::Function => Answer::Yes,
+            _ => Answer::Unknown,
+        }
+    }
+
+    /// A member of an object of unknown class is taken for the project's if no other class has one of that name.
+    fn may_be_member(&self, loc: Loc<'f>, target: &Entity<'f>) -> Answer {
+        let Some(selector) = loc.selector().filter(|selector| selector.kind() != Kind::Scope) else {
+            return Answer::No;
+        };
+        let object = self.guessing().operand(loc.source, selector.at);
+        let is_other_class =
+            selector.kind() == Kind::Dot && (!object.classes.is_empty() || !object.elements.is_empty());
+        let sees_class = self.included(loc.source.file).contains(target.source.file);
+        if is_other_class || !sees_class || self.class_of(target).is_none() {
+            return Answer::No;
+        }
+        let class = self.class_of(target);
+        let is_rival =
+            |other: Entity<'f>| other.parent() != class && self.included(loc.source.file).contains(other.source.file);
+        if self.members_named(loc.text()).any(is_rival) { Answer::Unknown } else { Answer::Yes }
+    }
+
+    /// The functions that the arguments at `open` may fit, by their number and their classes.
+    pub fn overloads_for(&self, mut functions: Vec<Entity<'f>>, open: Loc<'f>) -> Vec<Entity<'f>> {
+        let code = open.code();
+        let arguments: Vec<_> = code.items(code.inside(open.at)).collect();
+        let takes_count = |function: &Entity<'f>| {
+            let code = function.code();
+            let parameters: Vec<Decl> = code.parameters(function.decl.parameters).collect();
+            let is_pack = code.inside(function.decl.parameters).any(|at| code.kind(at) == Kind::Ellipsis);
+            let required = parameters.iter().filter(|parameter| parameter.initializer == 0).count();
+            is_pack || (required..=parameters.len()).contains(&arguments.len())
+        };
+        let takes_classes = |function: &Entity<'f>| {
+            let parameters = function.code().parameters(function.decl.parameters);
+            parameters.zip(&arguments).all(|(parameter, argument)| {
+                let wanted = self.guessing().entity_type(&function.with(parameter));
+                let given = self.guessing().expression(open.source, argument.clone()).classes;
+                let is_generic = wanted.dependent != super::Dependence::No;
+                is_generic
+                    || given.is_empty()
+                    || given.iter().any(|class| wanted.classes.iter().any(|base| self.derives_from(class, base)))
+            })
+        };
+        if functions.iter().any(takes_count) {
+            functions.retain(takes_count);
+        }
+        if functions.len() > 1 && functions.iter().any(takes_classes) {
+            functions.retain(takes_classes);
+        }
+        functions
+    }
+}
+
+impl<'f> Loc<'f> {
+    /// The `(` of the call that this name makes.
+    pub fn call_arguments(self) -> Option<Self> {
+        let next = self.template_arguments().map_or(self.at, |arguments| arguments.end) + 1;
+        Some(self.to(next)).filter(|open| open.kind() == Kind::LParen)
+    }
+}
+
+/// A class, its forward declarations and its specialisations are one.
+pub(super) fn is_same_class(a: &Entity, b: &Entity) -> bool {
+    let outer = |class: &Entity| {
+        class.parent().filter(|parent| parent.kind() == DeclKind::Class).map(|parent| parent.name().to_vec())
+    };
+    a == b
+        || a.decl.name != 0
+            && (a.kind(), a.name(), a.namespace(), outer(a)) == (b.kind(), b.name(), b.namespace(), outer(b))
+}
+
+/// The types of the parameters, as far as two declarations of one function must spell them alike.
+pub fn signature<'f>(function: &Entity<'f>) -> Vec<(&'f [u8], bool)> {
+    let code = function.code();
+    let of = |parameter: Decl| {
+        let last = code
+            .name_from(parameter.type_name().start)
+            .map_or(parameter.type_name().end.saturating_sub(1), |(_, last)| last);
+        (code.text(last), parameter.is(Traits::POINTER))
+    };
+    code.parameters(function.decl.parameters).map(of).collect()
+}

@@ -1,0 +1,183 @@
+//! `fallback`: gives a library's type a stand-in beside the library's include.
+
+use bstr::ByteSlice;
+
+use super::Action;
+use super::guard::leak;
+use super::stub::Region;
+use crate::change::{Blocked, Fix};
+use crate::facts::{Entity, FileId, FileSet, Language, Loc, Optional, Place, Site, signature};
+use crate::scan::{DeclKind, Kind};
+use crate::text;
+use crate::vocabulary::Context;
+
+pub const ACTION: Action = Action {
+    name: "fallback",
+    keys: &[],
+    run: |context, site, _| {
+        let (optional, name) = (leak(context, site)?.optional, site.first());
+        let spelled = text::lossy(name.text());
+        let stand_in = stand_in(context, optional, name.text())
+            .ok_or_else(|| Blocked(format!("no fallback is known for `{spelled}`")))?;
+        check_overloads(context, optional, name.text(), &stand_in)?;
+        check_null(context, name, &stand_in)?;
+        let home = home(context, optional, site.place());
+        let line = if is_read_as_c(context, home.file) {
+            format!("typedef {stand_in} {spelled};")
+        } else {
+            format!("using {spelled} = {stand_in};")
+        };
+        Ok(Fix::new(context.lines_without(optional, home, vec![line])?))
+    },
+};
+
+/// Whether a stand-in is known, and the code around the name is not going away for another leak.
+pub fn suffices<'f>(context: &Context<'_, 'f>, site: &Site<'f>) -> bool {
+    let name = site.first();
+    let Some(leak) = context.leak(site).filter(|leak| stand_in(context, leak.optional, name.text()).is_some()) else {
+        return false;
+    };
+    let Some(owner) = name.declaration() else { return true };
+    let (code, decl) = (name.code(), &owner.decl);
+    let others = |tokens| {
+        context
+            .leaks_in(leak.optional, name, tokens)
+            .map(|(loc, _)| loc)
+            .filter(|loc| stand_in(context, leak.optional, loc.text()).is_none())
+    };
+    if context.is_in_body(name) {
+        let takes_it =
+            |other| Region::around(context, leak.optional, other).is_ok_and(|region| region.tokens.contains(&name.at));
+        return !others(code.inside(decl.body)).any(takes_it);
+    }
+    let parameter = code.parameters(decl.parameters).find(|parameter| parameter.tokens().contains(&name.at));
+    parameter.is_some()
+        || owner.kind() == DeclKind::Variable
+        || others(decl.first..if decl.body == 0 { decl.end } else { decl.body }).next().is_none()
+}
+
+/// The project's own stand-in, with which a new one must agree, or else the configured one.
+fn stand_in<'f>(context: &Context<'_, 'f>, optional: &Optional, name: &[u8]) -> Option<String> {
+    let is_own = |alias: &Entity| {
+        alias.kind() == DeclKind::Alias
+            && alias.namespace().is_empty()
+            && context.is_exposed(optional, alias.loc().place())
+    };
+    let own = context.globals_named(name).find(is_own).and_then(|alias| {
+        let (code, decl) = (alias.code(), &alias.decl);
+        let is_typedef = code.kind(decl.first) == Kind::Typedef && decl.name + 1 == decl.declarator_end;
+        let tokens = if is_typedef { decl.first + 1..decl.name } else { decl.type_name() };
+        (is_typedef || code.kind(decl.first) == Kind::Using).then(|| text::lossy(&code.spell(tokens)))
+    });
+    own.or_else(|| context.feature(optional).fallback.get(name.to_str().ok()?).cloned())
+}
+
+/// The first file on the way to a use that includes the library, so that uses share one stand-in.
+fn home(context: &Context, optional: &Optional, place: Place) -> Place {
+    let mut seen = FileSet::default();
+    let mut pending: Vec<(FileId, usize)> = vec![(place.file, 0)];
+    seen.insert(place.file);
+    while let Some((id, next)) = pending.pop() {
+        let file = context.file(id);
+        let Some(line) =
+            file.outline.directives.get(next).filter(|line| id != place.file || line.span.start < place.offset)
+        else {
+            continue;
+        };
+        if context.is_include_of(optional, id, next) && !file.foreign {
+            return Place { file: id, offset: if id == place.file { place.offset } else { file.bytes.len() } };
+        }
+        pending.push((id, next + 1));
+        if !optional.world.branch(id, line.branch).no.meets(&optional.off) {
+            pending.extend(
+                context
+                    .graph()
+                    .targets(id, next)
+                    .take(1)
+                    .filter(|&target| seen.insert(target))
+                    .map(|target| (target, 0)),
+            );
+        }
+    }
+    place
+}
+
+pub(super) fn is_read_as_c(context: &Context, file: FileId) -> bool {
+    let tests_language = context.file(file).outline.live().any(|(_, line)| {
+        line.kind.opens_group() && line.name(&context.file(file).bytes).of(&context.file(file).bytes) == b"__cplusplus"
+    });
+    context.languages_reading(file).contains(&Language::C) || tests_language || context.standard() == Some(1998)
+}
+
+/// Two overloads or specialisations that differ only in this type would become one.
+fn check_overloads<'f>(context: &Context<'_, 'f>, optional: &Optional, name: &[u8], own: &str) -> Result<(), Blocked> {
+    let squeeze = |spelled: &[u8]| spelled.replace(" ", "");
+    let replaced = |spelled: &[u8]| {
+        stand_in(context, optional, spelled).map_or(spelled.to_vec(), |stand_in| squeeze(stand_in.as_bytes()))
+    };
+    let shape = |entity: &Entity<'f>| -> Vec<Vec<u8>> {
+        let code = entity.code();
+        let arguments = entity
+            .decl
+            .specialized(code)
+            .map(|less| code.inside(less).flat_map(|at| replaced(code.text(at))).collect());
+        let parameters = signature(entity)
+            .into_iter()
+            .map(|(last, is_pointer)| [replaced(last), b"*"[..usize::from(is_pointer)].to_vec()].concat());
+        arguments.into_iter().chain(parameters).collect()
+    };
+    let spelling = |entity: &Entity<'f>| {
+        (
+            signature(entity),
+            entity
+                .decl
+                .specialized(entity.code())
+                .map(|less| squeeze(&entity.code().spell(entity.code().inside(less)))),
+        )
+    };
+    let is_live = |loc: Loc| context.is_exposed(optional, loc.place());
+    for loc in context.occurrences(name).filter(|loc| is_live(*loc) && !context.is_in_body(*loc)) {
+        let Some(user) = loc.declaration().filter(|user| user.decl.name < loc.at && user.kind() != DeclKind::Variable)
+        else {
+            continue;
+        };
+        let spelled = if user.loc().kind() == Kind::Operator { &b"operator"[..] } else { user.name() };
+        let named = context
+            .occurrences(spelled)
+            .filter_map(|other| other.declaration().filter(|found| found.decl.name == other.at));
+        let is_beside = |other: &Entity<'f>| {
+            other.kind() == user.kind()
+                && other.code().spell(other.decl.name..other.loc().name_end().at)
+                    == user.code().spell(user.decl.name..user.loc().name_end().at)
+                && context.class_of(other) == context.class_of(&user)
+                && (context.class_of(other).is_some() || other.namespace() == user.namespace())
+        };
+        if let Some(rival) = named
+            .filter(is_beside)
+            .find(|other| is_live(other.loc()) && spelling(other) != spelling(&user) && shape(other) == shape(&user))
+        {
+            return Err(Blocked(format!(
+                "with `{}` as `{own}`, `{}` at {} would be the same as at {}",
+                text::lossy(name),
+                text::lossy(user.name()),
+                context.describe(user.loc().place()),
+                context.describe(rival.loc().place()),
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// An integer cannot start as `nullptr`.
+fn check_null<'f>(context: &Context<'_, 'f>, name: Loc<'f>, stand_in: &str) -> Result<(), Blocked> {
+    let starts_null = |loc: &Loc| loc.after() == Kind::Ident && loc.code().text(loc.at + 3) == b"nullptr";
+    let is_integer = stand_in.split(' ').all(|word| matches!(word, "int" | "unsigned" | "long"));
+    match is_integer.then(|| context.occurrences(name.text()).find(starts_null)).flatten() {
+        Some(loc) => Err(Blocked(format!(
+            "`{}` starts as `nullptr` at {}, which its fallback `{stand_in}` cannot",
+            text::lossy(name.text()),
+            context.describe(loc.place())
+        ))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,217 @@
+//! `stub`: without the feature, the code that needs it fails with a clear message.
+
+mod region;
+
+pub use region::Region;
+
+use super::Action;
+use super::guard::leak;
+use crate::change::{Blocked, Edit, Fix};
+use crate::facts::{Entity, Language, Loc, Optional, Place, Role};
+use crate::scan::{DeclKind, Kind, Traits};
+use crate::text;
+use crate::vocabulary::Context;
+
+pub const ACTION: Action = Action {
+    name: "stub",
+    keys: &[],
+    run: |context, site, _| {
+        let (optional, name) = (leak(context, site)?.optional, site.name().unwrap_or(site.first()));
+        let region = widest_region(context, optional, name)?;
+        let function = &region.function;
+        let failure = Failure::of(context, optional, &region, name)?;
+        let title = qualified_name(context, function);
+        let message = format!("{title} requires {}", shown(&optional.condition));
+        let mut otherwise = unused_names(context, &region);
+        otherwise.extend(failure.statements(&message));
+        if region.is_bare && otherwise.len() != 1 {
+            let inner = otherwise.into_iter().map(|line| format!("\t{line}"));
+            otherwise = ["{".to_owned()].into_iter().chain(inner).chain(["}".to_owned()]).collect();
+        }
+        let span = context.extent(name, region.tokens.clone())?;
+        let place = Place { file: site.file(), offset: span.start };
+        let mut edits = context.include_condition(optional, place)?;
+        let lacks = |header: &&&str| !context.included(place).has_header(header.as_bytes()).is_yes();
+        let includes: Vec<String> =
+            failure.headers().iter().filter(lacks).map(|header| format!("#include <{header}>")).collect();
+        if !includes.is_empty() {
+            edits.extend(context.lines_without(optional, place, includes)?);
+        }
+        edits.push(Edit::wrap(site.file(), span, &optional.guard(), otherwise));
+        let feature = &context.feature(optional).name;
+        let note = format!("without {feature}, `{title}` {} at {}", failure.verb(), context.describe(place));
+        Ok(Fix::new(edits).with_note(note))
+    },
+};
+
+/// Leaks whose regions nest get the same stub. One that only some runs evaluate is covered by a stub of another.
+fn widest_region<'f>(context: &Context<'_, 'f>, optional: &'f Optional, name: Loc<'f>) -> Result<Region<'f>, Blocked> {
+    let body = name.declaration().map_or(0..0, |function| name.code().inside(function.decl.body));
+    let others = context.leaks_of(optional, name.source.file);
+    let others = others.iter().filter(|other| body.contains(&other.at)).take(256);
+    let is_needed = |other: &&Loc<'f>| {
+        other.at == name.at || !context.feature(optional).fallback.contains_key(&text::lossy(other.text()))
+    };
+    let regions = others.filter(is_needed).filter_map(|&other| Region::around(context, optional, other).ok());
+    let widest = regions.filter(|region| region.tokens.contains(&name.at)).max_by_key(|region| region.tokens.len());
+    widest.map_or_else(|| Region::around(context, optional, name), Ok)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Failure {
+    /// A destructor runs in every build.
+    None,
+    Throw,
+    Abort,
+    AbortInC,
+}
+
+impl Failure {
+    fn of<'f>(
+        context: &Context<'_, 'f>,
+        optional: &'f Optional,
+        region: &Region<'f>,
+        leak: Loc<'f>,
+    ) -> Result<Self, Blocked> {
+        let (function, code) = (&region.function, leak.code());
+        let decl = &function.decl;
+        let blocked = |problem: &str| {
+            Err(Blocked(format!("`{}` at {} {problem}", text::lossy(leak.text()), context.describe(leak.place()))))
+        };
+        let head = decl.first..if decl.initializer == 0 { decl.body } else { decl.initializer };
+        let has_fallback = |loc: Loc| context.feature(optional).fallback.contains_key(&text::lossy(loc.text()));
+        let is_deduced = code.kind(decl.type_name().end.saturating_sub(1)) == Kind::Auto
+            && code.find(head.clone(), Kind::Arrow).is_none();
+        if function.name() == b"main" && region.is_unconditional {
+            return blocked("is needed on every run of `main`");
+        } else if !context.is_constructor(function)
+            && context.leaks_in(optional, leak, head.clone()).any(|(loc, _)| !has_fallback(loc))
+        {
+            return blocked("is in a function whose signature needs the feature too");
+        } else if is_deduced && region.tokens.clone().any(|at| code.kind(at) == Kind::Return) {
+            return blocked("is in code from which the function's return type is deduced");
+        } else if code.find(head.clone(), Kind::Constexpr).is_some() && region.is_unconditional {
+            return blocked("is in a constexpr function, which cannot always fail");
+        } else if context.runs_on_device(function) {
+            return blocked("is in device code, which cannot throw");
+        }
+        let file = function.source.file;
+        let cannot_throw = || {
+            context.declarations_of(function).iter().any(promises_no_exception)
+                || context.build_mentions("-fno-exceptions")
+        };
+        Ok(match context.file(file).role {
+            _ if function.loc().kind() == Kind::Tilde => Failure::None,
+            Role::Source(Language::C) => Failure::AbortInC,
+            Role::Header if super::fallback::is_read_as_c(context, file) && context.class_of(function).is_none() => {
+                Failure::AbortInC
+            }
+            _ if cannot_throw() => Failure::Abort,
+            _ => Failure::Throw,
+        })
+    }
+
+    fn statements(self, message: &str) -> Vec<String> {
+        // `??` could start a trigraph.
+        let message = message.replace('\\', "\\\\").replace('"', "\\\"").replace("??", "?\\?");
+        match self {
+            Failure::None => Vec::new(),
+            Failure::Throw => vec![format!("throw std::runtime_error(\"{message}\");")],
+            Failure::Abort => vec![format!("std::fputs(\"{message}\\n\", stderr);"), "std::abort();".to_owned()],
+            Failure::AbortInC => vec![format!("fputs(\"{message}\\n\", stderr);"), "abort();".to_owned()],
+        }
+    }
+
+    fn headers(self) -> &'static [&'static str] {
+        match self {
+            Failure::None => &[],
+            Failure::Throw => &["stdexcept"],
+            Failure::Abort => &["cstdio", "cstdlib"],
+            Failure::AbortInC => &["stdio.h", "stdlib.h"],
+        }
+    }
+
+    fn verb(self) -> &'static str {
+        match self {
+            Failure::None => "skips the statements",
+            Failure::Throw => "throws",
+            Failure::Abort | Failure::AbortInC => "aborts",
+        }
+    }
+}
+
+/// `noexcept`, `throw()` or `extern "C"`, also through a macro.
+fn promises_no_exception(function: &Entity) -> bool {
+    let (code, decl) = (function.code(), &function.decl);
+    let end = [decl.initializer, decl.body, decl.declarator_end].into_iter().find(|&end| end != 0).unwrap_or(decl.end);
+    let is_promise = |at| match code.kind(at) {
+        Kind::Noexcept => code.text(at + 2) != b"false",
+        Kind::Throw => code.kind(at + 2) == Kind::RParen,
+        _ => code.text(at) == b"\"C\"",
+    };
+    let is_promising_macro = |masked: &crate::scan::Masked| {
+        let name = masked.name().of(&code.bytes).to_ascii_uppercase();
+        ["NOEXCEPT", "NOTHROW", "EXTERN_C"].iter().any(|part| bstr::ByteSlice::contains_str(&name[..], part))
+    };
+    let is_c_block = |outer: Entity| outer.kind() == DeclKind::Namespace && code.text(outer.decl.first + 1) == b"\"C\"";
+    code.top_level(decl.first..end).any(is_promise)
+        || code.masked_before(decl.first..end + 1).iter().any(is_promising_macro)
+        || function.parent().is_some_and(is_c_block)
+}
+
+fn qualified_name<'f>(context: &Context<'_, 'f>, function: &Entity<'f>) -> String {
+    let name = function.loc();
+    let end = if name.kind() == Kind::Tilde { name.at + 2 } else { name.name_end().at };
+    let class = context.class_of(function).map(|class| text::lossy(class.name()) + "::");
+    class.unwrap_or_default() + &text::lossy(&function.code().spell(name.at..end))
+}
+
+fn shown(condition: &str) -> &str {
+    crate::facts::simple_condition(condition).filter(|test| !test.is_negated).map_or(condition, |test| test.name)
+}
+
+/// `(void)name;` for what only the stubbed code used, so that the build stays free of warnings.
+fn unused_names<'f>(context: &Context<'_, 'f>, region: &Region<'f>) -> Vec<String> {
+    let (function, code) = (&region.function, region.function.code());
+    let body = context.body(function.source, Some(function));
+    let spells = |at, name: &[u8]| code.text(at) == name && !code.kind(at - 1).selects();
+    let is_only_used_inside = |declared: u32, scope: std::ops::Range<u32>| {
+        let name = code.text(declared);
+        let is_read = |at| {
+            at != declared && spells(at, name) && !matches!(code.kind(at + 1), Kind::Assign | Kind::CompoundAssign)
+        };
+        region.tokens.clone().any(|at| spells(at, name)) && !scope.filter(|at| !region.tokens.contains(at)).any(is_read)
+    };
+    let is_visible = |local: &&crate::scan::Local| {
+        matches!(local.decl.kind, DeclKind::Parameter | DeclKind::Variable)
+            && local.decl.name < region.tokens.start
+            && local.scope.contains(&region.tokens.start)
+            && code.kind(local.decl.name - 1) != Kind::Ellipsis
+    };
+    let locals = body.locals.iter().filter(is_visible).map(|local| (local.decl, local.scope.clone()));
+    let is_file_local = |decl: &&crate::scan::Decl| {
+        let is_unnamed =
+            code.parent(decl).is_some_and(|outer| outer.name == 0 && code.kind(outer.first) == Kind::Namespace);
+        let is_static =
+            decl.is(Traits::STATIC) && code.parent(decl).is_none_or(|outer| outer.kind == DeclKind::Namespace);
+        matches!(decl.kind, DeclKind::Function | DeclKind::Variable)
+            && (is_static || is_unnamed)
+            && decl.end <= function.decl.first
+            && !decl.is_template(code)
+            && !decl.is(Traits::CONSTANT)
+            && code.kind(decl.name) == Kind::Ident
+            && context.file(function.source.file).role != Role::Header
+    };
+    let statics = code.decls.iter().filter(is_file_local).map(|decl| (*decl, code.all()));
+    let is_gone = |decl: &crate::scan::Decl| {
+        let head = decl.first..if decl.body == 0 { decl.end } else { decl.body };
+        context.optionals().iter().any(|optional| {
+            !context.is_exposed(optional, function.source.at(decl.name).place())
+                && context.is_exposed(optional, function.source.at(region.tokens.start).place())
+                || !decl.is_local() && context.leaks_in(optional, function.loc(), head.clone()).next().is_some()
+        })
+    };
+    let unused =
+        locals.chain(statics).filter(|(decl, scope)| is_only_used_inside(decl.name, scope.clone()) && !is_gone(decl));
+    unused.map(|(decl, _)| format!("(void){};", text::lossy(code.text(decl.name)))).collect()
+}

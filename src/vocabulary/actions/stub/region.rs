@@ -1,0 +1,192 @@
+//! Which statements a stub replaces: those from the last way out before a leak to the end of its branch.
+
+use crate::change::Blocked;
+use crate::facts::{Entity, Loc, Optional};
+use crate::scan::{Body, Code, Kind, Statement, StatementKind, Toks};
+use crate::text;
+use crate::vocabulary::Context;
+
+pub struct Region<'f> {
+    pub function: Entity<'f>,
+    pub tokens: Toks,
+    /// It is the one statement of a branch without braces.
+    pub is_bare: bool,
+    /// Every call of the function gets there.
+    pub is_unconditional: bool,
+}
+
+fn is_sequence(statement: &Statement) -> bool {
+    matches!(statement.kind, StatementKind::Block | StatementKind::Closure)
+}
+
+impl<'f> Region<'f> {
+    pub fn around(context: &Context<'_, 'f>, optional: &'f Optional, leak: Loc<'f>) -> Result<Self, Blocked> {
+        let blocked = |problem: &str| {
+            Blocked(format!("`{}` at {} {problem}", text::lossy(leak.text()), context.describe(leak.place())))
+        };
+        let function = leak
+            .declaration()
+            .filter(|_| context.is_in_body(leak))
+            .ok_or_else(|| blocked("is not in a function's body"))?;
+        let (code, body) = (leak.code(), context.body_at(leak));
+        // A lambda goes with the statement that holds it.
+        let mut chain: Vec<(usize, &Statement)> = body.around(leak.at).collect();
+        if let Some(closure) = chain.iter().rposition(|(_, statement)| statement.kind == StatementKind::Closure) {
+            chain.drain(..=closure);
+        } else if chain.first().is_some_and(|(_, statement)| is_short_circuited(code, statement, leak)) {
+            return Err(blocked("is needed by only one part of its expression"));
+        }
+        if function.loc().kind() == Kind::Tilde {
+            return Self::in_destructor(context, optional, function, &body, &chain)
+                .ok_or_else(|| blocked("declares what the rest of the destructor needs"));
+        }
+        for (position, pair) in chain.windows(2).enumerate() {
+            let [(_, child), (parent_index, parent)] = [pair[0], pair[1]];
+            let is_header = code.enclosing(child.tokens.start, parent.tokens.start).is_some();
+            let is_outermost = position + 2 == chain.len();
+            if !is_sequence(parent) {
+                if parent.kind != StatementKind::Try && !is_header && !is_sequence(child) {
+                    return Ok(Self { function, tokens: child.tokens.clone(), is_bare: true, is_unconditional: false });
+                }
+                continue;
+            }
+            let siblings: Vec<&Statement> = body.children(parent_index).collect();
+            let own = siblings.iter().position(|sibling| sibling.tokens == child.tokens).unwrap_or_default();
+            let way_out = siblings[..own].iter().rposition(|sibling| may_leave(code, &body, sibling));
+            let owner = chain.get(position + 2).map(|(_, owner)| owner);
+            let is_branch = owner.is_some_and(|owner| match owner.kind {
+                StatementKind::Try => code.kind(parent.tokens.start - 1) != Kind::Try,
+                kind => {
+                    matches!(kind, StatementKind::Choice | StatementKind::Loop)
+                        && code.kind(owner.tokens.start) != Kind::Do
+                }
+            });
+            if child.kind == StatementKind::Label || way_out.is_none() && !is_branch && !is_outermost {
+                continue;
+            }
+            let last = siblings[own..]
+                .iter()
+                .take_while(|sibling| sibling.kind != StatementKind::Label)
+                .last()
+                .unwrap_or(&child);
+            let tokens = siblings[way_out.map_or(0, |index| index + 1)].tokens.start..last.tokens.end;
+            if is_used_after(code, &body, &tokens) {
+                return Err(blocked("is in code that declares what a later label needs"));
+            }
+            let only_fails = |sibling: &&Statement| {
+                sibling.tokens.clone().all(|at| {
+                    code.kind(at) != Kind::Return || matches!(code.text(at + 1), b"1" | b"2" | b"-" | b"EXIT_FAILURE")
+                })
+            };
+            return Ok(Self {
+                function,
+                tokens,
+                is_bare: false,
+                is_unconditional: is_outermost && siblings[..own].iter().all(only_fails),
+            });
+        }
+        Err(blocked("is in no statement that could be replaced"))
+    }
+
+    /// Only the statement goes, with any test or loop that would be left empty, and with the users of what it declares.
+    fn in_destructor(
+        context: &Context<'_, 'f>,
+        optional: &'f Optional,
+        function: Entity<'f>,
+        body: &Body,
+        chain: &[(usize, &Statement)],
+    ) -> Option<Self> {
+        let (code, from) = (function.code(), function.loc());
+        let needs_feature =
+            |statement: &Statement| context.leaks_in(optional, from, statement.tokens.clone()).next().is_some();
+        let is_header = |child: &Statement, parent: &Statement| {
+            !is_sequence(parent) && code.enclosing(child.tokens.start, parent.tokens.start).is_some()
+        };
+        // A store after the call, such as `handle = nullptr;`, has no purpose without it.
+        let is_spent = |statement: &Statement| {
+            needs_feature(statement)
+                || statement.tokens.len() == 4
+                    && code.kind(statement.tokens.start + 1) == Kind::Assign
+                    && code.text(statement.tokens.start + 2) == b"nullptr"
+        };
+        let mut position = 0;
+        for (above, pair) in chain[..chain.len().checked_sub(1)?].windows(2).enumerate() {
+            let [(_, child), (index, parent)] = [pair[0], pair[1]];
+            let is_idle = |part: &Statement| {
+                is_header(part, parent)
+                    && (parent.kind == StatementKind::Loop
+                        || context.side_effect_in(from, part.tokens.clone(), 0).is_none())
+            };
+            if !is_header(child, parent) && !body.children(index).all(|part| is_spent(part) || is_idle(part)) {
+                break;
+            }
+            if !is_sequence(parent) {
+                position = above + 1;
+            }
+        }
+        let (statement, (parent_index, parent)) = (chain.get(position)?.1, *chain.get(position + 1)?);
+        let mut tokens = statement.tokens.clone();
+        for sibling in body.children(parent_index).filter(|sibling| sibling.tokens.start >= statement.tokens.end) {
+            if is_used_after(code, body, &tokens) {
+                let is_user = sibling
+                    .tokens
+                    .clone()
+                    .any(|at| body.local(code.text(at), at).is_some_and(|local| tokens.contains(&local.decl.name)));
+                tokens.end = Some(sibling.tokens.end).filter(|_| is_user || needs_feature(sibling))?;
+            }
+        }
+        Some(Self { function, tokens, is_bare: !is_sequence(parent), is_unconditional: false })
+    }
+}
+
+/// Whether control may not reach the next statement, or may reach it from elsewhere.
+fn may_leave(code: &Code, body: &Body, statement: &Statement) -> bool {
+    statement.kind == StatementKind::Label
+        || statement.tokens.clone().any(|at| {
+            let mut inside = body
+                .around(at)
+                .map(|(_, inner)| inner)
+                .take_while(|inner| inner.tokens.start >= statement.tokens.start);
+            match code.kind(at) {
+                Kind::Return => !inside.any(|inner| inner.kind == StatementKind::Closure),
+                Kind::Jump if code.text(at) == b"goto" => true,
+                Kind::Jump => !inside.any(|inner| {
+                    inner.kind == StatementKind::Loop
+                        || code.kind(inner.tokens.start) == Kind::Switch && code.text(at) == b"break"
+                }),
+                Kind::Ident | Kind::Macro => {
+                    code.text(at) == b"exit" || code.text(at).windows(6).any(|part| part == b"RETURN")
+                }
+                _ => false,
+            }
+        })
+}
+
+fn is_used_after(code: &Code, body: &Body, tokens: &Toks) -> bool {
+    let mut declared = body
+        .locals
+        .iter()
+        .filter(|local| tokens.contains(&local.decl.name) && local.decl.kind != crate::scan::DeclKind::MacroCall);
+    declared.any(|local| {
+        (tokens.end..local.scope.end)
+            .any(|at| code.text(at) == code.text(local.decl.name) && !code.kind(at - 1).selects())
+    })
+}
+
+/// Whether `&&`, `||` or `?` decides if the leak is evaluated.
+fn is_short_circuited(code: &Code, statement: &Statement, leak: Loc) -> bool {
+    let start = statement.tokens.start;
+    let opens = std::iter::successors(code.enclosing(leak.at, start), |&open| code.enclosing(open, start));
+    opens.map(|open| open + 1).chain([start]).any(|first| {
+        let before = code.top_level(first..leak.at).filter(|&at| code.skip(at) <= leak.at);
+        let operand = before
+            .filter(|&at| {
+                matches!(code.kind(at), Kind::Comma | Kind::Question | Kind::AmpAmp) || code.text(at) == b"||"
+            })
+            .last();
+        operand.is_some_and(|at| {
+            code.kind(at) != Kind::Comma
+                && !(statement.kind == StatementKind::Declaration && code.kind(at + 2) == Kind::Assign)
+        })
+    })
+}

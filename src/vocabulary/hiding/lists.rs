@@ -1,0 +1,131 @@
+//! The items of lists that go: parameters, arguments, member initialisers and the elements of aggregates.
+
+use super::{Hiding, Outcome};
+use crate::change::{Blocked, Edit, EditKind, List};
+use crate::facts::{Entity, Loc};
+use crate::scan::{Kind, Toks};
+use crate::text;
+
+pub(super) struct Item<'f> {
+    /// The bracket, or the colon before member initialisers.
+    pub open: Loc<'f>,
+    pub tokens: Toks,
+}
+
+fn items_of(open: Loc) -> Vec<Toks> {
+    let code = open.code();
+    let initialisers = open
+        .declaration()
+        .filter(|_| open.kind() == Kind::Colon)
+        .map(|constructor| constructor.decl.initial_value(code));
+    code.items(initialisers.unwrap_or_else(|| code.inside(open.at))).collect()
+}
+
+impl<'f> Hiding<'_, 'f> {
+    pub(super) fn drop_item(&mut self, open: Loc<'f>, position: usize) {
+        let item = items_of(open).into_iter().nth(position).filter(|item| self.is_live(open.to(item.start)));
+        self.items.extend(item.map(|tokens| Item { open, tokens }));
+    }
+
+    pub(super) fn drop_argument(&mut self, open: Loc<'f>, position: usize) -> Outcome {
+        let Some(item) = items_of(open).into_iter().nth(position).filter(|item| self.is_live(open.to(item.start)))
+        else {
+            return Ok(());
+        };
+        if let Some(effect) = self.has_side_effect(open, item.clone()) {
+            return self.need_because(effect, effect);
+        }
+        if open.code().kind(item.end - 1) == Kind::Ellipsis {
+            return self.need(open.to(item.start), "is a pack of arguments");
+        }
+        self.drop_item(open, position);
+        self.absorb(open, item)
+    }
+
+    /// The element of a field in each initialiser of its aggregate. Left alone, it would slide into the next field.
+    pub(super) fn drop_elements(&mut self, class: &Entity<'f>, field: &Entity<'f>) -> Outcome {
+        let context = self.context;
+        for binding in
+            context.bindings_of(class).into_iter().filter(|binding| self.is_live(*binding)).collect::<Vec<_>>()
+        {
+            self.need(binding.to(binding.at + 1), &format!("takes `{}` apart by position", text::lossy(class.name())))?;
+        }
+        let is_provided =
+            |constructor: &Entity| constructor.code().kind(constructor.decl.initializer + 1) != Kind::Default;
+        let fields = context.fields(class);
+        let Some(index) = fields
+            .iter()
+            .position(|other| other == field)
+            .filter(|_| !context.constructors(class).iter().any(is_provided))
+        else {
+            return Ok(());
+        };
+        let position = context.bases(class, true).len() + index;
+        for made in context.constructions(class).into_iter().filter(|made| self.is_live(made.open)).collect::<Vec<_>>()
+        {
+            let (open, code) = (made.open, made.open.code());
+            let items = items_of(open);
+            let is_designated = code.kind(open.at + 1) == Kind::Dot;
+            let named = items
+                .iter()
+                .position(|item| code.kind(item.start) == Kind::Dot && code.text(item.start + 1) == field.name());
+            let Some(position) =
+                if is_designated { named } else { Some(position) }.filter(|&position| position < items.len())
+            else {
+                continue;
+            };
+            let is_null = matches!(&code.spell(items[position].clone())[..], b"nullptr" | b"NULL" | b"{}");
+            if made.is_certain && !self.is_copy(open, class) || is_designated {
+                self.drop_argument(open, position)?;
+            } else if !made.is_certain
+                && items.len() <= fields.len()
+                && items.len() > 1
+                && (is_null || self.passes_feature(open))
+            {
+                self.need(open, &format!("may or may not initialise a `{}`", text::lossy(class.name())))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn item_edits(&self) -> Result<Vec<Edit>, Blocked> {
+        let guard = self.optional.guard();
+        let edit = |item: &Item<'f>| {
+            let (open, code) = (item.open, item.open.code());
+            let live: Vec<Toks> = items_of(open).into_iter().filter(|item| self.is_live(open.to(item.start))).collect();
+            let is_dropped = |tokens: &Toks| {
+                self.items.iter().any(|other| other.open.key() == open.key() && other.tokens == *tokens)
+            };
+            // `Box box();` would declare a function.
+            if open.kind() == Kind::LParen && live.iter().all(is_dropped) && self.context.initialised_at(open).is_some()
+            {
+                return Ok(Edit::wrap(
+                    open.source.file,
+                    self.context.extent(open, open.at..code.skip(open.at))?,
+                    &guard,
+                    Vec::new(),
+                ));
+            }
+            let all = items_of(open).into_iter().map(|item| open.to(item.end));
+            let commas = all
+                .filter(|comma| comma.kind() == Kind::Comma && self.is_live(*comma))
+                .map(|comma| comma.place().offset)
+                .collect();
+            let items = live.iter().map(|tokens| {
+                if is_dropped(tokens) {
+                    self.context.extent(open, tokens.clone())
+                } else {
+                    Ok(code.span_of(tokens.clone()))
+                }
+            });
+            let list = List {
+                items: items.collect::<Result<_, _>>()?,
+                commas,
+                colon: (open.kind() == Kind::Colon).then(|| open.place().offset),
+            };
+            let index = live.iter().position(|tokens| *tokens == item.tokens).unwrap_or_default();
+            Ok(Edit { file: open.source.file, kind: EditKind::WrapItem { list, index, guard: guard.clone() } })
+        };
+        self.items.iter().map(edit).collect()
+    }
+}

@@ -1,0 +1,252 @@
+//! The statements that exist only for something that goes: stores, calls of setters, and locals.
+
+use super::{Hiding, Outcome, Scope};
+use crate::facts::{Entity, Loc, Optional, has_no_side_effect, only_modifies};
+use crate::scan::{DeclKind, Kind, Statement, StatementKind, Toks};
+use crate::vocabulary::Context;
+
+/// Whether the statement around a leak does nothing but change something that needs the feature.
+pub fn is_only_written<'f>(context: &Context<'_, 'f>, optional: &'f Optional, loc: Loc<'f>) -> bool {
+    let hiding = Hiding::new(context, optional, Scope::Member);
+    let body = context.body_at(loc);
+    body.around(loc.at).next().is_some_and(|(_, statement)| hiding.written_by(loc, statement, 0).is_some())
+}
+
+impl<'f> Hiding<'_, 'f> {
+    pub(super) fn visit_statement(&mut self, loc: Loc<'f>, function: &Entity<'f>) -> Outcome {
+        let body = self.context.body_at(loc);
+        let Some((_, statement)) = body.around(loc.at).next() else { return self.need(loc, "is needed") };
+        if self.scope == Scope::Type {
+            return self.need(loc, "is needed by code that stays");
+        }
+        if self.is_getter(function, statement) {
+            return self.hide(*function);
+        }
+        let parent = statement.parent.map(|parent| &body.statements[parent]);
+        let in_header = parent.is_some_and(|parent| {
+            matches!(parent.kind, StatementKind::Choice | StatementKind::Loop)
+                && loc.code().enclosing(statement.tokens.start, parent.tokens.start).is_some()
+        });
+        if let Some(target) = self.written_by(loc, statement, 0).filter(|_| !in_header) {
+            if let Some(call) = self.side_effect_beside(loc, statement) {
+                return self.need_because(loc, call);
+            }
+            // A branch without braces must keep a statement.
+            let is_branch =
+                parent.is_some_and(|parent| !matches!(parent.kind, StatementKind::Block | StatementKind::Closure));
+            self.wrapped.push((
+                loc,
+                statement.tokens.clone(),
+                if is_branch { vec!["{}".to_owned()] } else { Vec::new() },
+            ));
+            self.absorb(loc, statement.tokens.clone())?;
+            return if target.decl.is_local() { self.hide_local(target) } else { self.hide(target) };
+        }
+        let declares = |local: &&crate::scan::Local| {
+            local.decl.end == statement.tokens.end && local.decl.first == statement.tokens.start
+        };
+        let locals: Vec<Entity> = body.locals.iter().filter(declares).map(|local| loc.with(local.decl)).collect();
+        let is_copy = |local: &Entity<'f>| {
+            let value = local.decl.initial_value(loc.code());
+            loc.code().kind(local.decl.type_name().start) == Kind::Auto
+                && value.end == loc.at + 1
+                && self.is_chain(loc, value)
+        };
+        if !in_header && !locals.is_empty() && locals.iter().all(|local| self.is_doomed(local) || is_copy(local)) {
+            if let Some(call) =
+                locals.iter().find_map(|local| self.has_side_effect(loc, local.decl.initial_value(loc.code())))
+            {
+                return self.need_because(loc, call);
+            }
+            return locals.into_iter().try_for_each(|local| self.hide(local));
+        }
+        self.visit_argument(loc)?;
+        self.need(loc, "is read by code that stays")
+    }
+
+    fn hide_local(&mut self, local: Entity<'f>) -> Outcome {
+        if local.kind() != DeclKind::Parameter {
+            return self.hide(local);
+        }
+        let Some(function) = self.context.declaration(local.loc()) else { return Ok(()) };
+        match function
+            .code()
+            .parameters(function.decl.parameters)
+            .position(|parameter| parameter.name == local.decl.name)
+        {
+            Some(position) => self.visit_parameter(&function, position),
+            None => self.need(local.loc(), "is a parameter of a lambda"),
+        }
+    }
+
+    /// The parameters and locals that need the feature go with the code that consumed them.
+    pub(super) fn absorb(&mut self, from: Loc<'f>, tokens: Toks) -> Outcome {
+        for loc in tokens.map(|at| from.to(at)).filter(|loc| loc.kind() == Kind::Ident && loc.selector().is_none()) {
+            let found = self.context.lookup(loc).entities.into_iter().next();
+            if let Some(local) =
+                found.filter(|found| found.decl.is_local() && self.is_live(found.loc()) && self.is_doomed(found))
+            {
+                self.hide_local(local)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn need_because(&mut self, loc: Loc<'f>, effect: Loc<'f>) -> Outcome {
+        self.needed.push((loc, self.blocked(effect, "may have a side effect, and would be dropped").0));
+        Ok(())
+    }
+
+    /// A function that returns something that goes, or only a field that does.
+    fn is_getter(&self, function: &Entity<'f>, statement: &Statement) -> bool {
+        let code = function.code();
+        let value = statement.tokens.start + 1..statement.tokens.end - 1;
+        let is_only_return =
+            statement.tokens == code.inside(function.decl.body) && code.kind(statement.tokens.start) == Kind::Return;
+        let is_field = || {
+            let last = self.context.guessing().name(function.source.at(value.end - 1)).binding.entities;
+            self.is_chain(function.loc(), value.clone())
+                && last.first().is_some_and(|field| self.hidden.contains(field))
+        };
+        self.needs_feature(function.loc(), function.decl.type_name(), 0) || is_only_return && is_field()
+    }
+
+    /// `a.b->c[i]`, with `*` or `&` before it.
+    fn is_chain(&self, from: Loc<'f>, tokens: Toks) -> bool {
+        let code = from.code();
+        code.top_level(tokens.clone()).all(|at| match code.kind(at) {
+            Kind::Star | Kind::Amp => at == tokens.start,
+            kind => {
+                kind.selects() || matches!(kind, Kind::Ident | Kind::This | Kind::LBracket | Kind::LParen | Kind::Less)
+            }
+        })
+    }
+
+    /// The variable or setter that a statement changes, if it needs the feature and the statement does nothing else.
+    pub(super) fn written_by(&self, from: Loc<'f>, statement: &Statement, depth: usize) -> Option<Entity<'f>> {
+        let code = from.code();
+        let tokens = statement.tokens.start..statement.tokens.end - 1;
+        if statement.kind != StatementKind::Expression || tokens.is_empty() {
+            return None;
+        }
+        let doomed_in = |chain: Toks| {
+            let names = code.top_level(chain.clone()).map(|at| from.to(at)).filter(|loc| loc.kind() == Kind::Ident);
+            let mut found = names.filter_map(|name| self.referent(name));
+            found
+                .find(|entity| entity.kind() != DeclKind::Function && !entity.decl.is_type() && self.is_doomed(entity))
+                .filter(|_| self.is_chain(from, chain))
+        };
+        if let Some(assign) =
+            code.top_level(tokens.clone()).find(|&at| matches!(code.kind(at), Kind::Assign | Kind::CompoundAssign))
+        {
+            return doomed_in(tokens.start..assign);
+        }
+        if code.text(tokens.start + 1) == b"void" && code.kind(tokens.start) == Kind::LParen {
+            return doomed_in(tokens.start + 3..tokens.end);
+        }
+        let open = code
+            .partner(tokens.end - 1)
+            .filter(|&open| code.kind(open) == Kind::LParen && self.is_chain(from, tokens.clone()))?;
+        let callee = from.to(code.part_before(open)?);
+        let functions =
+            self.context.overloads_for(self.context.guessing().name(callee).binding.entities, from.to(open));
+        match functions.first() {
+            Some(function) => Some(*function)
+                .filter(|_| depth < 3 && functions.iter().all(|function| self.is_setter(function, depth))),
+            None if !only_modifies(callee.text()) => None,
+            None if callee.selector().is_some_and(|selector| selector.kind() != Kind::Scope) => {
+                doomed_in(tokens.start..callee.at - 1)
+            }
+            None => doomed_in(code.items(code.inside(open)).next()?),
+        }
+    }
+
+    fn referent(&self, name: Loc<'f>) -> Option<Entity<'f>> {
+        let found = self.context.guessing().name(name).binding.entities.into_iter().next();
+        let mut alike = self.hidden.iter().filter(|entity| entity.name() == name.text());
+        found.or_else(|| {
+            alike.find(|entity| self.context.refers_to(name, std::slice::from_ref(entity)).is_yes()).copied()
+        })
+    }
+
+    /// A function that takes something of the feature's and only stores it.
+    pub(super) fn is_setter(&self, function: &Entity<'f>, depth: usize) -> bool {
+        if function.kind() != DeclKind::Function || self.context.is_constructor(function) {
+            return false;
+        }
+        let definition = self.context.declarations_of(function).into_iter().find(|found| found.decl.body != 0);
+        definition.is_some_and(|definition| {
+            let body = self.context.body(definition.source, Some(&definition));
+            let Some(block) = body.statements.iter().position(|block| block.tokens.start == definition.decl.body)
+            else {
+                return false;
+            };
+            let mut statements = body.children(block).peekable();
+            let takes_feature = !self.is_live(definition.loc())
+                || self.needs_feature(definition.loc(), definition.code().inside(definition.decl.parameters), 0);
+            takes_feature
+                && statements.peek().is_some()
+                && statements.all(|statement| self.written_by(definition.loc(), statement, depth + 1).is_some())
+        })
+    }
+
+    /// A side effect of a statement other than its own store or call.
+    fn side_effect_beside(&self, from: Loc<'f>, statement: &Statement) -> Option<Loc<'f>> {
+        let code = from.code();
+        let Toks { start, end } = statement.tokens.clone();
+        let assign =
+            code.top_level(start..end).find(|&at| matches!(code.kind(at), Kind::Assign | Kind::CompoundAssign));
+        let call = code
+            .partner(end - 2)
+            .filter(|&open| code.kind(open) == Kind::LParen)
+            .and_then(|open| code.part_before(open));
+        let own = assign.or(call).unwrap_or(start);
+        self.has_side_effect(from, start..own).or_else(|| self.has_side_effect(from, own + 1..end))
+    }
+
+    /// The first token that may change something.
+    pub(super) fn has_side_effect(&self, from: Loc<'f>, tokens: Toks) -> Option<Loc<'f>> {
+        self.context.side_effect_in(from, tokens, 0)
+    }
+}
+
+impl<'f> Context<'_, 'f> {
+    pub fn side_effect_in(&self, from: Loc<'f>, tokens: Toks, depth: usize) -> Option<Loc<'f>> {
+        let is_pure = |callee: &Entity<'f>| {
+            let code = callee.code();
+            let is_const = code.kind(code.skip(callee.decl.parameters)) == Kind::Const
+                || callee.decl.is(crate::scan::Traits::CONSTANT) && callee.decl.body != 0;
+            let only_returns = || {
+                depth < 3
+                    && self.declarations_of(callee).iter().any(|found| {
+                        let inside = found.code().inside(found.decl.body);
+                        found.decl.body != 0
+                            && found.code().kind(inside.start) == Kind::Return
+                            && self.side_effect_in(found.loc(), inside, depth + 1).is_none()
+                    })
+            };
+            callee.decl.is_type() || callee.kind() == DeclKind::Function && (is_const || only_returns())
+        };
+        tokens.map(|at| from.to(at)).find(|&loc| match loc.kind() {
+            Kind::Step | Kind::CompoundAssign | Kind::New | Kind::Delete | Kind::Throw => true,
+            Kind::Assign => {
+                loc.code().kind_before(loc.at, 2) != Kind::Dot || loc.code().kind_before(loc.at, 3).is_name()
+            }
+            Kind::Ident | Kind::Macro if loc.call_arguments().is_some() => {
+                let found = self.guessing().name(loc).binding.entities;
+                let is_type = || {
+                    loc.text().ends_with(b"_t")
+                        || loc.code().inside(loc.at + 1).is_empty()
+                            && loc.after() == Kind::LParen
+                            && self.is_type(loc).is_yes()
+                };
+                if found.is_empty() {
+                    !has_no_side_effect(loc.text()) && !is_type()
+                } else {
+                    !found.iter().all(is_pure)
+                }
+            }
+            _ => false,
+        })
+    }
+}
