@@ -184,9 +184,11 @@ impl Writer<'_> {
         };
         self.tokens(decl.first..decl.body + 1);
         let mut done = decl.body + 1;
-        for member in self.code.members(Some(decl)) {
-            let next = wanted.get(wanted.partition_point(|&at| at < member.first));
-            if member.first >= done && next.is_some_and(|&at| at < member.end) {
+        let code = self.code;
+        for &at in wanted[wanted.partition_point(|&at| at < done)..].iter().take_while(|&&at| at < close) {
+            let mut around = std::iter::successors(code.decl_at(at).filter(|_| at >= done), |inner| code.parent(inner));
+            if let Some(member) = around.find(|inner| inner.parent == decl.index).filter(|member| member.first >= done)
+            {
                 self.declaration(member, choice);
                 done = member.end;
             }

@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Context, Property};
-use crate::facts::{Answer, FileId, Language, Loc, Site};
-use crate::scan::{Code, Kind, Tok};
+use crate::facts::{Answer, FileId, Language, Loc, Site, SourceId};
+use crate::scan::{Body, Code, Kind, Tok};
 use crate::text::Span;
 
 /// Where it is in force, and its namespace.
@@ -19,6 +19,8 @@ type Lookup = (FileId, Vec<u8>, bool, usize);
 pub struct Cache {
     using_directives: RefCell<FxHashMap<FileId, Vec<UsingDirective>>>,
     headers: RefCell<FxHashMap<FileId, FxHashSet<&'static str>>>,
+    /// By the number of their declaration.
+    pub bodies: RefCell<FxHashMap<(SourceId, u32), Body>>,
     /// Whether the project declares the name.
     pub own: RefCell<FxHashMap<Lookup, bool>>,
 }

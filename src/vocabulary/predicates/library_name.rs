@@ -74,10 +74,12 @@ fn is_local(context: &Context, name: Loc) -> bool {
             || Body::read_all(code).local(name.text(), name.at).is_some();
     }
     let Some(decl) = code.decl_at(name.at) else { return false };
+    let mut bodies = context.library_names.bodies.borrow_mut();
+    let body = bodies.entry((name.source.id, decl.index)).or_insert_with(|| Body::read(code, decl));
     let is_named = |other: &Decl| other.name != 0 && code.text(other.name) == name.text();
     let around = std::iter::successors(Some(decl), |decl| code.parent(decl));
     around.flat_map(|decl| decl.heads(code)).flat_map(|head| code.template_parameters(head)).any(|it| is_named(&it))
-        || Body::read(code, decl).locals.iter().any(|local| {
+        || body.locals.iter().any(|local| {
             is_named(&local.decl)
                 && (local.decl.name == name.at && local.decl.kind != DeclKind::Using || local.scope.contains(&name.at))
         })
