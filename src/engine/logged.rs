@@ -58,3 +58,59 @@ fn surroundings(site: &Site) -> Span {
     end += Tok::from(code.kind(end) == Kind::Ident);
     code.span_of(code.name_start(site.tokens.start)..end)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::codemod::Codemod;
+    use crate::engine::{Batch, Engine, Plan, Selection};
+    use crate::facts::{CompilerError, Project};
+    use crate::store::Memory;
+    use crate::text;
+
+    /// A line, the names that the message quotes, and whether it calls the first undeclared.
+    type Logged<'a> = (usize, &'a [&'a str], bool);
+
+    /// The source after a run with these errors, and the positions of those that were explained.
+    fn mend(source: &str, errors: &[Logged]) -> (String, Vec<usize>) {
+        let mut project = Project::load(&Memory([("a.cpp".into(), source.into())].into())).unwrap();
+        let (id, file) = project.files().next().unwrap();
+        let error = |&(line, names, is_undeclared): &Logged| CompilerError {
+            file: id,
+            span: file.lines().span(&file.bytes, line).unwrap(),
+            names: names.iter().map(|name| name.to_string()).collect(),
+            source: None,
+            undeclared: is_undeclared.then(|| names[0].to_owned()),
+        };
+        project.hints.errors = errors.iter().map(error).collect();
+        let codemods = Codemod::built_in().unwrap();
+        let plan =
+            Plan::new(&codemods, &project.config, &Selection { from_log: true, ..Selection::default() }).unwrap();
+        let engine = Engine { plan: &plan, scope: None, progress: &|_| {} };
+        let outcome = engine.run(&project, &mut Batch::all(false)).unwrap();
+        (text::lossy(&outcome.project.file(id).bytes), outcome.remaining.explained.into_iter().collect())
+    }
+
+    #[test]
+    fn a_codemod_that_is_off_runs_for_the_name_that_an_error_quotes() {
+        let source = "std::uint8_t a; std::string b;\nstd::vector<int> c = broken;\n";
+        let errors: [Logged; 3] = [(2, &["broken"], true), (1, &["uint8_t", "std"], true), (2, &[], false)];
+        assert_eq!(mend(source, &errors), (format!("#include <cstdint>\n\n{source}"), vec![1]));
+    }
+
+    #[test]
+    fn an_error_settles_an_unknown_site() {
+        // The header that cannot be read might declare the name.
+        let source = "#include \"generated.h\"\n\nuint32_t n;\n";
+        let mended = source.replace("uint32_t", "#include <cstdint>\n\nuint32_t");
+        assert_eq!(mend(source, &[(3, &["uint32_t"], true)]), (mended, vec![0]));
+    }
+
+    #[test]
+    fn an_error_selects_only_the_site_that_it_is_about() {
+        let source =
+            "#include <lib.h>\ntemplate <class T> void f(T t) {\n  t.get<N>(1); t.put<N>(2);\n  t.set<N>(3);\n}\n";
+        assert_eq!(mend(source, &[(3, &["put"], false)]), (source.replace("t.put", "t.template put"), vec![0]));
+        assert_eq!(mend(source, &[(4, &[], false)]), (source.replace("t.set", "t.template set"), vec![0]));
+        assert_eq!(mend(source, &[(4, &["N"], true)]), (source.to_owned(), vec![]));
+    }
+}
