@@ -23,6 +23,7 @@ pub use analysis::Analysis;
 pub use answer::Answer;
 pub use conditions::{macros_in, negation, simple as simple_condition};
 use dashmap::DashMap;
+pub use device::{DEVICE_WORDS, Obstacle, Rejected, Space, Unit};
 pub use features::{Leak, Optional};
 pub use file::{File, FileId, Language, Role};
 pub use hints::{CompileCommand, CompilerError, Hints};
@@ -30,7 +31,7 @@ pub use includes::{Edge, FileSet, IncludeGraph, normalized};
 pub use macros::Definition;
 pub use names::signature;
 pub use project::{Project, Revision, Splice, spliced};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 pub use source::{Entity, Loc, LocKey, Origin, Place, Site, SiteKind, Source, SourceId};
 pub use templates::library::{has_no_side_effect, only_modifies};
 
@@ -55,6 +56,12 @@ pub struct Facts<'p> {
     standard: OnceLock<Option<u32>>,
     occurrences: Memo<Box<[u8]>, Arc<[(FileId, Tok)]>>,
     optionals: OnceLock<Vec<Optional>>,
+    host: OnceLock<device::Host>,
+    cuda_scripts: OnceLock<Vec<FileId>>,
+    uses_hip: OnceLock<bool>,
+    hidden_from_host: OnceLock<FxHashSet<Box<[u8]>>>,
+    rejections: Memo<FileId, Arc<[device::Rejection]>>,
+    spread: OnceLock<device::Spread>,
 }
 
 /// A cache that threads share. Two may compute one value at once; the first to finish decides.
@@ -93,6 +100,12 @@ impl<'p> Facts<'p> {
             standard: OnceLock::new(),
             occurrences: Memo::default(),
             optionals: OnceLock::new(),
+            host: OnceLock::new(),
+            cuda_scripts: OnceLock::new(),
+            uses_hip: OnceLock::new(),
+            hidden_from_host: OnceLock::new(),
+            rejections: Memo::default(),
+            spread: OnceLock::new(),
         }
     }
 

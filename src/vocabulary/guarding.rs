@@ -108,6 +108,25 @@ impl<'f> Context<'_, 'f> {
         }
     }
 
+    /// The line after the includes and the include guard at the top of a file, before `place`.
+    pub fn after_preamble(&self, place: Place, is_always: impl Fn(Option<usize>) -> bool) -> usize {
+        let (file, code) = (self.file(place.file), &self.source(place.file).code);
+        let first_word = code.masked.first().map_or(usize::MAX, |masked| masked.span().start).min(code.span(1).start);
+        let preamble =
+            file.outline.live().map(|(_, line)| line).take_while(|line| line.span.end <= first_word.min(place.offset));
+        let ends_it = |line: &&crate::scan::Directive| {
+            let is_guard = line.kind == DirectiveKind::Define
+                && line.branch.is_some_and(|branch| file.outline.branches[branch].include_guard);
+            is_always(line.branch)
+                && (is_guard
+                    || matches!(line.kind, DirectiveKind::Include | DirectiveKind::Pragma | DirectiveKind::Endif))
+        };
+        preamble
+            .filter(ends_it)
+            .last()
+            .map_or(text::content_start(&file.bytes), |line| text::next_line(&file.bytes, line.span.end))
+    }
+
     /// Adds lines, at file scope and before `place`, that only a build without the feature sees.
     pub fn lines_without(&self, optional: &Optional, place: Place, lines: Vec<String>) -> Result<Vec<Edit>, Blocked> {
         let file = self.file(place.file);
@@ -160,22 +179,7 @@ impl<'f> Context<'_, 'f> {
                 }
             }
         }
-        let code = &self.source(place.file).code;
-        let is_preamble = |line: &crate::scan::Directive| line.span.end <= code.span(1).start;
-        let ends_preamble = |line: &crate::scan::Directive| {
-            let is_guard = line.kind == DirectiveKind::Define
-                && line.branch.is_some_and(|branch| outline.branches[branch].include_guard);
-            is_preamble(line)
-                && is_always(line.branch)
-                && (is_guard
-                    || matches!(line.kind, DirectiveKind::Include | DirectiveKind::Pragma | DirectiveKind::Endif))
-        };
-        let last = earlier
-            .iter()
-            .rev()
-            .find(|(_, line)| ends_preamble(line))
-            .map(|(_, line)| text::next_line(&file.bytes, line.span.end));
-        let at = anchor.or(last).unwrap_or(text::content_start(&file.bytes));
+        let at = anchor.unwrap_or_else(|| self.after_preamble(place, is_always));
         let test = Guard { condition: negation(&optional.condition), labelled: false };
         let mut edits = self.include_condition(optional, Place { offset: at, ..place })?;
         let blank = (at > text::content_start(&file.bytes)).then(String::new);

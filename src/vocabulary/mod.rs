@@ -10,11 +10,14 @@ mod predicates;
 mod properties;
 mod triggers;
 
+use std::cell::RefCell;
+
 pub use actions::{ACTIONS, Action, Arguments, REWRITE, would_join};
 pub use predicates::{PREDICATES, Predicate};
 pub use properties::{PROPERTIES, Property};
 pub use triggers::{TRIGGERS, Trigger};
 
+use crate::change::{Blocked, Fix};
 use crate::facts::Analysis;
 
 /// What a word may ask.
@@ -24,11 +27,28 @@ pub struct Context<'a, 'f> {
     pub requested: bool,
     includes: inclusion::Cache<'f>,
     library_names: library::Cache,
+    /// The fix that all of a file's findings share, by the action that made it.
+    shared_fixes: RefCell<Vec<(&'static str, Result<Fix, Blocked>)>>,
 }
 
 impl<'a, 'f> Context<'a, 'f> {
     pub fn new(analysis: &'a Analysis<'f>, requested: bool) -> Self {
-        Self { analysis, requested, includes: Default::default(), library_names: Default::default() }
+        Self {
+            analysis,
+            requested,
+            includes: Default::default(),
+            library_names: Default::default(),
+            shared_fixes: RefCell::default(),
+        }
+    }
+
+    fn shared_fix(&self, action: &'static str, make: impl FnOnce() -> Result<Fix, Blocked>) -> Result<Fix, Blocked> {
+        let known = self.shared_fixes.borrow().iter().find(|(name, _)| *name == action).map(|(_, fix)| fix.clone());
+        known.unwrap_or_else(|| {
+            let fix = make();
+            self.shared_fixes.borrow_mut().push((action, fix.clone()));
+            fix
+        })
     }
 }
 

@@ -160,6 +160,14 @@ impl<'f> Reader<'f> {
 }
 
 impl World {
+    /// Adds files that are compiled in every configuration, without what they include.
+    pub fn with_files(mut self, reader: &mut Reader, files: impl IntoIterator<Item = FileId>) -> Self {
+        for file in files {
+            (self.reach[file.index()], self.branches[file.index()]) = (Set::All, reader.chains(file));
+        }
+        self
+    }
+
     /// The condition of a branch in a file that is compiled, whatever includes that file.
     pub fn branch(&self, file: FileId, branch: Option<usize>) -> &Truth {
         branch.and_then(|branch| self.branches[file.index()].get(branch)).unwrap_or(&Truth::TRUE)

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Optional;
 use crate::facts::conditions::{Set, macros_in};
 use crate::facts::{Analysis, Answer, Definition, Entity, Facts, FileId, Loc, Place, Role, Site, SiteKind};
-use crate::scan::{DeclKind, Kind, Toks, words};
+use crate::scan::{DeclKind, Kind, Toks};
 
 const MAX_MACRO_DEPTH: usize = 12;
 
@@ -31,13 +31,6 @@ impl<'f> Facts<'f> {
     fn is_hidden(&self, optional: &Optional, place: Place) -> bool {
         let compiling = optional.world.compiling(self, place);
         !compiling.is_empty() && !compiling.meets(&optional.off)
-    }
-
-    pub fn place_of(&self, definition: Definition) -> Place {
-        Place {
-            file: definition.file,
-            offset: self.file(definition.file).outline.directives[definition.directive].span.start,
-        }
     }
 
     fn hidden_names(&'f self, optional: &'f Optional) -> &'f Hidden {
@@ -134,7 +127,10 @@ impl<'f> Analysis<'f> {
         }
         let is_symbol = self.feature(optional).symbols.matches(loc.text());
         let is_candidate = is_symbol || loc.is_macro() || self.hidden_names(optional).0.contains(loc.text());
-        if !is_candidate || !self.is_exposed(optional, loc.place()) || self.is_dropped(optional, loc) {
+        if !is_candidate
+            || !self.is_exposed(optional, loc.place())
+            || self.is_dropped(&|place| self.is_exposed(optional, place), loc)
+        {
             return None;
         }
         let is_direct = match self.macro_leaks(optional, loc.text(), loc.place(), loc.after() == Kind::LParen, 0) {
@@ -155,30 +151,6 @@ impl<'f> Analysis<'f> {
             && !self.names_any(file, &macros_in(optional.condition.as_bytes()))
             && !hints.commands.contains_key(&file)
             && !hints.errors.iter().any(|error| error.file == file)
-    }
-
-    /// Whether the token introduces a name. A definition out of line refers to a declaration instead.
-    fn is_declaration_of(&self, loc: Loc<'f>) -> bool {
-        let code = loc.code();
-        let is_tag = loc.before() == Kind::Class && (loc.after().is_indirection() || loc.after() == Kind::Semi);
-        let is_own = |entity: Entity| {
-            let mut parameters = entity
-                .decl
-                .heads(code)
-                .flat_map(|head| code.template_parameters(head))
-                .chain(code.parameters(entity.decl.parameters));
-            entity.decl.name == loc.at
-                && !matches!(entity.kind(), DeclKind::MacroCall | DeclKind::Using)
-                && loc.before() != Kind::Scope
-                || parameters.any(|parameter| parameter.name == loc.at)
-        };
-        let is_label = loc.before() == Kind::Jump
-            || loc.after() == Kind::Colon && matches!(loc.before(), Kind::Semi | Kind::LBrace | Kind::RBrace);
-        is_tag
-            || is_label
-            || matches!(loc.before(), Kind::Builtin | Kind::Auto | Kind::Namespace)
-            || self.declaration(loc).is_some_and(is_own)
-            || self.body_at(loc).declares(loc.text(), loc.at)
     }
 
     fn is_library_symbol(&self, optional: &'f Optional, loc: Loc<'f>) -> bool {
@@ -328,51 +300,7 @@ impl<'f> Analysis<'f> {
                 && self
                     .macro_leaks(optional, name, place, loc.after() == Kind::LParen, depth + 1)
                     .unwrap_or_else(is_missing)
-                && !self.is_dropped_from(optional, loc, place, depth + 1)
-        })
-    }
-
-    /// Whether a macro around the token drops it, quotes it or pastes it when the feature is off.
-    fn is_dropped(&self, optional: &Optional, loc: Loc<'f>) -> bool {
-        self.is_dropped_from(optional, loc, loc.place(), 0)
-    }
-
-    fn is_dropped_from(&self, optional: &Optional, loc: Loc<'f>, place: Place, depth: usize) -> bool {
-        depth < MAX_MACRO_DEPTH
-            && loc.macros_around().any(|call| {
-                let code = call.code();
-                // The preprocessor knows no angles.
-                let mut position = 0;
-                let mut at = call.at + 2;
-                while at < loc.at {
-                    position += usize::from(code.kind(at) == Kind::Comma);
-                    at = if code.kind(at) == Kind::LParen { code.skip(at) } else { at + 1 };
-                }
-                let (exposed, _) = self.exposed_definitions(optional, call.text(), place);
-                !exposed.is_empty() && exposed.iter().all(|&found| self.drops(optional, found, position, place, depth))
-            })
-    }
-
-    fn drops(&self, optional: &Optional, definition: Definition, position: usize, place: Place, depth: usize) -> bool {
-        let parameters = self.macro_parameters(definition);
-        let name: &[u8] = match parameters.iter().position(|name| *name == b"...") {
-            Some(rest) if position >= rest => b"__VA_ARGS__",
-            _ => match parameters.get(position) {
-                Some(name) => name,
-                None => return false,
-            },
-        };
-        let bytes = &self.file(definition.file).bytes;
-        let is_named_rest = self.define(definition).and_then(|define| define.parameters).is_some_and(|list| {
-            words(bytes, list).windows(2).any(|pair| pair[0].kind == Kind::Ident && pair[1].kind == Kind::Ellipsis)
-        });
-        let Some(body) = self.macro_body(definition.file, definition.directive).filter(|_| !is_named_rest) else {
-            return false;
-        };
-        body.code.all().map(|at| body.at(at)).filter(|loc| loc.text() == name).all(|loc| {
-            let is_pasted = loc.before() == Kind::Paste && body.code.kind_before(loc.at, 2) != Kind::Comma
-                || loc.after() == Kind::Paste;
-            loc.before() == Kind::Hash || is_pasted || self.is_dropped_from(optional, loc, place, depth + 1)
+                && !self.is_dropped_from(&|place| self.is_exposed(optional, place), loc, place, depth + 1)
         })
     }
 }

@@ -1,5 +1,6 @@
 //! The project's macros: where they are defined and used, and what they expand to.
 
+mod arguments;
 mod expand;
 
 use std::sync::Arc;
@@ -85,6 +86,13 @@ impl<'p> Facts<'p> {
     pub fn define(&self, definition: Definition) -> Option<Define> {
         let file = self.file(definition.file);
         file.outline.directives[definition.directive].define(&file.bytes)
+    }
+
+    pub fn place_of(&self, definition: Definition) -> Place {
+        Place {
+            file: definition.file,
+            offset: self.file(definition.file).outline.directives[definition.directive].span.start,
+        }
     }
 
     pub fn macro_name(&self, definition: Definition) -> &'p [u8] {

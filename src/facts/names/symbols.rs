@@ -151,7 +151,7 @@ impl<'f> Facts<'f> {
         self.symbols.get_or_init(|| Symbols::new(self))
     }
 
-    fn entity(&'f self, file: FileId, decl: u32) -> Entity<'f> {
+    pub fn entity(&'f self, file: FileId, decl: u32) -> Entity<'f> {
         let source = self.source(file);
         Entity { source, decl: source.code.decls[decl as usize] }
     }

@@ -51,6 +51,8 @@ pub struct Type<'f> {
     /// It is its one class with that class's own parameters, so inside that class it is the current instantiation.
     pub is_exact: bool,
     pub is_pointer: bool,
+    /// It is named by something that the project does not declare.
+    pub is_outside: bool,
     /// For a template from outside, such as a container or a smart pointer, the classes of its last class argument.
     pub elements: Vec<Entity<'f>>,
 }
@@ -227,6 +229,7 @@ impl<'f> Resolver<'_, 'f> {
                 (denoted.classes, denoted.is_exact) = (vec![class], true);
             }
         }
+        denoted.is_outside = first.is_none() && named.scope == Dependence::No;
         if let Some(arguments) = loc.template_arguments().filter(|_| self.guess && first.is_none()) {
             let held = loc.code().items(arguments).map(|item| self.type_of(loc.source, item).classes);
             denoted.elements = held.take(2).filter(|classes| !classes.is_empty()).last().unwrap_or_default();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use memchr::memmem;
 
 use crate::facts::{Analysis, Answer, Definition, Entity, Facts, Loc};
-use crate::scan::{Decl, DeclKind, Kind, Traits, is_name_byte};
+use crate::scan::{Decl, DeclKind, Kind, Traits, is_name_byte, words};
 
 impl<'f> Facts<'f> {
     /// Every token of the project's code that spells this name.
@@ -26,20 +26,20 @@ impl<'f> Facts<'f> {
         (0..found.len()).map(move |index| self.source(found[index].0).at(found[index].1))
     }
 
-    /// The macros whose body spells this name, and does not take it as a parameter.
-    pub fn macros_naming(&'f self, name: &[u8]) -> Vec<Definition> {
-        let finder = memmem::Finder::new(name);
+    /// The macros whose body spells this word, and does not take it as a parameter.
+    pub fn macros_spelling(&'f self, word: &[u8]) -> Vec<Definition> {
+        let finder = memmem::Finder::new(word);
         let mut found = Vec::new();
         for (id, file) in self.project.files() {
             for (directive, line) in file.outline.live() {
                 let definition = Definition { file: id, directive };
+                let body = line
+                    .define(&file.bytes)
+                    .map(|define| define.body)
+                    .filter(|body| finder.find(body.of(&file.bytes)).is_some());
                 let spells =
-                    line.define(&file.bytes).is_some_and(|define| finder.find(define.body.of(&file.bytes)).is_some())
-                        && self
-                            .macro_body(id, directive)
-                            .is_some_and(|body| body.code.all().any(|at| body.code.text(at) == name))
-                        && !self.macro_parameters(definition).contains(&name);
-                found.extend(spells.then_some(definition));
+                    body.is_some_and(|body| words(&file.bytes, body).iter().any(|spelled| *spelled.text == *word));
+                found.extend((spells && !self.macro_parameters(definition).contains(&word)).then_some(definition));
             }
         }
         found
@@ -52,6 +52,30 @@ impl<'f> Analysis<'f> {
         self.declaration(loc).is_some_and(|entity| {
             entity.kind() == DeclKind::Function && entity.decl.body != 0 && loc.at > entity.decl.body
         })
+    }
+
+    /// Whether the token introduces a name. A definition out of line refers to a declaration instead.
+    pub fn is_declaration_of(&self, loc: Loc<'f>) -> bool {
+        let code = loc.code();
+        let is_tag = loc.before() == Kind::Class && (loc.after().is_indirection() || loc.after() == Kind::Semi);
+        let is_own = |entity: Entity| {
+            let mut parameters = entity
+                .decl
+                .heads(code)
+                .flat_map(|head| code.template_parameters(head))
+                .chain(code.parameters(entity.decl.parameters));
+            entity.decl.name == loc.at
+                && !matches!(entity.kind(), DeclKind::MacroCall | DeclKind::Using)
+                && loc.before() != Kind::Scope
+                || parameters.any(|parameter| parameter.name == loc.at)
+        };
+        let is_label = loc.before() == Kind::Jump
+            || loc.after() == Kind::Colon && matches!(loc.before(), Kind::Semi | Kind::LBrace | Kind::RBrace);
+        is_tag
+            || is_label
+            || matches!(loc.before(), Kind::Builtin | Kind::Auto | Kind::Namespace)
+            || self.declaration(loc).is_some_and(is_own)
+            || self.body_at(loc).declares(loc.text(), loc.at)
     }
 
     /// The class that a declaration is a member of, wherever it is written.
@@ -74,6 +98,11 @@ impl<'f> Analysis<'f> {
         let named = self
             .occurrences(entity.name())
             .filter_map(|loc| loc.declaration().filter(|other| other.decl.name == loc.at));
+        self.same_as(entity, named)
+    }
+
+    /// Those of some declarations of its name that declare the same thing.
+    pub fn same_as(&self, entity: &Entity<'f>, named: impl Iterator<Item = Entity<'f>>) -> Vec<Entity<'f>> {
         let signature = signature(entity);
         let alike: Vec<Entity> =
             named.filter(|other| other.kind() == entity.kind() && self::signature(other) == signature).collect();
@@ -152,8 +181,7 @@ impl<'f> Analysis<'f> {
             return Answer::No;
         };
         let object = self.guessing().operand(loc.source, selector.at);
-        let is_other_class =
-            selector.kind() == Kind::Dot && (!object.classes.is_empty() || !object.elements.is_empty());
+        let is_other_class = selector.kind() == Kind::Dot && (!object.classes.is_empty() || object.is_outside);
         let sees_class = self.included(loc.source.file).contains(target.source.file);
         if is_other_class || !sees_class || self.class_of(target).is_none() {
             return Answer::No;

@@ -118,8 +118,9 @@ impl<'f> Analysis<'f> {
                 && first
                     .is_some_and(|first| first.initializer == 0 && code.find(first.tokens(), Kind::Ellipsis).is_none())
         };
+        let is_builtin_variable = name.after() == Kind::Dot && crate::facts::device::is_device_builtin(name.text());
         let is_misfit = is_empty_call(name) && found.class.is_none() && found.entities.iter().all(needs_arguments);
-        !found.is_empty() && !is_misfit || name.is_macro()
+        !found.is_empty() && !is_misfit || name.is_macro() || is_builtin_variable
     }
 
     /// The member function that `int rows = rows();` calls: the local that hides it is a number.

@@ -3,8 +3,10 @@
 mod delete_template_arguments;
 pub mod fallback;
 mod guard;
+mod hide_from_host;
 pub mod include;
 mod keyword;
+mod portable_qualifiers;
 mod rewrite;
 mod splice;
 mod stub;
@@ -65,4 +67,6 @@ pub const ACTIONS: &[Action] = &[
     guard::GUARD_USES,
     fallback::ACTION,
     stub::ACTION,
+    hide_from_host::ACTION,
+    portable_qualifiers::ACTION,
 ];

@@ -236,7 +236,7 @@ impl<'a, 'f> Hiding<'a, 'f> {
             }
         }
         let calls = context
-            .macros_naming(entity.name())
+            .macros_spelling(entity.name())
             .into_iter()
             .filter(|&found| context.is_exposed(self.optional, context.place_of(found)));
         for call in

@@ -2,11 +2,14 @@
 
 pub mod assumed_type;
 mod available;
+mod bare_qualifier;
 pub mod constructor_name;
 mod dependent;
+mod device_only;
 mod followed_by;
 mod has_fallback;
 mod header_included;
+mod host_reached;
 mod in_body;
 mod in_class;
 mod inherited;
@@ -49,4 +52,7 @@ pub const PREDICATES: &[Predicate] = &[
     in_class::PREDICATE,
     only_written::PREDICATE,
     has_fallback::PREDICATE,
+    host_reached::PREDICATE,
+    device_only::PREDICATE,
+    bare_qualifier::PREDICATE,
 ];

@@ -2,6 +2,7 @@
 
 mod constructor_arguments;
 mod feature_use;
+mod host_rejection;
 mod library_name;
 mod template_names;
 
@@ -22,6 +23,8 @@ pub const TRIGGERS: &[Trigger] = &[
     template_names::INHERITED_NAME,
     template_names::TEMPLATE_WITHOUT_ARGUMENTS,
     feature_use::TRIGGER,
+    host_rejection::DEVICE_CODE,
+    host_rejection::BARE_QUALIFIER,
 ];
 
 /// The code of a file, then the bodies of those of its macros whose text is `wanted`.

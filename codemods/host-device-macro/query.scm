@@ -1,0 +1,3 @@
+((masked) @match
+  (#bare-qualifier? @match)
+  (#host-reached? @match))

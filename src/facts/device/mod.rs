@@ -1,0 +1,67 @@
+//! Device code, and what a host compiler makes of it.
+
+mod host;
+mod rejections;
+mod space;
+mod spread;
+mod table;
+
+use std::sync::Arc;
+
+pub(super) use host::Host;
+pub use rejections::{Rejected, Rejection};
+use rustc_hash::{FxHashMap, FxHashSet};
+pub use space::Space;
+pub use spread::{Obstacle, Spread, Unit};
+pub use table::WORDS as DEVICE_WORDS;
+
+use super::{Analysis, Facts, FileId, Place, Site, SiteKind};
+
+/// Whether CUDA declares the name without any header.
+pub fn is_device_builtin(name: &[u8]) -> bool {
+    table::TOOLKIT.group_of(name).is_some()
+}
+
+impl<'f> Analysis<'f> {
+    /// What a host compiler rejects in a file, if it reads it.
+    pub fn rejections(&self, file: FileId) -> Arc<[Rejection]> {
+        let host = self.host();
+        if !host.reaches(file) {
+            return Arc::new([]);
+        }
+        self.rejections.get(file, || {
+            let analysis = &Analysis::new(self);
+            rejections::Judge { analysis, host, file, known: FxHashMap::default(), macros: FxHashMap::default() }
+                .rejections()
+                .into()
+        })
+    }
+
+    pub fn rejection_at(&self, site: &Site<'f>) -> Option<Rejection> {
+        let all = self.rejections(site.file());
+        let found = all.get(all.partition_point(|rejection| rejection.span.start < site.span.start))?;
+        let is_whole = site.kind != SiteKind::Tokens || site.tokens.len() == 1;
+        (site.source.is_file() && is_whole && found.span.start == site.span.start).then(|| found.clone())
+    }
+
+    pub fn spread(&self) -> &'f Spread {
+        self.spread.get_or_init(|| spread::Spreader::run(&Analysis::new(self), self.host()))
+    }
+}
+
+impl<'f> Facts<'f> {
+    /// Whether a file that the host reads declares this name where the host does not look.
+    fn is_hidden_from_host(&'f self, name: &[u8]) -> bool {
+        let names = self.hidden_from_host.get_or_init(|| {
+            let mut names = FxHashSet::default();
+            for (file, _) in self.project.files().filter(|(id, _)| self.host().reaches(*id)) {
+                let code = self.project.code(file);
+                let declared = code.decls.iter().filter(|decl| decl.name != 0).map(|decl| code.span(decl.name));
+                let hidden = declared.filter(|name| !self.host().reads(self, Place { file, offset: name.start }));
+                names.extend(hidden.map(|name| name.of(&code.bytes).into()));
+            }
+            names
+        });
+        names.contains(name)
+    }
+}
