@@ -45,7 +45,7 @@ impl Split {
         let clusters = Clusters::of(mended);
         let mixes_codemods =
             mended.taken.iter().any(|taken| taken.applied.codemod != clusters.first_fix(taken).applied.codemod);
-        if matches!(self, Split::Codemod) && mixes_codemods && !mended.is_hand_edited {
+        if matches!(self, Split::Codemod) && mixes_codemods && mended.is_repeatable {
             return codemod_after_codemod(run, mended);
         }
         let prefix = run.prefix();

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::logged;
 use super::run::{Run, Target};
 use crate::change::Finding;
 use crate::engine::Survey;
@@ -40,7 +41,7 @@ pub struct Diff {
 impl Check {
     pub fn run(&self) -> Result<bool> {
         let run = self.target.load()?;
-        let (project, survey) = (&run.project, run.survey()?);
+        let (project, survey) = (&run.project, run.survey(&run.project)?);
         let objection = |finding: &Finding| run.objection(run.first_remedy(finding)?, false);
         match self.format {
             Format::Text => output::text(&report::excerpts(project, &survey.findings, &objection))?,
@@ -56,7 +57,7 @@ impl Check {
         }
         run.print_notes(project, &survey);
         conclude(run, &survey);
-        Ok(survey.findings.is_empty())
+        Ok(logged::report(run, &survey)? && survey.findings.is_empty())
     }
 }
 
@@ -101,7 +102,7 @@ impl Diff {
             output::say(&format!("The patch leaves {left}; `cxxmend check` says why."));
             run.advise(&mended.remaining.findings);
         }
-        Ok(changes.is_empty())
+        Ok(logged::report(run, &mended.remaining)? && changes.is_empty())
     }
 }
 

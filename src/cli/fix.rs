@@ -1,10 +1,12 @@
 //! `fix`: reads, chooses the fixes in memory, delivers them, and reports.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 
 use super::branch::{Split, SplitBy};
 use super::run::{Content, Mended, Run, Target};
-use super::{interactive, interrupt, staged, undo};
+use super::verify::Verified;
+use super::{interactive, interrupt, logged, staged, undo, verify};
 use crate::change::Finding;
 use crate::error::{Error, Result};
 use crate::report::{self, output};
@@ -24,12 +26,15 @@ pub struct Fix {
     /// How to divide the fixes into commits [default: codemod]
     #[arg(long, value_enum, value_name = "WHAT", requires = "branch")]
     split_by: Option<SplitBy>,
+    /// Run a command before and after: leave out the fixes that break it, and mend what it still reports
+    #[arg(long, value_name = "CMD", conflicts_with = "interactive")]
+    verify: Vec<OsString>,
 }
 
 /// What became of the fixes.
 #[derive(Default)]
 struct Delivery {
-    /// The commits, a line each.
+    /// The fixes that were left out, and the commits.
     listing: String,
     summary: Vec<String>,
     /// The content that was read still has its findings.
@@ -45,7 +50,7 @@ impl Fix {
         let lock = || Journal::lock(&located.tree, &undo::announce_wait);
         // A batch run reads under the lock, so that it sees what the run before it wrote. A session would hold it
         // for too long. That it cannot be had matters only once there is something to write.
-        let journal = (!self.interactive).then(lock);
+        let mut journal = (!self.interactive).then(lock);
         let (content, split) = match &self.branch {
             Some(name) => {
                 let head = Head::open(&located.tree)?;
@@ -56,12 +61,18 @@ impl Fix {
             None => (self.target.content(&located.tree)?, None),
         };
         let run = Run::load(&self.target, &located, content)?;
-        let mended = if self.interactive {
+        let mut mended = if self.interactive {
             interactive::session(run, &|remedy| run.objection(remedy, true).or_else(|| run.protection(remedy)))?
         } else {
             run.mend_all(&|_, remedy| run.protection(remedy).is_none())?
         };
-        let delivery = if mended.project.changes_since(&run.project).is_empty() {
+        let mut verified = None;
+        if !self.verify.is_empty() {
+            let held = journal.unwrap_or_else(lock)?;
+            let (accepted, outcome) = verify::verify(run, &held, &self.verify, mended)?;
+            (mended, verified, journal) = (accepted, Some(outcome), Some(Ok(held)));
+        }
+        let mut delivery = if mended.project.changes_since(&run.project).is_empty() {
             Delivery { summary: vec![nothing_done(run, &mended)], ..Delivery::default() }
         } else {
             let journal = journal.unwrap_or_else(lock)?;
@@ -70,8 +81,11 @@ impl Fix {
                 _ => write(run, &mended, &journal),
             })?
         };
+        delivery.listing.insert_str(0, &verified.as_ref().map(Verified::listing).unwrap_or_default());
         self.report(run, &mended, &delivery)?;
-        Ok(mended.remaining.findings.is_empty() && !delivery.is_pending)
+        let is_explained = logged::report(run, &mended.remaining)?;
+        let builds = verified.is_none_or(|verified| verified.report(run));
+        Ok(mended.remaining.findings.is_empty() && !delivery.is_pending && is_explained && builds)
     }
 
     fn report(&self, run: &Run, mended: &Mended, delivery: &Delivery) -> Result<()> {

@@ -8,6 +8,7 @@ mod hook;
 mod init;
 mod interactive;
 mod interrupt;
+mod logged;
 mod manual;
 mod owners;
 mod progress;
@@ -15,6 +16,7 @@ mod revise;
 mod run;
 mod staged;
 mod undo;
+mod verify;
 mod witness;
 
 use std::process::ExitCode;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use similar::{Algorithm, DiffOp, DiffTag};
 
 use crate::facts::{File, FileId, Project, Revision, Splice};
@@ -9,8 +10,20 @@ use crate::text::{self, Span};
 
 /// The project with other text in some of its files.
 pub fn with_texts(project: &Project, texts: Vec<(FileId, Vec<u8>)>) -> Project {
+    let changed: FxHashSet<FileId> = texts.iter().map(|(id, _)| *id).collect();
     let whole = |(id, text)| (id, vec![Splice { span: Span::new(0, project.file(id).bytes.len()), text }]);
-    project.revised(&Revision { spliced: texts.into_iter().map(whole).collect(), ..Revision::default() })
+    let mut revised =
+        project.revised(&Revision { spliced: texts.into_iter().map(whole).collect(), ..Revision::default() });
+    // The errors of a log stay with their lines, unless those were edited.
+    let mut maps = FxHashMap::default();
+    for (index, error) in project.hints.errors.iter().enumerate().filter(|(_, error)| changed.contains(&error.file)) {
+        let (old, new) = (project.file(error.file), revised.file(error.file));
+        let map = maps.entry(error.file).or_insert_with(|| LineMap::new(old, new));
+        let line_at = |offset| new.lines().span(&new.bytes, map.unchanged(old.line(offset))?);
+        let ends = line_at(error.span.start).zip(line_at(error.span.end.saturating_sub(1)));
+        revised.hints.errors[index].span = ends.map_or(Span::at(0), |(first, last)| Span::new(first.start, last.end));
+    }
+    revised
 }
 
 /// Follows lines from one version of a file to another, whatever their line endings.

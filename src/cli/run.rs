@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::authoring;
 use super::progress::Progress;
 use super::witness::Witness;
+use super::{authoring, logged};
 use crate::change::{Finding, Remedy};
 use crate::codemod::Codemod;
 use crate::engine::{Batch, Chooser, Engine, Plan, Selection, Survey};
 use crate::error::Result;
+use crate::evidence::{self, Log};
 use crate::facts::{FileId, FileSet, Project, Role};
 use crate::report::{self, Taken, output};
 use crate::store::{Head, Index, Located, Repository, Store, WorkTree};
@@ -35,6 +36,12 @@ pub struct Target {
     /// Report only in the files changed since this revision
     #[arg(long, value_name = "REV")]
     since: Option<String>,
+    /// Take only the findings that the errors in a compiler's log point at; - is stdin
+    #[arg(long, value_name = "FILE")]
+    from_log: Option<PathBuf>,
+    /// How each source is compiled [default: compile_commands.json at the root or in build/]
+    #[arg(long, value_name = "FILE")]
+    compile_commands: Option<PathBuf>,
     /// List the files and sites that could not be judged
     #[arg(long, short)]
     verbose: bool,
@@ -52,12 +59,21 @@ pub enum Content {
     Committed(Head),
 }
 
+/// Which findings the engine looks for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sought {
+    All,
+    /// Those that the errors in the project's hints point at.
+    Logged,
+}
+
 pub struct Run<'t> {
     target: &'t Target,
     pub tree: WorkTree,
     pub content: Content,
     pub project: Project,
     pub codemods: Vec<Codemod>,
+    pub log: Option<Log>,
     /// `None` is everywhere.
     scope: Option<FileSet>,
     /// Sources in the scope that were not read, with the cause.
@@ -71,8 +87,8 @@ pub struct Mended {
     pub project: Project,
     pub taken: Vec<Taken>,
     pub remaining: Survey,
-    /// Somebody has changed the text, so that the same choices would not give it again.
-    pub is_hand_edited: bool,
+    /// One run with the same choices would give it again: it has no edits by hand, and no fixes from a later build.
+    pub is_repeatable: bool,
 }
 
 impl Target {
@@ -108,7 +124,13 @@ impl<'t> Run<'t> {
             Content::Staged(index) => index,
             Content::Committed(head) => head,
         };
-        let project = Project::load(store)?;
+        let mut project = Project::load(store)?;
+        let log = target.from_log.as_ref().map(|path| logged::read(path, &project, &tree.root)).transpose()?;
+        project.hints.errors = log.as_ref().map(Log::hints).unwrap_or_default();
+        // After the log, whose build may still have been writing it.
+        for warning in evidence::read_compile_commands(&mut project, &tree.root, target.compile_commands.as_deref())? {
+            output::warning(&warning);
+        }
         let named: FxHashSet<&Path> = located.paths.iter().map(PathBuf::as_path).collect();
         let is_named = |path: &Path| target.paths.is_empty() || path.ancestors().any(|folder| named.contains(folder));
         let in_scope = |path: &Path| is_named(path) && changed.as_ref().is_none_or(|changed| changed.contains(path));
@@ -134,38 +156,72 @@ impl<'t> Run<'t> {
             content,
             project,
             codemods,
+            log,
             scope,
             skipped,
             protections: RefCell::default(),
         })))
     }
 
-    fn with_engine<T>(&self, work: impl FnOnce(&Engine) -> Result<T>) -> Result<T> {
+    pub fn sought(&self) -> Sought {
+        if self.log.is_some() { Sought::Logged } else { Sought::All }
+    }
+
+    pub fn is_verbose(&self) -> bool {
+        self.target.verbose
+    }
+
+    pub fn why_not_searched(&self, file: FileId) -> Option<&'static str> {
+        self.path(file)?;
+        if self.project.file(file).foreign {
+            return Some("the file is excluded or in a submodule");
+        }
+        self.scope.as_ref().is_some_and(|scope| !scope.contains(file)).then_some("the file is not among those chosen")
+    }
+
+    fn with_engine<T>(&self, sought: Sought, work: impl FnOnce(&Engine) -> Result<T>) -> Result<T> {
         let Target { only, skip, ignore_triggers, .. } = self.target;
-        let selection =
-            Selection { only: only.clone(), skip: skip.clone(), ignore_triggers: *ignore_triggers, from_log: false };
+        let selection = Selection {
+            only: only.clone(),
+            skip: skip.clone(),
+            ignore_triggers: *ignore_triggers,
+            from_log: sought == Sought::Logged,
+        };
         let plan = Plan::new(&self.codemods, &self.project.config, &selection)?;
         let progress = Progress::new();
         work(&Engine { plan: &plan, scope: self.scope.as_ref(), progress: &|files| progress.advance(files) })
     }
 
-    pub fn survey(&self) -> Result<Survey> {
-        self.with_engine(|engine| engine.survey(&self.project))
+    pub fn survey(&self, project: &Project) -> Result<Survey> {
+        self.with_engine(self.sought(), |engine| engine.survey(project))
     }
 
     /// Applies what the chooser takes to `project`, which is the run's own or a later state of it.
     pub fn mend(&self, project: &Project, chooser: &mut dyn Chooser) -> Result<Mended> {
+        self.mend_seeking(project, self.sought(), chooser)
+    }
+
+    pub fn mend_seeking(&self, project: &Project, sought: Sought, chooser: &mut dyn Chooser) -> Result<Mended> {
         let mut witness = Witness::new(chooser, project);
-        let outcome = self.with_engine(|engine| engine.run(project, &mut witness))?;
+        let outcome = self.with_engine(sought, |engine| engine.run(project, &mut witness))?;
         let taken = outcome.applied.into_iter().map(|applied| witness.describe(applied)).collect();
-        Ok(Mended { taken, project: outcome.project, remaining: outcome.remaining, is_hand_edited: false })
+        Ok(Mended { taken, project: outcome.project, remaining: outcome.remaining, is_repeatable: true })
     }
 
     /// Applies the first remedy of each finding, where nothing speaks against it and `allow` agrees.
     pub fn mend_all(&self, allow: &dyn Fn(&Finding, &Remedy) -> bool) -> Result<Mended> {
+        self.mend_batch(&self.project, self.sought(), allow)
+    }
+
+    pub fn mend_batch(
+        &self,
+        project: &Project,
+        sought: Sought,
+        allow: &dyn Fn(&Finding, &Remedy) -> bool,
+    ) -> Result<Mended> {
         let allow =
             |finding: &Finding, remedy: &Remedy| self.objection(remedy, false).is_none() && allow(finding, remedy);
-        self.mend(&self.project, &mut Batch { take_review: self.target.take_review, allow: &allow })
+        self.mend_seeking(project, sought, &mut Batch { take_review: self.target.take_review, allow: &allow })
     }
 
     /// The remedy that `mend_all` would try.

@@ -1,22 +1,20 @@
 //! Collects the errors of a log, each once. What it keeps grows with the project, never with the log.
 
+use std::fmt;
 use std::io::{self, Read};
 use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::places::{Mention, Places};
+use super::places::{Line, Mention, Places};
 use super::record::{Diagnostic, Record, Severity};
 use super::{decode, message};
 use crate::facts::{CompilerError, FileId, Project};
-use crate::text::Span;
 
 const MAX_ERRORS_OUTSIDE: usize = 1000;
 const MAX_ERRORS_ON_A_LINE: usize = 16;
 /// For each error: the macros that it came through, and the sources that it was seen in.
 const MAX_RELATED: usize = 64;
-
-type Line = (FileId, Span);
 
 #[derive(Clone, Debug, Default)]
 pub struct Log {
@@ -37,9 +35,11 @@ pub struct LoggedError {
     pub tolerated: bool,
     /// The line that it names, then the definitions and uses of the macros that it came through.
     pub lines: Vec<Line>,
-    pub names: Vec<String>,
-    pub undeclared: Option<String>,
-    pub sources: Vec<FileId>,
+    /// The declarations that a call did not fit.
+    pub(super) candidates: Vec<Line>,
+    pub(super) names: Vec<String>,
+    pub(super) undeclared: Option<String>,
+    pub(super) sources: Vec<FileId>,
 }
 
 impl Log {
@@ -64,20 +64,30 @@ impl Log {
     }
 
     pub fn hints(&self) -> Vec<CompilerError> {
-        let mut hints = Vec::new();
-        for error in &self.errors {
-            let sources = error.sources.iter().copied().map(Some).chain(error.sources.is_empty().then_some(None));
-            for source in sources {
-                hints.extend(error.lines.iter().map(|&(file, span)| CompilerError {
-                    file,
-                    span,
-                    names: error.names.clone(),
-                    source,
-                    undeclared: error.undeclared.clone(),
-                }));
-            }
-        }
-        hints
+        self.errors.iter().flat_map(LoggedError::hints).collect()
+    }
+}
+
+impl LoggedError {
+    /// One for each of its lines and sources.
+    pub(super) fn hints(&self) -> impl Iterator<Item = CompilerError> {
+        let sources = self.sources.iter().copied().map(Some).chain(self.sources.is_empty().then_some(None));
+        sources.flat_map(move |source| {
+            self.lines.iter().map(move |&(file, span)| CompilerError {
+                file,
+                span,
+                names: self.names.clone(),
+                source,
+                undeclared: self.undeclared.clone(),
+            })
+        })
+    }
+}
+
+impl fmt::Display for LoggedError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.place.iter().try_for_each(|place| write!(out, "{place}: "))?;
+        out.write_str(&self.message)
     }
 }
 
@@ -85,6 +95,7 @@ impl Log {
 struct OpenError {
     /// Its own place first.
     mentions: Vec<Mention>,
+    candidates: Vec<Mention>,
     message: String,
     tolerated: bool,
     terse: bool,
@@ -147,6 +158,12 @@ impl Reader<'_> {
 
     fn diagnostic(&mut self, diagnostic: &Diagnostic) {
         let Diagnostic { path, line, severity, message, terse } = *diagnostic;
+        if let Some(open) = self.open.as_mut().filter(|open| open.candidates.len() < MAX_RELATED)
+            && severity == Severity::Note
+            && message::is_about_a_candidate(message)
+        {
+            open.candidates.push(self.places.mention(path, line));
+        }
         self.wants_excerpt = match severity {
             Severity::Note => {
                 message::is_about_a_macro(message)
@@ -160,13 +177,20 @@ impl Reader<'_> {
         if !self.wants_excerpt {
             return;
         }
-        let mention = Mention { path: message::shortened(path), file: self.places.resolve(path), line, excerpt: None };
+        let mention = self.places.mention(path, line);
         if let Some(open) = &mut self.open {
             return open.mentions.push(mention);
         }
         let source = self.places.source(path).or(if terse { self.announced_source } else { self.chain_source });
         let tolerated = severity == Severity::Warning;
-        self.open = Some(OpenError { mentions: vec![mention], message: message.to_owned(), tolerated, terse, source });
+        self.open = Some(OpenError {
+            mentions: vec![mention],
+            candidates: Vec::new(),
+            message: message.to_owned(),
+            tolerated,
+            terse,
+            source,
+        });
     }
 
     fn close(&mut self) {
@@ -204,6 +228,10 @@ impl Reader<'_> {
         let error = &mut self.log.errors[index];
         error.tolerated &= open.tolerated;
         add_related(&mut error.lines, lines);
+        add_related(
+            &mut error.candidates,
+            open.candidates.iter().filter_map(|mention| self.places.locate(mention, "").ok()),
+        );
         add_related(&mut error.sources, open.source);
         if open.terse && open.source.is_none() {
             add_related(&mut self.awaiting_source, [index]);

@@ -34,6 +34,10 @@ pub(super) fn is_about_a_macro(note: &str) -> bool {
     ["expanded from ", "in expansion of macro ", "in definition of macro "].iter().any(|start| note.starts_with(start))
 }
 
+pub(super) fn is_about_a_candidate(note: &str) -> bool {
+    ["candidate", "initializing argument ", "passing argument "].iter().any(|start| note.starts_with(start))
+}
+
 /// Each header or qualified name that the message quotes, and each word of what it quotes.
 pub(super) fn names(message: &str) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();

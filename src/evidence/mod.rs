@@ -1,5 +1,6 @@
 //! Reads what a build tells us, compiler logs and `compile_commands.json`, into hints.
 
+mod answers;
 mod arguments;
 mod database;
 mod decode;

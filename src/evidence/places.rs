@@ -14,10 +14,12 @@ const MAX_REMEMBERED_PATHS: usize = 1024;
 const MAX_OPEN_FOLDERS: usize = 64;
 const MAX_MACROS: usize = 16;
 
+pub(super) type Line = (FileId, Span);
+
 /// A place as the log gives it.
 pub(super) struct Mention {
     pub path: String,
-    pub file: Resolution,
+    file: Resolution,
     pub line: usize,
     pub excerpt: Option<String>,
 }
@@ -32,7 +34,7 @@ pub(super) struct Places<'p> {
     remembered: FxHashMap<String, Resolution>,
     /// For each file that needed it: the line that has each text, or `None` if several do.
     lines_by_text: FxHashMap<FileId, FxHashMap<Vec<u8>, Option<usize>>>,
-    macros: Option<FxHashMap<&'p [u8], Vec<(FileId, Span)>>>,
+    macros: Option<FxHashMap<&'p [u8], Vec<Line>>>,
 }
 
 impl<'p> Places<'p> {
@@ -64,7 +66,11 @@ impl<'p> Places<'p> {
         }
     }
 
-    pub fn resolve(&mut self, text: &str) -> Resolution {
+    pub fn mention(&mut self, path: &str, line: usize) -> Mention {
+        Mention { path: message::shortened(path), file: self.resolve(path), line, excerpt: None }
+    }
+
+    fn resolve(&mut self, text: &str) -> Resolution {
         if let Some(known) = self.remembered.get(text) {
             return known.clone();
         }
@@ -112,7 +118,7 @@ impl<'p> Places<'p> {
     }
 
     /// The line that is meant, or why there is none.
-    pub fn locate(&mut self, mention: &Mention, message: &str) -> Result<(FileId, Span), String> {
+    pub fn locate(&mut self, mention: &Mention, message: &str) -> Result<Line, String> {
         let outside = || "the file is not in the project".to_owned();
         let (id, is_certain) = match &mention.file {
             Resolution::File(file) => (*file, true),
@@ -150,7 +156,7 @@ impl<'p> Places<'p> {
     }
 
     /// The bodies of the project's macros that a line uses, directly or through one another.
-    pub fn macros_used(&mut self, line: (FileId, Span)) -> Vec<(FileId, Span)> {
+    pub fn macros_used(&mut self, line: Line) -> Vec<Line> {
         let project = self.project;
         let macros = self.macros.get_or_insert_with(|| {
             let mut macros: FxHashMap<_, Vec<_>> = FxHashMap::default();

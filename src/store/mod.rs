@@ -14,8 +14,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use git::{Commit, Head, Hook, Index, Repository};
-pub use journal::{Branch, Journal, Record, Undone, undo};
+pub use git::{Checkout, Commit, Head, Hook, Index, Repository};
+pub use journal::{Branch, Journal, Record, Trial, Undone, undo};
 pub use memory::Memory;
 pub use paths::path_bytes;
 pub use root::Located;

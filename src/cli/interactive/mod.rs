@@ -44,7 +44,7 @@ pub fn session(run: &Run, objection: &dyn Fn(&Remedy) -> Option<String>) -> Resu
             None | Some(Request::Finish) => {
                 output::aside(if total > 0 { "\n" } else { "" });
                 mended.taken = stage.earlier.into_iter().chain(mended.taken).collect();
-                mended.is_hand_edited = !past.is_empty();
+                mended.is_repeatable = past.is_empty();
                 return Ok(mended);
             }
             Some(Request::Back) => {

@@ -36,7 +36,7 @@ pub struct Head {
     pub repository: Repository,
     tree: WorkTree,
     objects: Box<dyn Objects>,
-    commit: String,
+    pub commit: String,
     files: BTreeMap<Vec<u8>, Tracked>,
     entries: Vec<Entry>,
     filtered: FxHashSet<PathBuf>,

@@ -1,5 +1,6 @@
 //! The repository around a project. Plain `check`, `diff`, `fix` and `undo` work without any of this.
 
+mod checkout;
 mod head;
 mod hook;
 mod index;
@@ -11,6 +12,7 @@ mod restage;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
+pub use checkout::Checkout;
 pub use head::{Commit, Head};
 pub use hook::Hook;
 pub use index::Index;

@@ -1,6 +1,7 @@
 //! The undo journal. A fix is recorded before its first write, and one run at a time holds the journal.
 
 mod record;
+mod trial;
 mod undo;
 
 use std::fs::{self, File, TryLockError};
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub use record::{Branch, Record};
+pub use trial::Trial;
 pub use undo::{Undone, undo};
 
 use super::paths::digest;
@@ -43,6 +45,16 @@ impl Journal {
 
     /// Records the changes and makes them: all, or after an error none. A branch is only recorded.
     pub fn apply(&self, record: &Record) -> Result<()> {
+        self.record_and_write(record)?;
+        for old in entries(&self.folder).iter().rev().skip(DEPTH) {
+            // The next run tries again.
+            let _ = fs::remove_file(old);
+        }
+        Ok(())
+    }
+
+    /// Gives the new entry.
+    fn record_and_write(&self, record: &Record) -> Result<PathBuf> {
         // First, so that taking back a failure cannot take back the same change that somebody else has made.
         self.tree.check(&record.files).map_err(|cause| Error::new(format!("{cause}; nothing was written")))?;
         let entry = self.add(record).map_err(|cause| {
@@ -62,11 +74,7 @@ impl Journal {
                 Err(_) => format!("{cause}; `cxxmend undo` takes back what was written"),
             }));
         }
-        for old in entries(&self.folder).iter().rev().skip(DEPTH) {
-            // The next run tries again.
-            let _ = fs::remove_file(old);
-        }
-        Ok(())
+        Ok(entry)
     }
 
     fn add(&self, record: &Record) -> io::Result<PathBuf> {

@@ -79,7 +79,7 @@ pub(super) fn take_back(tree: &WorkTree, record: &Record) -> Result<Undone> {
     Ok(undone)
 }
 
-fn restore_files(tree: &WorkTree, changes: &[FileChange]) -> Result<Undone> {
+pub(super) fn restore_files(tree: &WorkTree, changes: &[FileChange]) -> Result<Undone> {
     tree.remove_drafts(changes);
     let is_absent = |path: &Path| tree.root.join(path).symlink_metadata().is_err();
     let (mut undone, mut reversed, mut surplus) = (Undone::default(), Vec::new(), Vec::new());

@@ -1,0 +1,66 @@
+//! `--from-log`: reads the log, and reports the errors in it that no codemod explains.
+
+use std::fs::File;
+use std::path::Path;
+
+use super::run::Run;
+use crate::engine::Survey;
+use crate::error::{Error, Result};
+use crate::evidence::{Log, LoggedError};
+use crate::facts::Project;
+use crate::report::output;
+use crate::report::style::{self, paint};
+use crate::text::{count, printable};
+
+/// `-` is stdin.
+pub fn read(path: &Path, project: &Project, root: &Path) -> Result<Log> {
+    let read = || {
+        let start = Path::new(".").canonicalize()?;
+        if path == Path::new("-") {
+            Log::read(std::io::stdin().lock(), project, root, &start)
+        } else {
+            Log::read(File::open(path)?, project, root, &start)
+        }
+    };
+    let log = read().map_err(|cause| Error::in_file(path, cause))?;
+    if log.errors.is_empty() {
+        output::note("the log has no compiler errors; they are written to stderr, so pipe a build with `2>&1 |`");
+    }
+    Ok(log)
+}
+
+/// `last` is the survey that the run ended with. False if any error is left unexplained.
+pub fn report(run: &Run, last: &Survey) -> Result<bool> {
+    let Some(log) = &run.log else { return Ok(true) };
+    let left = log.unanswered(&run.project, &run.survey(&run.project)?.findings, &last.explained);
+    if !left.consequences.is_empty() {
+        let hint = if run.is_verbose() { "" } else { "; --verbose lists them" };
+        list(run, "follows", left.consequences.iter().copied().filter(|_| run.is_verbose()));
+        output::note(&format!(
+            "{} in the log may only follow from the findings{hint}",
+            count(left.consequences.len(), "other error")
+        ));
+    }
+    list(run, "unexplained", left.unexplained.iter().copied());
+    if !left.unexplained.is_empty() {
+        output::say(&format!("No codemod explains {} in the log.", count(left.unexplained.len(), "error")));
+    }
+    mention_omitted(log);
+    Ok(left.unexplained.is_empty() && log.omitted == 0)
+}
+
+pub fn mention_omitted(log: &Log) {
+    if log.omitted > 0 {
+        output::say(&format!("There were too many errors to keep: {} more are not listed.", log.omitted));
+    }
+}
+
+/// Prints a line for each error.
+pub fn list<'l>(run: &Run, label: &str, errors: impl Iterator<Item = &'l LoggedError>) {
+    let line = |error: &LoggedError| {
+        let trouble = error.trouble.as_deref().or_else(|| run.why_not_searched(error.lines.first()?.0));
+        let trouble = trouble.map_or_else(String::new, |trouble| format!(" ({trouble})"));
+        format!("{}: {}\n", paint(style::ERROR, label), printable(&format!("{error}{trouble}")))
+    };
+    output::aside(&errors.map(line).collect::<String>());
+}
