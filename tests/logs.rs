@@ -188,6 +188,16 @@ fn errors_that_no_codemod_explains_are_listed_once() {
 }
 
 #[test]
+fn errors_that_follow_from_a_finding_are_not_unexplained() {
+    let source = "#ifdef USE_NCCL\n#include <nccl.h>\n#endif\n#define HANDLE ncclComm_t\nusing Window = ncclWindow_t;\n\
+                  struct Mesh {\n  Window window;\n  HANDLE comm;\n};\nbool f(Mesh& m) { return m.window || m.comm; }\n";
+    let project = Project::new(&[("a.cpp", source)]);
+    let log = shell(&project, "c++ -fsyntax-only a.cpp").exits(1).bytes;
+    project.run_with_input(&["fix", "-v", "--from-log", "-"], &log).exits(0);
+    shell(&project, "c++ -fsyntax-only a.cpp").exits(0);
+}
+
+#[test]
 fn an_error_about_another_name_selects_nothing() {
     let project = Project::new(&[("a.h", UNUSED)]);
     fix(&project, "a.h:1:9: error: 'second' was not declared in this scope\n").exits(1).says("unexplained: a.h:1");

@@ -126,7 +126,7 @@ impl<'t> Run<'t> {
         };
         let mut project = Project::load(store)?;
         let log = target.from_log.as_ref().map(|path| logged::read(path, &project, &tree.root)).transpose()?;
-        project.hints.errors = log.as_ref().map(Log::hints).unwrap_or_default();
+        project.hints.errors = log.as_ref().map(|log| log.hints(&project)).unwrap_or_default();
         // After the log, whose build may still have been writing it.
         for warning in evidence::read_compile_commands(&mut project, &tree.root, target.compile_commands.as_deref())? {
             output::warning(&warning);

@@ -8,8 +8,9 @@ use rustc_hash::FxHashSet;
 use super::log::{Log, LoggedError};
 use super::places::Line;
 use crate::change::{EditKind, Finding};
-use crate::facts::Project;
+use crate::facts::{FileId, Project};
 use crate::scan::{Kind, words};
+use crate::text::{self, Span};
 
 #[derive(Default)]
 pub struct Unanswered<'l> {
@@ -21,7 +22,7 @@ pub struct Unanswered<'l> {
 impl Log {
     /// `explained` holds the positions in `hints()` that point at findings. All of it is about `project`.
     pub fn unanswered(&self, project: &Project, findings: &[Finding], explained: &BTreeSet<usize>) -> Unanswered<'_> {
-        let owners = self.errors.iter().enumerate().flat_map(|(owner, error)| error.hints().map(move |_| owner));
+        let owners = self.errors.iter().enumerate().flat_map(|(owner, error)| error.hints(project).map(move |_| owner));
         let answered: FxHashSet<usize> =
             owners.enumerate().filter(|(hint, _)| explained.contains(hint)).map(|(_, owner)| owner).collect();
         let mut causes = Causes { project, lines: FxHashSet::default(), declared: FxHashSet::default() };
@@ -36,6 +37,7 @@ impl Log {
             if error.lines.first().is_some_and(is_guarded) {
                 causes.add(error);
             } else if causes.lead_to(error) {
+                causes.add(error);
                 result.consequences.push(error);
             } else {
                 result.unexplained.push(error);
@@ -67,34 +69,64 @@ struct Causes<'p> {
 
 impl Causes<'_> {
     fn add(&mut self, error: &LoggedError) {
-        for &(file, span) in &error.lines {
-            self.lines.insert((file, span));
-            // The type before a name is at fault if it has the unknown name, or a scope that may lack a keyword.
-            let mut is_faulty = false;
-            for run in words(&self.project.file(file).bytes, span).windows(3) {
-                let [before, name, after] = run else { continue };
-                is_faulty = match &error.undeclared {
-                    _ if matches!(*before.text, [b';' | b'{' | b'}' | b'(' | b'=']) => false,
-                    Some(unknown) => is_faulty || unknown.rsplit("::").next().map(str::as_bytes) == Some(&before.text),
-                    None => is_faulty || *before.text == *b"::",
-                };
-                let ends_a_type = matches!(before.kind, Kind::Ident | Kind::Greater) || before.kind.is_indirection();
-                let ends_a_name = matches!(*after.text, [b';' | b'=' | b',' | b')' | b'[' | b'{' | b'(']);
-                if is_faulty && ends_a_type && name.kind == Kind::Ident && ends_a_name {
-                    self.declared.insert(name.text.to_str_lossy().into_owned());
-                }
-            }
+        // Without an unknown name, the fault is taken to be a scope that lacks a keyword.
+        let fault = error.undeclared.as_deref().map_or("::", last_part);
+        for &line in &error.lines {
+            self.lines.insert(line);
+            self.declared.extend(declared_with(self.project, line, &|word| word == fault));
         }
     }
 
     fn lead_to(&self, error: &LoggedError) -> bool {
+        let Some(&(file, _)) = error.lines.first() else { return false };
+        let is_lost = |name: &str| self.declared.contains(name) || self.is_declared_with_a_lost_type(file, name);
         match &error.undeclared {
-            _ if error.lines.is_empty() => false,
-            Some(name) => self.declared.contains(name),
+            Some(name) => is_lost(last_part(name)),
             None => {
                 error.lines.iter().chain(&error.candidates).any(|line| self.lines.contains(line))
-                    || error.names.iter().any(|name| self.declared.contains(name))
+                    || error.names.iter().any(|name| is_lost(name))
             }
         }
     }
+
+    /// g++ passes over such a declaration in silence, and complains of its uses.
+    fn is_declared_with_a_lost_type(&self, file: FileId, name: &str) -> bool {
+        const PLACES_TRIED: usize = 32;
+        let bytes = &self.project.file(file).bytes;
+        bytes.find_iter(name).take(PLACES_TRIED).any(|at| {
+            let line = (file, Span::new(text::line_start(bytes, at), text::line_end(bytes, at)));
+            declared_with(self.project, line, &|word| self.declared.contains(word)).iter().any(|found| found == name)
+        })
+    }
+}
+
+fn last_part(name: &str) -> &str {
+    name.rsplit("::").next().unwrap_or(name)
+}
+
+/// The variables, aliases and functions that a line declares with a faulty word in their type.
+fn declared_with(project: &Project, (file, span): Line, is_fault: &dyn Fn(&str) -> bool) -> Vec<String> {
+    let line = words(&project.file(file).bytes, span);
+    let spelling = |at: usize| line.get(at).map_or("", |word| word.text.to_str().unwrap_or_default());
+    // An alias or a function is named before its type ends.
+    let (mut declared, mut named_earlier, mut is_faulty) = (Vec::new(), None, false);
+    for (at, word) in line.iter().enumerate() {
+        let follows_a_type = at.checked_sub(1).map(|before| line[before].kind).is_some_and(|kind| {
+            matches!(kind, Kind::Ident | Kind::Builtin | Kind::Greater | Kind::Using) || kind.is_indirection()
+        });
+        let is_declarator = word.kind == Kind::Ident
+            && follows_a_type
+            && matches!(spelling(at + 1), ";" | "=" | "," | ")" | "[" | "{" | "(");
+        if is_declarator && is_faulty {
+            declared.push(spelling(at));
+        } else if is_declarator && (spelling(at + 1) == "(" || line[at - 1].kind == Kind::Using) {
+            named_earlier = Some(spelling(at));
+        } else if is_fault(spelling(at)) {
+            is_faulty = true;
+            declared.extend(named_earlier.take());
+        } else if matches!(spelling(at), ";" | "{" | "}") {
+            (named_earlier, is_faulty) = (None, false);
+        }
+    }
+    declared.into_iter().map(str::to_owned).collect()
 }

@@ -10,6 +10,7 @@ use super::places::{Line, Mention, Places};
 use super::record::{Diagnostic, Record, Severity};
 use super::{decode, message};
 use crate::facts::{CompilerError, FileId, Project};
+use crate::text;
 
 const MAX_ERRORS_OUTSIDE: usize = 1000;
 const MAX_ERRORS_ON_A_LINE: usize = 16;
@@ -63,24 +64,34 @@ impl Log {
         Ok(reader.log)
     }
 
-    pub fn hints(&self) -> Vec<CompilerError> {
-        self.errors.iter().flat_map(LoggedError::hints).collect()
+    /// `project` is the one that it was read for.
+    pub fn hints(&self, project: &Project) -> Vec<CompilerError> {
+        self.errors.iter().flat_map(|error| error.hints(project)).collect()
     }
 }
 
 impl LoggedError {
     /// One for each of its lines and sources.
-    pub(super) fn hints(&self) -> impl Iterator<Item = CompilerError> {
+    pub(super) fn hints(&self, project: &Project) -> impl Iterator<Item = CompilerError> {
         let sources = self.sources.iter().copied().map(Some).chain(self.sources.is_empty().then_some(None));
-        sources.flat_map(move |source| {
-            self.lines.iter().map(move |&(file, span)| CompilerError {
-                file,
-                span,
-                names: self.names.clone(),
-                source,
-                undeclared: self.undeclared.clone(),
-            })
+        self.lines.iter().flat_map(move |&(file, span)| {
+            let undeclared = self.undeclared.as_ref().map(|name| self.spelling_on(project, (file, span), name));
+            let hint = CompilerError { file, span, names: self.names.clone(), source: None, undeclared };
+            sources.clone().map(move |source| CompilerError { source, ..hint.clone() })
         })
+    }
+
+    /// On a line that has the unknown name only by way of a macro, the macro stands for it.
+    fn spelling_on(&self, project: &Project, (file, span): Line, name: &str) -> String {
+        let text = text::lossy(span.of(&project.file(file).bytes));
+        let macro_around = |&(file, span): &Line| {
+            let file = project.file(file);
+            let directive = file.outline.directive_at(text::skip_blanks(&file.bytes, span.start))?;
+            Some(text::lossy(file.outline.directives[directive].define(&file.bytes)?.name.of(&file.bytes)))
+        };
+        let mut macros = self.lines.iter().filter(|line| **line != (file, span)).filter_map(macro_around);
+        let stand_in = macros.find(|used| !text.contains(name) && message::words(&text).any(|word| word == used));
+        stand_in.unwrap_or_else(|| name.to_owned())
     }
 }
 

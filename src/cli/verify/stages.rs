@@ -28,7 +28,7 @@ impl<'r> Chain<'r> {
     /// The project so far, with these logs' errors after those of the user's own. `None` if they name no line of it.
     pub fn with_errors<'l>(&self, logs: impl Iterator<Item = &'l Log>) -> Option<Project> {
         let mut project = self.whole.project.clone();
-        project.hints.errors.extend(logs.flat_map(Log::hints));
+        project.hints.errors.extend(logs.flat_map(|log| log.hints(&self.whole.project)));
         (project.hints.errors.len() > self.whole.project.hints.errors.len()).then_some(project)
     }
 
