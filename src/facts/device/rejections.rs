@@ -54,8 +54,12 @@ impl<'f> Judge<'_, 'f> {
         let mut add = |what, span, answer: Answer| {
             found.extend((answer != Answer::No).then(|| Rejection { what, span, is_certain: answer.is_yes() }));
         };
-        for (index, line) in analysis.file(file).outline.live() {
-            add(Rejected::Include(index), line.span, analysis.is_device_include(self.host, file, index).into());
+        for index in analysis.device_includes(self.host, file) {
+            add(Rejected::Include(index), analysis.file(file).outline.directives[index].span, Answer::Yes);
+        }
+        let aliases = code.decls.iter().filter(|decl| decl.kind == DeclKind::Alias);
+        for reused in aliases.filter_map(|&decl| analysis.reused_name(&Entity { source, decl })) {
+            add(Rejected::Token(reused.at), code.span(reused.at), self.reads(reused.place()).into());
         }
         for (index, masked) in code.masked.iter().enumerate() {
             let (place, name) = (Place { file, offset: masked.span().start }, masked.name().of(&code.bytes));
@@ -313,16 +317,39 @@ impl<'f> Judge<'_, 'f> {
 }
 
 impl<'f> Analysis<'f> {
-    /// Whether the host reads an include of a toolkit header that it rejects.
-    pub(super) fn is_device_include(&self, host: &Host, id: FileId, directive: usize) -> bool {
+    /// The includes of toolkit headers that the host reads and rejects.
+    fn device_includes(&self, host: &Host, id: FileId) -> Vec<usize> {
         let file = self.file(id);
-        let line = &file.outline.directives[directive];
-        line.include(&file.bytes).is_some_and(|include| {
-            // Between angle brackets, the toolkit's own copy may come before the project's.
-            let may_be_toolkit = !include.quoted || self.graph().targets(id, directive).next().is_none();
-            may_be_toolkit
-                && TOOLKIT.device_headers.matches(include.header.of(&file.bytes))
-                && host.reads(self, Place { file: id, offset: line.span.start })
-        })
+        let read = file.outline.live().filter(|(_, line)| host.reads(self, Place { file: id, offset: line.span.start }));
+        // Between angle brackets, the toolkit's own copy of a header may come before the project's.
+        let includes: Vec<(usize, &[u8])> = (read.filter_map(|(index, line)| Some((index, line.include(&file.bytes)?))))
+            .filter(|(index, include)| !include.quoted || self.graph().targets(id, *index).next().is_none())
+            .map(|(index, include)| (index, include.header.of(&file.bytes)))
+            .collect();
+        let is_rejected = |header: &[u8]| TOOLKIT.device_headers.matches(header);
+        // Then the same goes for its neighbours, which clash with the project's copies that other files include.
+        let is_second_copy = |index: usize, header: &[u8]| {
+            let is_quoted = |edge: &crate::facts::Edge| {
+                let from = self.file(edge.from);
+                from.outline.directives[edge.directive].include(&from.bytes).is_some_and(|include| include.quoted)
+            };
+            let mut libraries = TOOLKIT.libraries.iter().filter(|library| library.headers.matches(header));
+            libraries.any(|library| includes.iter().any(|(_, other)| library.headers.matches(other) && is_rejected(other)))
+                && self.graph().targets(id, index).any(|copy| {
+                    self.source(copy).code.decls.iter().any(|decl| decl.kind == DeclKind::Class) && self.graph().to(copy).iter().any(is_quoted)
+                })
+        };
+        includes.iter().filter(|(index, header)| is_rejected(header) || is_second_copy(*index, header)).map(|(index, _)| *index).collect()
+    }
+
+    /// `typedef Scan<T> Scan;` changes the meaning of a name within its class, which nvcc allows and g++ does not.
+    fn reused_name(&self, alias: &Entity<'f>) -> Option<Loc<'f>> {
+        let code = alias.code();
+        let mut names = alias.decl.type_name().map(|at| alias.source.at(at));
+        let reused = names.find(|loc| loc.text() == alias.name() && loc.selector().is_none())?;
+        let class = alias.parent().filter(|class| class.kind() == DeclKind::Class)?;
+        let mut functions = code.members(Some(&class.decl)).filter(|member| member.kind == DeclKind::Function).peekable();
+        let is_for_device = functions.peek().is_some() && functions.all(|&member| self.space_of(&class.with(member)) == Space::Device);
+        Some(reused).filter(|_| is_for_device)
     }
 }
