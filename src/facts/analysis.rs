@@ -6,12 +6,15 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::names::{Base, Binding, Dependence, Scopes, Type};
+use super::names::{Base, Binding, Dependence, Parameters, Scopes, Type};
 use super::{Definition, Entity, Facts, FileId, Loc, LocKey, Origin, Site, SiteKind, Source, SourceId};
 use crate::scan::{Body, Tok};
 
 /// How far a question may lead through aliases, bases and operands.
 const MAX_NESTING: usize = 160;
+
+/// How many of a macro's calls in templates are expanded to see what it does.
+const MAX_EXPANSIONS: usize = 24;
 
 pub(super) struct Cache<K, V>(RefCell<FxHashMap<K, V>>);
 
@@ -49,6 +52,7 @@ pub struct Analysis<'f> {
     facts: &'f Facts<'f>,
     nesting: Cell<usize>,
     pub(super) bodies: Cache<(SourceId, Tok), Rc<Body>>,
+    pub(super) parameters: Cache<LocKey, Parameters<'f>>,
     pub(super) scopes: Cache<ScopeKey, Rc<Scopes<'f>>>,
     pub(super) namespace_members: Cache<(Vec<u8>, FileId), Binding<'f>>,
     pub(super) class_parts: Cache<LocKey, Rc<[&'f Source]>>,
@@ -69,6 +73,7 @@ impl<'f> Analysis<'f> {
             facts,
             nesting: Cell::new(0),
             bodies: Cache::default(),
+            parameters: Cache::default(),
             scopes: Cache::default(),
             namespace_members: Cache::default(),
             class_parts: Cache::default(),
@@ -97,7 +102,9 @@ impl<'f> Analysis<'f> {
         let Origin::MacroBody(directive) = loc.source.origin else { return vec![loc] };
         let definition = Definition { file: loc.source.file, directive };
         let expansions = self.expansions_of.get(definition, || {
-            let calls = self.calls_of(definition).into_iter();
+            let (inside, outside): (Vec<Loc>, Vec<Loc>) =
+                self.calls_of(definition).into_iter().partition(|call| self.scopes(*call).is_templated);
+            let calls = inside.into_iter().take(MAX_EXPANSIONS).chain(outside.into_iter().take(MAX_EXPANSIONS / 4));
             calls.filter_map(|call| self.expansion_with(call, Some(definition))).collect()
         });
         let copies: Vec<Loc> = expansions.iter().flat_map(|expansion| expansion.copies_of(loc.place())).collect();

@@ -111,9 +111,14 @@ impl<'f> Loc<'f> {
             (Kind::RParen, Some(opener)) => match opener.before() {
                 Kind::Noexcept => true,
                 Kind::RBracket if code.partner(opener.at - 1).and_then(|open| code.lambda_body(open)).is_some() => true,
-                _ => code
-                    .decl_at(self.at)
-                    .is_some_and(|decl| decl.parameters == opener.at && !decl.type_name().is_empty()),
+                _ => code.decl_at(self.at).is_some_and(|decl| {
+                    decl.parameters == opener.at
+                        || decl.kind != DeclKind::Function
+                            && decl.initializer == 0
+                            && decl.kind != DeclKind::Alias
+                            && decl.is_template(code)
+                            && decl.body == 0
+                }),
             },
             _ => false,
         }

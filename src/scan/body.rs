@@ -1,6 +1,8 @@
 //! The statements and local names of one declaration, read when somebody asks.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 
 use super::MAX_DEPTH;
 use super::code::{Code, Tok, Toks};
@@ -44,7 +46,8 @@ pub struct Body {
     /// Each before those inside it.
     pub statements: Vec<Statement>,
     pub locals: Vec<Local>,
-    by_name: FxHashMap<Box<[u8]>, Vec<usize>>,
+    /// The hash of each local's name with its position, in order.
+    by_name: Vec<(u64, usize)>,
 }
 
 impl Body {
@@ -61,21 +64,25 @@ impl Body {
         reader.finish()
     }
 
+    fn named(&self, name: &[u8]) -> impl Iterator<Item = &Local> + use<'_> {
+        let key = FxBuildHasher.hash_one(name);
+        let rest = &self.by_name[self.by_name.partition_point(|(hash, _)| *hash < key)..];
+        rest.iter().take_while(move |(hash, _)| *hash == key).map(|(_, index)| &self.locals[*index])
+    }
+
     /// The innermost local of this name that is in scope at `at`.
     pub fn local(&self, name: &[u8], at: Tok) -> Option<&Local> {
-        let named = self.by_name.get(name)?.iter().map(|&index| &self.locals[index]);
-        named.filter(|local| local.scope.contains(&at)).max_by_key(|local| local.scope.start)
+        self.named(name).filter(|local| local.scope.contains(&at)).max_by_key(|local| local.scope.start)
     }
 
     /// Whether the token is the name in the declaration of a local.
     pub fn declares(&self, name: &[u8], at: Tok) -> bool {
-        self.by_name.get(name).is_some_and(|named| named.iter().any(|&index| self.locals[index].decl.name == at))
+        self.named(name).any(|local| local.decl.name == at)
     }
 
     /// The macro calls and using-directives that may have brought further names into scope at `at`.
     pub fn unnamed(&self, at: Tok) -> impl Iterator<Item = &Decl> {
-        let unnamed = self.by_name.get(&b""[..]).into_iter().flatten().map(|&index| &self.locals[index]);
-        unnamed.filter(move |local| local.scope.contains(&at)).map(|local| &local.decl)
+        self.named(b"").filter(move |local| local.scope.contains(&at)).map(|local| &local.decl)
     }
 
     /// The statements that hold a token, innermost first, each with its number.
@@ -105,8 +112,9 @@ impl Reader<'_> {
         for (index, local) in self.body.locals.iter().enumerate() {
             let unnamed = matches!(local.decl.kind, DeclKind::MacroCall | DeclKind::UsingNamespace);
             let name = if unnamed { b"" } else { self.code.text(local.decl.name) };
-            self.body.by_name.entry(name.into()).or_default().push(index);
+            self.body.by_name.push((FxBuildHasher.hash_one(name), index));
         }
+        self.body.by_name.sort_unstable();
         self.body
     }
 

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::table::{Group, TOOLKIT, WORDS};
-use crate::facts::conditions::{Premises, Reader, Set, World};
+use crate::facts::conditions::{Premises, Reader, Set, World, is_platform_macro, macros_in, spelled};
 use crate::facts::{Answer, Facts, FileId, FileSet, Language, Memo, Place, Role, build};
 use crate::scan::{DirectiveKind, Kind};
 
@@ -21,7 +21,8 @@ impl<'f> Facts<'f> {
     pub(super) fn host(&'f self) -> &'f Host {
         self.host.get_or_init(|| {
             let fixed = WORDS.undefined.iter().map(|name| (name.clone().into_bytes(), None)).collect();
-            let mut reader = Reader::new(self, Premises { fixed, ..Premises::default() });
+            let mut reader =
+                Reader::new(self, Premises { fixed, variables: self.options_around_device_files(), library: None });
             let own = self.project.files().filter(|(_, file)| !file.foreign);
             let candidates = own.filter(|(id, file)| match file.role {
                 Role::Source(language) => language != Language::Device && !self.is_built_as_cuda(*id),
@@ -42,6 +43,26 @@ impl<'f> Facts<'f> {
             let world = world.with_files(&mut reader, doubtful.iter());
             Host { world, roots, doubtful, providers: Memo::default() }
         })
+    }
+
+    /// The build options that decide whether one source includes another, as `#ifndef WITH_CUDA` does for a `.cu` file.
+    /// They are followed exactly, because the included file tests them too.
+    fn options_around_device_files(&self) -> Vec<Vec<u8>> {
+        let sources = self.project.files().filter(|(_, file)| matches!(file.role, Role::Source(_)));
+        let mut options = Vec::new();
+        for edge in sources.flat_map(|(id, _)| self.graph().to(id)) {
+            let (file, outline) = (self.file(edge.from), &self.file(edge.from).outline);
+            let arms =
+                outline.enclosing(outline.directives[edge.directive].branch).flat_map(|branch| outline.group(branch));
+            for test in arms.filter_map(|arm| spelled(file, arm)) {
+                let is_option = |name: &&[u8]| !is_platform_macro(name) && !options.contains(&name.to_vec());
+                let new: Vec<Vec<u8>> =
+                    macros_in(test.as_bytes()).into_iter().filter(is_option).map(<[u8]>::to_vec).collect();
+                options.extend(new);
+            }
+        }
+        options.truncate(12);
+        options
     }
 
     fn is_built_as_cuda(&self, id: FileId) -> bool {

@@ -154,7 +154,7 @@ impl<'f> Judge<'_, 'f> {
         if names_namespace && missing.contains(&loc.text()) {
             let is_declared =
                 loc.after() == Kind::Scope && !analysis.guessing().name(loc.to(loc.at + 2)).binding.entities.is_empty();
-            return (!is_declared && analysis.strictly().name(loc).binding.entities.is_empty()).into();
+            return (!is_declared && analysis.guessing().name(loc).binding.entities.is_empty()).into();
         }
         let is_unqualified = loc.selector().is_none();
         let binding = analysis.guessing().name(loc).binding;
@@ -320,12 +320,14 @@ impl<'f> Analysis<'f> {
     /// The includes of toolkit headers that the host reads and rejects.
     fn device_includes(&self, host: &Host, id: FileId) -> Vec<usize> {
         let file = self.file(id);
-        let read = file.outline.live().filter(|(_, line)| host.reads(self, Place { file: id, offset: line.span.start }));
+        let read =
+            file.outline.live().filter(|(_, line)| host.reads(self, Place { file: id, offset: line.span.start }));
         // Between angle brackets, the toolkit's own copy of a header may come before the project's.
-        let includes: Vec<(usize, &[u8])> = (read.filter_map(|(index, line)| Some((index, line.include(&file.bytes)?))))
-            .filter(|(index, include)| !include.quoted || self.graph().targets(id, *index).next().is_none())
-            .map(|(index, include)| (index, include.header.of(&file.bytes)))
-            .collect();
+        let includes: Vec<(usize, &[u8])> = (read
+            .filter_map(|(index, line)| Some((index, line.include(&file.bytes)?))))
+        .filter(|(index, include)| !include.quoted || self.graph().targets(id, *index).next().is_none())
+        .map(|(index, include)| (index, include.header.of(&file.bytes)))
+        .collect();
         let is_rejected = |header: &[u8]| TOOLKIT.device_headers.matches(header);
         // Then the same goes for its neighbours, which clash with the project's copies that other files include.
         let is_second_copy = |index: usize, header: &[u8]| {
@@ -334,12 +336,18 @@ impl<'f> Analysis<'f> {
                 from.outline.directives[edge.directive].include(&from.bytes).is_some_and(|include| include.quoted)
             };
             let mut libraries = TOOLKIT.libraries.iter().filter(|library| library.headers.matches(header));
-            libraries.any(|library| includes.iter().any(|(_, other)| library.headers.matches(other) && is_rejected(other)))
+            libraries
+                .any(|library| includes.iter().any(|(_, other)| library.headers.matches(other) && is_rejected(other)))
                 && self.graph().targets(id, index).any(|copy| {
-                    self.source(copy).code.decls.iter().any(|decl| decl.kind == DeclKind::Class) && self.graph().to(copy).iter().any(is_quoted)
+                    self.source(copy).code.decls.iter().any(|decl| decl.kind == DeclKind::Class)
+                        && self.graph().to(copy).iter().any(is_quoted)
                 })
         };
-        includes.iter().filter(|(index, header)| is_rejected(header) || is_second_copy(*index, header)).map(|(index, _)| *index).collect()
+        includes
+            .iter()
+            .filter(|(index, header)| is_rejected(header) || is_second_copy(*index, header))
+            .map(|(index, _)| *index)
+            .collect()
     }
 
     /// `typedef Scan<T> Scan;` changes the meaning of a name within its class, which nvcc allows and g++ does not.
@@ -348,8 +356,10 @@ impl<'f> Analysis<'f> {
         let mut names = alias.decl.type_name().map(|at| alias.source.at(at));
         let reused = names.find(|loc| loc.text() == alias.name() && loc.selector().is_none())?;
         let class = alias.parent().filter(|class| class.kind() == DeclKind::Class)?;
-        let mut functions = code.members(Some(&class.decl)).filter(|member| member.kind == DeclKind::Function).peekable();
-        let is_for_device = functions.peek().is_some() && functions.all(|&member| self.space_of(&class.with(member)) == Space::Device);
+        let mut functions =
+            code.members(Some(&class.decl)).filter(|member| member.kind == DeclKind::Function).peekable();
+        let is_for_device =
+            functions.peek().is_some() && functions.all(|&member| self.space_of(&class.with(member)) == Space::Device);
         Some(reused).filter(|_| is_for_device)
     }
 }

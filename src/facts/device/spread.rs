@@ -309,13 +309,13 @@ impl<'a, 'f> Spreader<'a, 'f> {
                 .filter(|loc| loc.kind() == Kind::Ident && self.is_read(*loc))
                 .collect::<Vec<_>>()
             {
-                let binding = analysis.strictly().name(loc).binding;
+                let binding = analysis.guessing().name(loc).binding;
                 let is_lost = |entity: &Entity| {
                     !kept.contains(entity.source.file) && analysis.included(file).contains(entity.source.file)
                 };
-                if let Some(first) =
-                    binding.entities.first().filter(|_| binding.class.is_none() && binding.entities.iter().all(is_lost))
-                {
+                if let Some(first) = binding.entities.first().filter(|_| {
+                    binding.class.is_none() && !binding.is_instantiated && binding.entities.iter().all(is_lost)
+                }) {
                     let brought = |(from, directive): &&&(FileId, usize)| {
                         kept.contains(*from)
                             && graph

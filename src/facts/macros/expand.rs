@@ -1,6 +1,9 @@
 //! Expands one macro call, and remembers where each token of the result was written.
 
 use std::borrow::Cow;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::Definition;
 use crate::facts::{Facts, FileId, Place};
@@ -8,7 +11,7 @@ use crate::scan::{Kind, words};
 use crate::text::Span;
 
 /// Tokens that one call may produce, counting those of every intermediate step.
-const BUDGET: usize = 20_000;
+const BUDGET: usize = 6_000;
 const MAX_NESTING: usize = 48;
 
 #[derive(Clone)]
@@ -31,6 +34,15 @@ struct Expander<'a, 'p> {
     chosen: Option<Definition>,
     active: Vec<Definition>,
     budget: usize,
+    known: FxHashMap<Cow<'p, [u8]>, Option<Rc<Macro<'p>>>>,
+}
+
+struct Macro<'p> {
+    definition: Definition,
+    /// `None` for an object-like macro.
+    parameters: Option<Vec<&'p [u8]>>,
+    is_variadic: bool,
+    body: Vec<Token<'p>>,
 }
 
 /// The text, and for each token that was written somewhere, its offset and that place. `None` if it is too large.
@@ -40,7 +52,8 @@ pub(super) fn expand(
     span: Span,
     chosen: Option<Definition>,
 ) -> Option<(Vec<u8>, Vec<(usize, Place)>)> {
-    let mut expander = Expander { facts, call, chosen, active: Vec::new(), budget: BUDGET };
+    let mut expander =
+        Expander { facts, call, chosen, active: Vec::new(), budget: BUDGET, known: FxHashMap::default() };
     let tokens = expander.rescan(expander.lex(call.file, span), 0)?;
     if tokens.first().is_some_and(|first| first.place == Some(call)) {
         return None;
@@ -73,42 +86,54 @@ impl<'p> Expander<'_, 'p> {
             .collect()
     }
 
-    fn definition(&self, token: &Token) -> Option<Definition> {
-        let is_macro = token.kind == Kind::Ident
-            && !token.spent
-            && self.facts.project.shapes().expands(&token.text, self.call.file.index());
-        if !is_macro {
+    fn named(&mut self, token: &Token<'p>) -> Option<Rc<Macro<'p>>> {
+        if token.kind != Kind::Ident
+            || token.spent
+            || !self.facts.project.shapes().expands(&token.text, self.call.file.index())
+        {
             return None;
         }
-        let candidates = self.facts.definitions_at(&token.text, self.call);
+        if !self.known.contains_key(&token.text) {
+            self.known.insert(token.text.clone(), self.read(&token.text).map(Rc::new));
+        }
+        self.known[&token.text].clone()
+    }
+
+    fn read(&self, name: &[u8]) -> Option<Macro<'p>> {
+        let candidates = self.facts.definitions_at(name, self.call);
         let length = |&found: &Definition| self.facts.define(found).map(|define| define.body.range().len());
-        self.chosen.filter(|chosen| candidates.contains(chosen)).or_else(|| candidates.into_iter().max_by_key(length))
+        let chosen = self.chosen.filter(|chosen| candidates.contains(chosen));
+        let definition = chosen.or_else(|| candidates.into_iter().max_by_key(length))?;
+        let define = self.facts.define(definition)?;
+        let mut names = self.facts.macro_parameters(definition);
+        let is_variadic = names.pop_if(|last| *last == b"...").is_some();
+        names.extend(is_variadic.then_some(&b"__VA_ARGS__"[..]));
+        let body = self.lex(definition.file, define.body);
+        Some(Macro { definition, parameters: define.parameters.map(|_| names), is_variadic, body })
     }
 
     fn rescan(&mut self, tokens: Vec<Token<'p>>, nesting: usize) -> Option<Vec<Token<'p>>> {
         let mut pending: Vec<Pending> = tokens.into_iter().rev().map(Pending::Token).collect();
         let mut done = Vec::new();
         while let Some(mut token) = self.next(&mut pending) {
-            let Some((definition, define)) =
-                self.definition(&token).and_then(|found| Some((found, self.facts.define(found)?)))
-            else {
+            let Some(found) = self.named(&token) else {
                 done.push(token);
                 continue;
             };
-            token.spent = self.active.contains(&definition);
+            token.spent = self.active.contains(&found.definition);
             let is_called = pending.iter().rev().find_map(|next| match next {
                 Pending::Token(next) => Some(next.kind == Kind::LParen),
                 Pending::EndOfMacro => None,
             });
-            if token.spent || define.parameters.is_some() && is_called != Some(true) {
+            if token.spent || found.parameters.is_some() && is_called != Some(true) {
                 done.push(token);
                 continue;
             }
-            let (names, is_variadic) = parameter_names(self.facts.macro_parameters(definition));
-            let most = if is_variadic { names.len() } else { usize::MAX };
-            let arguments = if define.parameters.is_some() { self.arguments(&mut pending, most)? } else { Vec::new() };
-            let body = self.substitute(&self.lex(definition.file, define.body), &names, &arguments, nesting)?;
-            self.active.push(definition);
+            let names = found.parameters.as_deref().unwrap_or_default();
+            let most = if found.is_variadic { names.len() } else { usize::MAX };
+            let arguments = if found.parameters.is_some() { self.arguments(&mut pending, most)? } else { Vec::new() };
+            let body = self.substitute(&found.body, names, &arguments, nesting)?;
+            self.active.push(found.definition);
             pending.push(Pending::EndOfMacro);
             pending.extend(body.into_iter().rev().map(Pending::Token));
         }
@@ -157,6 +182,12 @@ impl<'p> Expander<'_, 'p> {
             let argument = position.map(|position| arguments.get(position).cloned().unwrap_or_default());
             let mut part = match argument {
                 _ if matches!(token.kind, Kind::Paste | Kind::Hash) => continue,
+                None if before != Some(Kind::Paste) => {
+                    self.budget = self.budget.checked_sub(1)?;
+                    result.push(token.clone());
+                    left_is_empty = false;
+                    continue;
+                }
                 None => vec![token.clone()],
                 Some(_) if before == Some(Kind::Hash) => vec![made(b"\"\"".to_vec())],
                 Some(argument) if before == Some(Kind::Paste) || after == Some(Kind::Paste) => argument,
@@ -186,12 +217,4 @@ impl<'p> Expander<'_, 'p> {
 fn made<'p>(text: Vec<u8>) -> Token<'p> {
     let kind = words(&text, Span::new(0, text.len())).first().map_or(Kind::Punct, |word| word.kind);
     Token { kind, text: Cow::Owned(text), place: None, spent: false }
-}
-
-fn parameter_names(mut names: Vec<&[u8]>) -> (Vec<&[u8]>, bool) {
-    let is_variadic = names.pop_if(|last| *last == b"...").is_some();
-    if is_variadic {
-        names.push(b"__VA_ARGS__");
-    }
-    (names, is_variadic)
 }

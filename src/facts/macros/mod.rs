@@ -15,6 +15,9 @@ use crate::text::Span;
 /// A macro with thousands of calls shows what it does in the first few hundred.
 const MAX_CALLS: usize = 256;
 
+/// Through how many other macros a call is followed.
+const MAX_WRAPPERS: usize = 4;
+
 /// A `#define` or `#cmakedefine`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Definition {
@@ -140,16 +143,18 @@ impl<'p> Facts<'p> {
     /// The calls in files that expand a macro, directly or through other macros.
     pub fn calls_of(&self, definition: Definition) -> Vec<Loc<'_>> {
         let uses = self.macro_uses.get_or_init(|| Uses::new(self));
-        let mut names = vec![self.macro_name(definition)];
-        let mut seen: FxHashSet<&[u8]> = names.iter().copied().collect();
+        let mut names = vec![(self.macro_name(definition), 0)];
+        let mut seen: FxHashSet<&[u8]> = FxHashSet::from_iter([names[0].0]);
         let mut calls = Vec::new();
         let mut next = 0;
-        while let Some(&name) = names.get(next).filter(|_| calls.len() < MAX_CALLS) {
+        while let Some(&(name, depth)) = names.get(next).filter(|_| calls.len() < MAX_CALLS) {
             next += 1;
             let direct = uses.calls.get(name).into_iter().flatten().take(MAX_CALLS);
             calls.extend(direct.map(|&(file, at)| self.source(file).at(at)));
             let outer = uses.bodies.get(name).into_iter().flatten().map(|&outer| self.macro_name(outer));
-            names.extend(outer.filter(|&outer| seen.insert(outer)));
+            names.extend(
+                outer.filter(|&outer| depth < MAX_WRAPPERS && seen.insert(outer)).map(|outer| (outer, depth + 1)),
+            );
         }
         calls
     }

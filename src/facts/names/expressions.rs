@@ -1,6 +1,7 @@
 //! The types of expressions, and whether their values depend on a template parameter.
 
 use super::types::{Dependence, Named, Resolver, Type};
+use crate::facts::device::is_device_builtin;
 use crate::facts::{Entity, Loc, Source};
 use crate::scan::{Code, DeclKind, Kind, Tok, Toks, Traits};
 
@@ -82,12 +83,14 @@ impl<'f> Resolver<'_, 'f> {
             return self.expression(expansion, expansion.code.all());
         }
         let named = self.name(name);
-        if named.binding.is_empty() && name.selector().is_none() && name.after() != Kind::LParen {
-            // It may be a member of a dependent base, or come from a macro that could not be read.
-            let in_class =
-                self.analysis.classes_around(name).first().is_some_and(|class| self.analysis.is_templated(class));
-            let is_unknown = in_class && !self.analysis.member_kinds(name.text()).is_empty();
-            return Type::of(if is_unknown { Dependence::Unknown } else { self.arguments(name) });
+        let is_object = matches!(name.after(), Kind::Dot | Kind::Arrow) && name.selector().is_none();
+        // It may be a member of a dependent base, or come from a macro outside the project.
+        if is_object
+            && named.binding.is_empty()
+            && self.analysis.scopes(name).is_templated
+            && self.analysis.lookup(name).is_empty()
+        {
+            return Type::of(if is_device_builtin(name.text()) { Dependence::No } else { Dependence::Unknown });
         }
         self.value_of(&named, name)
     }
@@ -149,7 +152,15 @@ impl<'f> Resolver<'_, 'f> {
     }
 
     fn called(self, name: Loc<'f>, open: Tok) -> Type<'f> {
-        let named = self.name(name);
+        let mut named = self.name(name);
+        let is_on_object = name.selector().is_some_and(|selector| selector.kind() != Kind::Scope);
+        if !self.guess && named.binding.is_empty() && named.scope == Dependence::No && !is_on_object {
+            // Dependent arguments make a call dependent, but not a cast.
+            let found = self.analysis.guessing().name(name);
+            named = Some(found)
+                .filter(|found| found.binding.entities.first().is_some_and(|first| first.decl.is_type()))
+                .unwrap_or(named);
+        }
         let binding = &named.binding;
         let first = binding.entities.first();
         if first.is_some_and(|first| first.decl.is_type()) {
@@ -174,8 +185,8 @@ impl<'f> Resolver<'_, 'f> {
 
     fn constructed(self, name: Loc<'f>, open: Tok) -> Type<'f> {
         let mut made = self.type_named(name);
-        let is_deduced = name.template_arguments().is_none() && !made.is_exact;
-        if is_deduced && made.classes.first().is_some_and(Entity::is_template) {
+        let is_deduced = made.dependent != Dependence::Yes && name.template_arguments().is_none() && !made.is_exact;
+        if is_deduced && self.analysis.guessing().name(name).binding.entities.first().is_some_and(Entity::is_template) {
             made.dependent = made.dependent.or(|| self.expression(name.source, name.code().inside(open)).dependent);
         }
         made

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::scopes::Frame;
+use super::scopes::{Frame, Scopes};
 use super::symbols::outward;
 use crate::facts::{Analysis, Entity, FileId, Loc, Role, Source};
 use crate::scan::{DeclKind, Kind};
@@ -29,37 +29,55 @@ impl<'f> Binding<'f> {
     }
 }
 
+/// Before `::`, only types and namespaces count.
+fn fits(entity: &Entity, loc: Loc) -> bool {
+    loc.after() != Kind::Scope
+        || entity.decl.is_type()
+        || matches!(entity.kind(), DeclKind::Using | DeclKind::NamespaceAlias)
+}
+
 impl<'f> Analysis<'f> {
     /// What the name at `loc` means there, taken as unqualified. Dependent bases are not searched.
     pub fn lookup(&self, loc: Loc<'f>) -> Binding<'f> {
-        let name = loc.text();
         let scopes = self.scopes(loc);
-        // Before `::`, only types and namespaces count.
-        let qualifies = loc.after() == Kind::Scope;
-        let fits = |entity: &Entity| {
-            !qualifies || entity.decl.is_type() || matches!(entity.kind(), DeclKind::Using | DeclKind::NamespaceAlias)
-        };
+        let inner = self.lookup_in(&scopes, loc);
+        if !inner.is_empty() {
+            return inner;
+        }
+        let is_global =
+            |found: &Binding| found.namespace.is_some() || found.entities.iter().any(|entity| fits(entity, loc));
+        (outward(&scopes.namespace).map(|path| self.in_namespace(path, loc.text(), loc.source.file)).find(is_global))
+            .unwrap_or_else(|| self.through_directives(loc, &scopes.namespace))
+    }
+
+    /// The same without namespaces, whose members never depend on a template parameter.
+    pub(in crate::facts) fn lookup_inside(&self, loc: Loc<'f>) -> Binding<'f> {
+        self.lookup_in(&self.scopes(loc), loc)
+    }
+
+    fn lookup_in(&self, scopes: &Scopes<'f>, loc: Loc<'f>) -> Binding<'f> {
+        let name = loc.text();
         for frame in &scopes.frames {
             let mut found = match frame {
                 Frame::Locals { source, decl } => {
                     Binding::of(self.local(loc, source, decl.as_ref()).into_iter().collect())
                 }
-                Frame::Parameters(all) => Binding::of(all.iter().filter(|one| one.name() == name).copied().collect()),
+                Frame::Parameters(all) => match all.iter().find(|(spelled, _)| *spelled == name) {
+                    Some((_, parameter)) => Binding::of(vec![*parameter]),
+                    None => continue,
+                },
                 Frame::Class { class, .. } => {
                     let mut found = self.own_member(class, name);
                     found.entities.retain(|member| found.is_instantiated || self.is_declared_for(member, loc));
                     Binding { class: Some(*class), ..found }
                 }
             };
-            found.entities.retain(fits);
+            found.entities.retain(|entity| fits(entity, loc));
             if !found.is_empty() {
                 return found;
             }
         }
-        let is_global = |found: &Binding| found.namespace.is_some() || found.entities.iter().any(fits);
-        let file = loc.source.file;
-        (outward(&scopes.namespace).map(|path| self.in_namespace(path, name, file)).find(is_global))
-            .unwrap_or_else(|| self.through_directives(loc, &scopes.namespace))
+        Binding::default()
     }
 
     fn position_in(&self, loc: Loc<'f>, source: &Source) -> Option<Loc<'f>> {

@@ -12,7 +12,7 @@ mod uses;
 pub(super) use expressions::is_cast_at;
 pub use lookup::Binding;
 pub use members::Base;
-pub(super) use scopes::Scopes;
+pub(super) use scopes::{Parameters, Scopes};
 pub use symbols::Kinds;
 pub(super) use symbols::Symbols;
 pub use types::{Dependence, Type};

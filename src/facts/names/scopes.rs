@@ -8,12 +8,15 @@ use crate::scan::{Body, DeclKind, Kind, Tok, Traits};
 /// Files that include each other inside classes must not nest for ever.
 const MAX_SOURCES: usize = 8;
 
+/// Each with its name.
+pub type Parameters<'f> = Rc<[(&'f [u8], Entity<'f>)]>;
+
 #[derive(Clone)]
 pub enum Frame<'f> {
     /// The locals of a declaration, or of a text that consists of statements.
     Locals { source: &'f Source, decl: Option<Entity<'f>> },
     /// The template parameters of a declaration.
-    Parameters(Vec<Entity<'f>>),
+    Parameters(Parameters<'f>),
     /// A class, with the part of a qualifier that names it if it is entered from outside.
     Class { class: Entity<'f>, qualifier: Option<Loc<'f>> },
 }
@@ -97,7 +100,7 @@ impl<'f> Analysis<'f> {
         let mut namespace = innermost.namespace();
         for entity in std::iter::successors(Some(innermost), Entity::parent) {
             match entity.kind() {
-                DeclKind::Function | DeclKind::Variable => {
+                DeclKind::Function | DeclKind::Variable if loc.at > entity.decl.name || entity.decl.name == 0 => {
                     scopes.frames.push(Frame::Locals { source: loc.source, decl: Some(entity) });
                 }
                 DeclKind::Class if entity.decl.body != 0 && loc.at > entity.decl.body => {
@@ -105,9 +108,8 @@ impl<'f> Analysis<'f> {
                 }
                 _ => {}
             }
-            let heads = entity.decl.heads(code).flat_map(|head| code.template_parameters(head));
-            let parameters: Vec<Entity> = heads.map(|parameter| entity.with(parameter)).collect();
-            if !parameters.is_empty() {
+            let parameters = self.template_parameters(&entity);
+            if let Some(parameters) = parameters.filter(|parameters| !parameters.is_empty()) {
                 scopes.is_templated = true;
                 scopes.frames.push(Frame::Parameters(parameters));
             }
@@ -126,6 +128,15 @@ impl<'f> Analysis<'f> {
                 scopes.namespace.extend(b"::".iter().chain(&inner));
             }
         }
+    }
+
+    fn template_parameters(&self, entity: &Entity<'f>) -> Option<Parameters<'f>> {
+        let code = entity.code();
+        let read = || {
+            let all = entity.decl.heads(code).flat_map(|head| code.template_parameters(head));
+            all.map(|parameter| (code.text(parameter.name), entity.with(parameter))).collect()
+        };
+        entity.is_template().then(|| self.parameters.get((entity.source.id, entity.decl.first), read))
     }
 
     /// The classes that the qualifier of a declared name goes through, innermost first, each with its part.

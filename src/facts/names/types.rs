@@ -94,7 +94,8 @@ pub struct Named<'f> {
 #[derive(Clone, Copy)]
 pub struct Resolver<'a, 'f> {
     pub(super) analysis: &'a Analysis<'f>,
-    /// Also look into dependent classes, for what their members are likely to be. Dependence does not need that.
+    /// Also look into namespaces, and into dependent classes for what their members are likely to be.
+    /// Dependence needs neither.
     pub(super) guess: bool,
 }
 
@@ -120,7 +121,11 @@ impl<'f> Resolver<'_, 'f> {
 
     fn resolve(self, loc: Loc<'f>) -> Named<'f> {
         let Some(selector) = loc.selector() else {
-            return self.followed(self.analysis.lookup(loc));
+            return self.followed(if self.guess {
+                self.analysis.lookup(loc)
+            } else {
+                self.analysis.lookup_inside(loc)
+            });
         };
         if selector.kind() != Kind::Scope {
             // In `object.Base<T>::f()`, the class is also looked for around the expression.
@@ -136,7 +141,8 @@ impl<'f> Resolver<'_, 'f> {
         let Some(part) = loc.code().part_before(selector.at).map(|at| loc.to(at)) else {
             return match selector.macro_before().and_then(|call| self.analysis.expansion(call)) {
                 Some(expansion) => self.member(self.type_of(expansion, expansion.code.all()), loc),
-                None => in_namespace(b""),
+                None if self.guess => in_namespace(b""),
+                None => Named::default(),
             };
         };
         if part.kind() == Kind::Decltype || part.is_macro() {
@@ -212,6 +218,14 @@ impl<'f> Resolver<'_, 'f> {
 
     pub(super) fn denoted(self, named: &Named<'f>, loc: Loc<'f>) -> Type<'f> {
         let binding = &named.binding;
+        let may_be_own = |class: &Entity| class.name() == loc.text();
+        if !self.guess
+            && binding.is_empty()
+            && named.scope == Dependence::No
+            && self.analysis.any_class_around(loc, may_be_own)
+        {
+            return self.analysis.guessing().type_named(loc);
+        }
         let types = binding.entities.iter().filter(|entity| entity.decl.is_type()).take(MAX_CANDIDATES);
         let mut denoted = types.map(|entity| self.entity_type(entity)).reduce(Type::join).unwrap_or_default();
         let has_arguments = loc.template_arguments().is_some();
@@ -263,7 +277,7 @@ impl<'f> Resolver<'_, 'f> {
             return spelled.flat_map(|at| source.code.text(at)).copied().collect();
         }
         for _ in 0..4 {
-            let Some(entity) = self.analysis.lookup(loc).entities.into_iter().next() else { break };
+            let Some(entity) = self.analysis.lookup_inside(loc).entities.into_iter().next() else { break };
             let target = match entity.kind() {
                 DeclKind::Alias if !entity.decl.is(Traits::POINTER | Traits::CONSTANT) => entity.decl.type_name(),
                 DeclKind::Variable => entity.decl.initial_value(entity.code()),
@@ -298,7 +312,8 @@ impl<'f> Resolver<'_, 'f> {
     fn declared_type(self, entity: &Entity<'f>) -> Type<'f> {
         let (source, code, decl) = (entity.source, entity.code(), &entity.decl);
         let written = decl.type_name();
-        let has_type = entity.kind() != DeclKind::Variable || !written.is_empty() && !self.is_deduced(source, &written);
+        let has_type = entity.kind() != DeclKind::Variable
+            || !written.is_empty() && (decl.initializer == 0 || !self.is_deduced(source, &written));
         let mut declared = match entity.kind() {
             DeclKind::Parameter | DeclKind::ValueParameter if code.kind(written.start) == Kind::Auto => {
                 Type::of(Dependence::Yes)
@@ -332,7 +347,7 @@ impl<'f> Resolver<'_, 'f> {
         last.kind() == Kind::Auto
             || last.before() == Kind::Auto
             || last.kind() == Kind::Ident && {
-                let binding = self.name(last).binding;
+                let binding = self.analysis.guessing().name(last).binding;
                 let is_template = |first: &Entity| first.kind() == DeclKind::Class && first.is_template();
                 binding.class.is_none() && !binding.is_instantiated && binding.entities.first().is_some_and(is_template)
             }

@@ -3,7 +3,8 @@
 use super::library;
 use crate::facts::names::{Dependence, Kinds};
 use crate::facts::{Analysis, Answer, Entity, Loc, Origin, Source};
-use crate::scan::{DeclKind, Kind, StatementKind, Toks, Traits};
+use crate::scan::{DeclKind, Kind, StatementKind, Toks, Traits, is_macro_case};
+use crate::text::Span;
 
 struct Inherited<'f> {
     class: Entity<'f>,
@@ -16,9 +17,14 @@ impl<'f> Analysis<'f> {
     /// Whether the name binds to nothing where it stands, and is meant as a member of a dependent base.
     pub fn is_inherited(&self, name: Loc<'f>) -> Answer {
         let Some(inherited) = self.inherited(name) else { return Answer::No };
+        if self.is_no_code(name) {
+            return Answer::No;
+        }
         let Some(call) = name.macros_around().last() else { return self.is_unbound(name, &inherited) };
         // A macro may declare its argument, or select it from an object.
-        let Some(expansion) = self.expansion(call) else { return self.is_unbound(name, &inherited) };
+        let Some(expansion) = self.expansion(call) else {
+            return self.is_unbound(name, &inherited).and(|| Answer::Unknown);
+        };
         let copies: Vec<Loc> = expansion.copies_of(name.place()).collect();
         let as_written = if copies.is_empty() { Answer::No } else { self.is_unbound(name, &inherited) };
         copies.into_iter().fold(as_written, |all, copy| all.and(|| self.inherited(copy).is_some().into()))
@@ -28,27 +34,52 @@ impl<'f> Analysis<'f> {
     pub fn may_be_inherited(&self, name: Loc<'f>) -> bool {
         !matches!(name.source.origin, Origin::Attribute(_))
             && is_plain_use(name)
-            && !self.member_kinds(name.text()).is_empty()
+            && (!self.member_kinds(name.text()).is_empty() || self.is_logged(name))
     }
 
-    /// The stretches of a file in which the members of a class template are in scope.
-    pub fn members_of_templates(&self, source: &'f Source) -> Vec<Toks> {
-        let is_template = |class: &Entity<'f>| class.kind() == DeclKind::Class && self.is_templated(class);
-        if self.outer(source).is_some_and(|outer| self.any_class_around(outer, is_template)) {
-            return vec![source.code.all()];
+    /// Whether a compiler said that it does not know the name here.
+    fn is_logged(&self, name: Loc<'f>) -> bool {
+        let place = name.place();
+        let mut errors = self.project.hints.errors_at(place.file, Span::new(place.offset, place.offset + 1));
+        errors.any(|error| error.undeclared.iter().chain(&error.names).any(|logged| logged.as_bytes() == name.text()))
+    }
+
+    /// What the members of that name are in the classes that are compiled together with a file.
+    fn nearby_kinds(&self, name: Loc<'f>) -> Kinds {
+        let file = name.source.file;
+        let includers = self.graph().to(file).iter().take(8).map(|edge| edge.from);
+        let units: Vec<_> = includers.chain([file]).map(|unit| self.included(unit)).collect();
+        let is_near = |member: &Entity| {
+            units.iter().any(|unit| unit.contains(member.source.file))
+                || self.included(member.source.file).contains(file)
+        };
+        Kinds::of(self.members_named(name.text()).filter(is_near))
+    }
+
+    /// The names of a file that are worth a lookup, as far as their classes tell.
+    pub fn names_in_class_templates(&self, source: &'f Source) -> Vec<Loc<'f>> {
+        let mut names = Vec::new();
+        let mut add = |tokens: Toks, classes: &[Entity<'f>]| {
+            let is_derived = classes.iter().any(|class| self.has_dependent_base(class));
+            let all = tokens.filter(|&at| source.code.kind(at) == Kind::Ident).map(|at| source.at(at));
+            names.extend(all.filter(|&name| is_derived || is_empty_call(name) && name.selector().is_none()));
+        };
+        if let Some(outer) = self.outer(source) {
+            add(source.code.all(), &self.classes_around(outer));
         }
-        let mut stretches: Vec<Toks> = Vec::new();
-        for &decl in &source.code.decls {
-            let entity = Entity { source, decl };
-            let is_member = || decl.is_qualified(&source.code) && decl.is_template(&source.code);
-            if stretches.last().is_none_or(|last| last.end <= decl.first)
-                && (is_template(&entity)
-                    || is_member() && self.owners(&entity).iter().any(|(class, _)| is_template(class)))
-            {
-                stretches.push(decl.tokens());
+        for entity in source.code.decls.iter().map(|&decl| Entity { source, decl }) {
+            if entity.kind() == DeclKind::Class && entity.decl.body != 0 && self.is_templated(&entity) {
+                add(entity.decl.tokens(), &[entity]);
+            } else if entity.decl.is_qualified(&source.code) && entity.is_template() {
+                add(
+                    entity.decl.tokens(),
+                    &self.owners(&entity).into_iter().map(|(class, _)| class).collect::<Vec<_>>(),
+                );
             }
         }
-        stretches
+        names.sort_by_key(|name| name.at);
+        names.dedup_by_key(|name| name.at);
+        names
     }
 
     fn inherited(&self, name: Loc<'f>) -> Option<Inherited<'f>> {
@@ -80,12 +111,10 @@ impl<'f> Analysis<'f> {
             })
         };
         let found = derived.find_map(in_base).or_else(|| {
-            let kinds = self.member_kinds(name.text());
-            (!kinds.contains(Kinds::TYPE) && self.has_unknown_base(&innermost)).then_some(Inherited {
-                class: innermost,
-                base: None,
-                kinds,
-            })
+            let kinds = self.nearby_kinds(name);
+            let is_value = !kinds.contains(Kinds::TYPE)
+                && (!kinds.is_empty() || self.is_logged(name) && name.after() != Kind::Ident);
+            (is_value && self.has_unknown_base(&innermost)).then_some(Inherited { class: innermost, base: None, kinds })
         });
         // Where a declaration spells its type, a function or a field can only be the operand of `decltype` or `sizeof`.
         found.filter(|found| {
@@ -120,7 +149,10 @@ impl<'f> Analysis<'f> {
         };
         let is_builtin_variable = name.after() == Kind::Dot && crate::facts::device::is_device_builtin(name.text());
         let is_misfit = is_empty_call(name) && found.class.is_none() && found.entities.iter().all(needs_arguments);
-        !found.is_empty() && !is_misfit || name.is_macro() || is_builtin_variable
+        // A header that only might be included gives way to the word of a compiler.
+        let is_remote = |entity: &Entity| !self.included(name.source.file).contains(entity.source.file);
+        let is_refuted = found.class.is_none() && found.entities.iter().all(is_remote) && self.is_logged(name);
+        !found.is_empty() && !is_misfit && !is_refuted || name.is_macro() || is_builtin_variable
     }
 
     /// The member function that `int rows = rows();` calls: the local that hides it is a number.
@@ -142,7 +174,7 @@ impl<'f> Analysis<'f> {
             if entity.decl.is(Traits::POINTER) || last.kind() != Kind::Ident {
                 return !entity.decl.is(Traits::POINTER) && last.kind() == Kind::Builtin;
             }
-            match self.strictly().name(last).binding.entities.first() {
+            match self.guessing().name(last).binding.entities.first() {
                 Some(alias) if alias.kind() == DeclKind::Alias => entity = *alias,
                 found => {
                     return found.is_none()
@@ -181,7 +213,7 @@ impl<'f> Analysis<'f> {
         let is_open = has_dependent_arguments && is_free_function()
             || may_be_outside
             || is_global_elsewhere()
-            || self.follows_opaque_macro(name, &inherited.class);
+            || self.follows_opaque_macro(name, inherited);
         (!self.is_c_library(name, inherited)).and(|| if is_open { Answer::Unknown } else { Answer::Yes })
     }
 
@@ -215,11 +247,22 @@ impl<'f> Analysis<'f> {
         answer
     }
 
-    fn follows_opaque_macro(&self, name: Loc<'f>, class: &Entity<'f>) -> bool {
-        let is_opaque = |call: Loc<'f>| self.definitions(call.text()).is_empty();
-        let names_it = |call: Loc<'f>| call.macro_call().any(|at| call.code().text(at) == name.text());
+    /// Whether a macro that cannot be read may have declared the name, in the class or earlier in the function.
+    fn follows_opaque_macro(&self, name: Loc<'f>, inherited: &Inherited<'f>) -> bool {
+        let class = &inherited.class;
+        let is_opaque = |call: &Loc<'f>| {
+            is_macro_case(call.text()) && call.after() == Kind::LParen && self.expansion(*call).is_none()
+        };
+        let names_it = |call: &Loc<'f>| call.macro_call().any(|at| call.code().text(at) == name.text());
         let members = class.code().members(Some(&class.decl)).filter(|member| member.kind == DeclKind::MacroCall);
-        members.map(|call| class.source.at(call.name)).any(|call| is_opaque(call) && names_it(call))
+        let earlier = self.declaration(name).map_or(0..0, |user| user.decl.first..name.at).map(|at| name.to(at));
+        let mut calls = members
+            .map(|call| class.source.at(call.name))
+            .chain(earlier.filter(|call| !call.macro_call().contains(&name.at)));
+        calls.any(|call| {
+            let is_assertion = !call.is_macro() && inherited.base.is_some() && self.is_in_body(call);
+            is_opaque(&call) && !is_assertion && (names_it(&call) || inherited.base.is_none() && call.is_macro())
+        })
     }
 
     /// What must stand before an inherited name: `this->`, or a qualifier where there is no `this` to use.

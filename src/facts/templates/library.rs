@@ -39,12 +39,19 @@ fn lists(list: &str, name: &[u8]) -> bool {
 
 /// What the standard library's members of that name are.
 pub fn kinds(name: &[u8]) -> Kinds {
-    let tables = [
-        (&TABLE.member_templates, Kinds::TEMPLATE),
-        (&TABLE.member_types, Kinds::TYPE),
-        (&TABLE.member_values, Kinds::STATIC),
-    ];
-    tables.into_iter().filter(|(list, _)| lists(list, name)).map(|(_, kinds)| kinds).collect()
+    static KINDS: LazyLock<FxHashMap<&[u8], Kinds>> = LazyLock::new(|| {
+        let tables = [
+            (&TABLE.member_templates, Kinds::TEMPLATE),
+            (&TABLE.member_types, Kinds::TYPE),
+            (&TABLE.member_values, Kinds::STATIC),
+        ];
+        let mut kinds: FxHashMap<_, Kinds> = FxHashMap::default();
+        for (list, kind) in tables {
+            list.split_ascii_whitespace().for_each(|name| *kinds.entry(name.as_bytes()).or_default() |= kind);
+        }
+        kinds
+    });
+    KINDS.get(name).copied().unwrap_or_default()
 }
 
 /// Whether a template from outside takes a type in this position.

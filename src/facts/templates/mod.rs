@@ -7,7 +7,7 @@ mod type_name;
 
 use super::names::Kinds;
 use super::{Analysis, Answer, Entity, Loc, Site};
-use crate::scan::DeclKind;
+use crate::scan::{DeclKind, Kind};
 
 /// What a member name is likely to be.
 struct Evidence<'f> {
@@ -30,7 +30,27 @@ impl<'f> Analysis<'f> {
         if name.selector().is_none() || self.is_declared_name(name) {
             return Answer::No;
         }
-        self.strictly().name(name).scope.into()
+        let is_whole = || (name.name_start()..=name.at).skip(1).all(|at| !self.is_parted(name.to(at)));
+        Answer::from(self.strictly().name(name).scope)
+            .and(|| (is_whole() && !self.is_documentation(name.place())).into())
+    }
+
+    /// Whether a token and the one before it lie in different arms of an `#if`, so that no build has them side by side.
+    fn is_parted(&self, loc: Loc<'f>) -> bool {
+        let outline = &self.file(loc.source.file).outline;
+        let between =
+            outline.count_until(loc.code().span(loc.at - 1).end)..outline.count_until(loc.code().span(loc.at).start);
+        loc.source.is_file() && outline.directives[between].iter().any(|line| line.kind.continues_group())
+    }
+
+    /// Whether no compiler reads a token as C++: it is for a documentation tool, or in an assembler block.
+    fn is_no_code(&self, loc: Loc<'f>) -> bool {
+        let (code, limit) = (loc.code(), loc.declaration().map_or(0, |owner| owner.decl.first));
+        let has_assembler =
+            || memchr::memmem::find(&code.bytes[code.span(limit).start..code.span(loc.at).start], b"__asm").is_some();
+        let mut groups = std::iter::successors(Some(loc.at), |&at| code.enclosing(at, limit)).skip(1);
+        self.is_documentation(loc.place())
+            || has_assembler() && groups.any(|open| code.kind(open) == Kind::LBrace && code.kind(open - 1) == Kind::Asm)
     }
 
     /// Whether it is a part of the name that a declaration declares.

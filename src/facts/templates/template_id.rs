@@ -51,7 +51,7 @@ impl<'f> Analysis<'f> {
             }
             _ if item.len() > 1 && code.kind(item.end - 1).is_indirection() => true,
             _ => code.name_from(item.start).filter(|(end, _)| *end == item.end).is_some_and(|(_, last)| {
-                let found = self.strictly().name(name.to(last)).binding.entities;
+                let found = self.guessing().name(name.to(last)).binding.entities;
                 found.first().is_some_and(|first| first.decl.is_type())
                     || code.text(last).ends_with(b"_t") && found.is_empty()
             }),

@@ -87,6 +87,22 @@ impl<'f> Analysis<'f> {
         }
     }
 
+    /// What the neighbours of a name and the index tell, without a lookup.
+    pub fn may_lack_typename(&self, last: Loc<'f>) -> bool {
+        use Kind::*;
+        let name = Name::ending_in(last);
+        let is_value = || {
+            let kinds = self.member_kinds(last.text()) | library::kinds(last.text());
+            kinds.contains(Kinds::STATIC) && !kinds.contains(Kinds::TYPE)
+        };
+        let is_argument = matches!(name.after, Comma | Greater)
+            && matches!(name.before, Less | Comma)
+            && name.list().is_some_and(|open| open.kind() == Less && !matches!(open.before(), Cast | Template));
+        name.before != Typename
+            && !matches!(name.after, Dot | Arrow | Punct | Question | CompoundAssign | Step)
+            && !(is_argument && is_value())
+    }
+
     fn is_statement_of_product(&self, last: Loc<'f>) -> bool {
         let name = Name::ending_in(last);
         name.after == Kind::Star && last.code().kind(name.tokens.end + 2) == Kind::Semi
@@ -130,6 +146,9 @@ impl<'f> Analysis<'f> {
             (LParen | Comma, _) if list.is_some_and(opens_lambda) => Position::Implied,
             (Requires | AmpAmp | Punct | Case, LBrace) => Position::Either,
             // A keyword that is written as a word, or a macro from outside, may follow a value.
+            (_, Ident) if self.is_parted(last.to(name.tokens.end)) || last.to(name.tokens.end).is_macro() => {
+                Position::Either
+            }
             (_, Ident) if is_macro_case(code.text(name.tokens.end)) && !starts_statement(name.before) => {
                 Position::Either
             }
@@ -227,6 +246,10 @@ impl<'f> Analysis<'f> {
         }
         // After a pack expansion, only a pack of parameters tells what comes.
         let follows_pack = code.find(less.at + 1..start, Kind::Ellipsis).is_some();
+        let kinds = self.member_kinds(name.last.text()) | library::kinds(name.last.text());
+        if kinds.contains(Kinds::STATIC) && !kinds.contains(Kinds::TYPE) {
+            return Position::Value;
+        }
         let index = if follows_pack { usize::MAX - 1 } else { code.items(less.at + 1..start).count() };
         match self.parameter_takes_type(less.to(less.at - 1), index) {
             Some(true) => Position::Type,

@@ -20,11 +20,12 @@ pub const DEPENDENT_TEMPLATE: Trigger = Trigger {
 pub const DEPENDENT_TYPE: Trigger = Trigger {
     name: "dependent-type",
     sites: |context, file| {
-        let looks = |name: Loc| {
-            name.selector().is_some_and(|selector| selector.kind() == Kind::Scope)
+        let is_qualified = |name: Loc| {
+            matches!(name.before(), Kind::Scope | Kind::Template)
+                && name.selector().is_some()
                 && name.after() != Kind::Scope
-                && name.to(name.name_start()).before() != Kind::Typename
         };
+        let looks = |name| is_qualified(name) && context.may_lack_typename(name);
         let holds = |name| {
             let is_told = || assumed_type::holds(context, name);
             context.is_dependent_name(name).and(|| (!is_told()).into()).and(|| context.is_type(name))
@@ -36,12 +37,9 @@ pub const DEPENDENT_TYPE: Trigger = Trigger {
 pub const INHERITED_NAME: Trigger = Trigger {
     name: "inherited-name",
     sites: |context, file| {
-        let mut sites = Vec::new();
-        let source = context.source(file);
-        for tokens in context.members_of_templates(source) {
-            let names = tokens.map(|at| source.at(at)).filter(|&name| context.is_inherited(name) != Answer::No);
-            sites.extend(names.map(Site::token));
-        }
+        let written = context.names_in_class_templates(context.source(file)).into_iter();
+        let mut sites: Vec<Site> =
+            written.filter(|&name| context.is_inherited(name) != Answer::No).map(Site::token).collect();
         let in_macro = |name: Loc| !name.source.is_file();
         let looks = |name| in_macro(name) && context.may_be_inherited(name);
         sites.extend(names(context, file, |_| true, looks, |name| context.is_inherited(name)));
