@@ -383,7 +383,9 @@ impl Code {
         match (self.kind(name), self.kind(name + 1)) {
             (Ident, Assign | LBrace) => true,
             (Ident, Colon) => self.kind_before(first, 2) == For,
-            (Ident, Semi | Comma | LParen | LBracket) => is_plain || !needs_initializer && self.kind(name - 1) == Star,
+            (Ident, Semi | Comma | LParen | LBracket) => {
+                is_plain || !needs_initializer && matches!(self.kind(name - 1), Star | Amp)
+            }
             (Ident, _) => is_plain,
             (LParen, Star | Amp) if name == type_end => {
                 self.kind(name + 2) == Ident

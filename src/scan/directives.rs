@@ -126,7 +126,7 @@ pub struct Branch {
     pub parent: Option<usize>,
     /// The arm before this one in its group.
     pub previous: Option<usize>,
-    /// Under `#if 0`: it need not even be code.
+    /// Under `#if 0`, or only for Doxygen: it need not even be code.
     pub dead: bool,
     pub include_guard: bool,
 }
@@ -204,7 +204,10 @@ impl Outline {
             let never = matches!(kind, DirectiveKind::If | DirectiveKind::Elif)
                 && matches!(directive.name(text).of(text), b"0" | b"false")
                 && words(text, directive.operand(text)).len() == 1;
-            let dead = never || self.is_dead(parent);
+            let earlier = previous.map(|previous| &self.directives[self.branches[previous].opener]);
+            let is_for_documentation = tests_documentation(text, &directive) == Some(true)
+                || earlier.is_some_and(|earlier| tests_documentation(text, earlier) == Some(false));
+            let dead = never || is_for_documentation || self.is_dead(parent);
             directive.branch = Some(self.branches.len());
             self.branches.push(Branch { opener: index, closer: None, parent, previous, dead, include_guard: false });
         }
@@ -273,6 +276,20 @@ impl Outline {
             closer.branch.filter(|_| closer.kind.continues_group())
         };
         std::iter::successors(first, next).collect()
+    }
+}
+
+/// For a test of nothing but a macro that Doxygen defines, whether it asks for that macro or for its absence.
+fn tests_documentation(text: &[u8], opener: &Directive) -> Option<bool> {
+    memchr::memmem::find(opener.span.of(text), b"DOXYGEN")?;
+    let tested = words(text, opener.operand(text));
+    let tested: Vec<&[u8]> =
+        tested.iter().map(|word| &*word.text).filter(|word| !matches!(*word, b"(" | b")" | b"defined")).collect();
+    match tested[..] {
+        [name] | [b"!", name] if name.windows(7).any(|part| part == b"DOXYGEN") => {
+            Some(tested.len() == 1 && !matches!(opener.kind, DirectiveKind::Ifndef | DirectiveKind::Elifndef))
+        }
+        _ => None,
     }
 }
 

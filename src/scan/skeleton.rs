@@ -139,6 +139,8 @@ impl Code {
         decl.declarator_end = match (self.kind(at), self.kind(at + 1), self.kind(at + 2)) {
             (Kind::Access, Kind::Colon, _) => at + 2,
             (Kind::Access, Kind::Ident, Kind::Colon) => at + 3,
+            // A macro for an access label.
+            (Kind::Ident, Kind::Colon, next) if next != Kind::Number && is_macro_case(self.text(at)) => at + 2,
             (Kind::StaticAssert | Kind::Asm, ..) => semicolon(),
             (Kind::Namespace | Kind::Using | Kind::Concept, Kind::Ident | Kind::Macro, Kind::Assign) => {
                 let end = semicolon();

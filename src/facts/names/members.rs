@@ -45,9 +45,12 @@ impl<'f> Analysis<'f> {
         self.class_parts.get(class.key(), || {
             let calls = |source: &'f Source, parent: Option<&Entity<'f>>| -> Vec<&'f Source> {
                 let members = source.code.members(parent.map(|parent| &parent.decl));
-                (members.filter(|member| member.kind == DeclKind::MacroCall))
-                    .filter_map(|call| self.expansion(source.at(call.name)))
-                    .collect()
+                (members.filter(|member| {
+                    member.kind == DeclKind::MacroCall
+                        || member.kind == DeclKind::Function && source.at(member.name).is_macro()
+                }))
+                .filter_map(|call| self.expansion(source.at(call.name)))
+                .collect()
             };
             let mut parts = calls(class.source, Some(class));
             let span = class.code().span_of(class.decl.tokens());

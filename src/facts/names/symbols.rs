@@ -21,6 +21,8 @@ pub struct Symbols {
     /// Where the entries of each run of keys begin, so that a search touches little memory.
     buckets: Vec<u32>,
     namespaces: FxHashSet<Box<[u8]>>,
+    /// The names that get a value among the arguments of a macro in a class, as in `CONSTANT(int, size = 4)`.
+    macro_constants: FxHashSet<u64>,
     /// The using-directives at namespace scope, by the last part of what they name.
     directives: FxHashMap<Box<[u8]>, Vec<(FileId, u32)>>,
     /// The files that are included inside a class or a function, each with the token after such an include.
@@ -64,8 +66,14 @@ impl Symbols {
         let mut buckets = vec![0; (1 << BUCKET_BITS) + 1];
         entries.iter().for_each(|entry| buckets[(entry.key >> (64 - BUCKET_BITS)) as usize + 1] += 1);
         (1..buckets.len()).for_each(|bucket| buckets[bucket] += buckets[bucket - 1]);
-        let mut symbols =
-            Self { entries, buckets, namespaces: FxHashSet::default(), directives: FxHashMap::default(), embedded };
+        let mut symbols = Self {
+            entries,
+            buckets,
+            macro_constants: FxHashSet::default(),
+            namespaces: FxHashSet::default(),
+            directives: FxHashMap::default(),
+            embedded,
+        };
         for (file, _) in project.files() {
             let code = project.code(file);
             for path in code.namespaces.iter().flat_map(|path| outward(path)) {
@@ -73,6 +81,10 @@ impl Symbols {
                     symbols.namespaces.insert(path.into());
                 }
             }
+            let arguments = code.decls.iter().filter(|decl| decl.kind == DeclKind::MacroCall).flat_map(Decl::tokens);
+            let constants =
+                arguments.filter(|&at| code.kind(at + 1) == Kind::Assign && code.kind(at - 1) == Kind::Comma);
+            symbols.macro_constants.extend(constants.map(|at| key(code.text(at), true)));
             for decl in code.decls.iter().filter(|decl| decl.kind == DeclKind::UsingNamespace) {
                 symbols.directives.entry(code.text(decl.name).into()).or_default().push((file, decl.index));
             }
@@ -181,7 +193,11 @@ impl<'f> Facts<'f> {
 
     /// What the members of that name are, in all classes together.
     pub fn member_kinds(&'f self, name: &[u8]) -> Kinds {
-        self.member_kinds.get(key(name, true), || Kinds::of(self.members_named(name)))
+        let key = key(name, true);
+        self.member_kinds.get(key, || {
+            let by_macro = self.symbols().macro_constants.contains(&key).then_some(Kinds::DATA | Kinds::STATIC);
+            Kinds::of(self.members_named(name)) | by_macro.unwrap_or_default()
+        })
     }
 
     pub fn is_namespace(&self, path: &[u8]) -> bool {

@@ -151,6 +151,13 @@ impl<'f> Resolver<'_, 'f> {
         let scope = self.name(part);
         match &scope.binding.namespace {
             Some(path) if part.after() == Kind::Scope => in_namespace(path),
+            // In `Fits<N < Size<T>::value>::type`, a comparison was taken for a list.
+            _ if scope.binding.entities.first().is_some_and(|first| {
+                matches!(first.kind(), DeclKind::ValueParameter | DeclKind::Enumerator | DeclKind::Variable)
+            }) =>
+            {
+                Named::default()
+            }
             _ => self.member(self.denoted(&scope, part), loc),
         }
     }

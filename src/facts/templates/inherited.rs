@@ -17,7 +17,7 @@ impl<'f> Analysis<'f> {
     /// Whether the name binds to nothing where it stands, and is meant as a member of a dependent base.
     pub fn is_inherited(&self, name: Loc<'f>) -> Answer {
         let Some(inherited) = self.inherited(name) else { return Answer::No };
-        if self.is_no_code(name) {
+        if self.is_assembler(name) {
             return Answer::No;
         }
         let Some(call) = name.macros_around().last() else { return self.is_unbound(name, &inherited) };
@@ -32,7 +32,12 @@ impl<'f> Analysis<'f> {
 
     /// What the tokens and the index tell, without a lookup.
     pub fn may_be_inherited(&self, name: Loc<'f>) -> bool {
+        // What stands before a macro's first word is not the macro's to say.
+        let is_cut_off = name.at == 1
+            && !name.source.is_file()
+            && (name.after() == Kind::End || self.outer(name.source).is_some_and(|call| call.selector().is_some()));
         !matches!(name.source.origin, Origin::Attribute(_))
+            && !is_cut_off
             && is_plain_use(name)
             && (!self.member_kinds(name.text()).is_empty() || self.is_logged(name))
     }
@@ -124,7 +129,7 @@ impl<'f> Analysis<'f> {
         })
     }
 
-    fn is_in_expression(&self, name: Loc<'f>) -> bool {
+    pub(super) fn is_in_expression(&self, name: Loc<'f>) -> bool {
         let code = name.code();
         self.declaration(name).is_none_or(|entity| {
             let decl = &entity.decl;
@@ -247,22 +252,25 @@ impl<'f> Analysis<'f> {
         answer
     }
 
-    /// Whether a macro that cannot be read may have declared the name, in the class or earlier in the function.
+    /// Whether a macro may have declared the name unseen: in the class, in the function's head, or earlier in its body.
     fn follows_opaque_macro(&self, name: Loc<'f>, inherited: &Inherited<'f>) -> bool {
-        let class = &inherited.class;
-        let is_opaque = |call: &Loc<'f>| {
-            is_macro_case(call.text()) && call.after() == Kind::LParen && self.expansion(*call).is_none()
+        let (class, code) = (&inherited.class, name.code());
+        let is_call = |call: &Loc<'f>| is_macro_case(call.text()) && call.after() == Kind::LParen;
+        let is_opaque = |call: &Loc<'f>| self.expansion(*call).is_none();
+        let takes_it = |call: &Loc<'f>| {
+            call.code().items(call.code().inside(call.at + 1)).any(|item| call.code().text(item.end - 1) == name.text())
         };
-        let names_it = |call: &Loc<'f>| call.macro_call().any(|at| call.code().text(at) == name.text());
         let members = class.code().members(Some(&class.decl)).filter(|member| member.kind == DeclKind::MacroCall);
+        let mut in_class = members.map(|call| class.source.at(call.name)).filter(is_call).filter(is_opaque);
         let earlier = self.declaration(name).map_or(0..0, |user| user.decl.first..name.at).map(|at| name.to(at));
-        let mut calls = members
-            .map(|call| class.source.at(call.name))
-            .chain(earlier.filter(|call| !call.macro_call().contains(&name.at)));
-        calls.any(|call| {
-            let is_assertion = !call.is_macro() && inherited.base.is_some() && self.is_in_body(call);
-            is_opaque(&call) && !is_assertion && (names_it(&call) || inherited.base.is_none() && call.is_macro())
-        })
+        let mut in_function = earlier.filter(is_call).filter(|call| !call.macro_call().contains(&name.at));
+        let is_guess = inherited.base.is_none();
+        in_class.any(|call| is_guess || takes_it(&call))
+            || in_function.any(|call| {
+                let is_head = code.kind(call.macro_call().end) != Kind::Semi;
+                takes_it(&call) && (is_head || is_guess && is_opaque(&call))
+                    || is_guess && call.is_macro() && is_opaque(&call)
+            })
     }
 
     /// What must stand before an inherited name: `this->`, or a qualifier where there is no `this` to use.

@@ -31,8 +31,7 @@ impl<'f> Analysis<'f> {
             return Answer::No;
         }
         let is_whole = || (name.name_start()..=name.at).skip(1).all(|at| !self.is_parted(name.to(at)));
-        Answer::from(self.strictly().name(name).scope)
-            .and(|| (is_whole() && !self.is_documentation(name.place())).into())
+        Answer::from(self.strictly().name(name).scope).and(|| is_whole().into())
     }
 
     /// Whether a token and the one before it lie in different arms of an `#if`, so that no build has them side by side.
@@ -43,14 +42,13 @@ impl<'f> Analysis<'f> {
         loc.source.is_file() && outline.directives[between].iter().any(|line| line.kind.continues_group())
     }
 
-    /// Whether no compiler reads a token as C++: it is for a documentation tool, or in an assembler block.
-    fn is_no_code(&self, loc: Loc<'f>) -> bool {
+    /// Whether a token is in an `__asm { }` block.
+    fn is_assembler(&self, loc: Loc<'f>) -> bool {
         let (code, limit) = (loc.code(), loc.declaration().map_or(0, |owner| owner.decl.first));
         let has_assembler =
             || memchr::memmem::find(&code.bytes[code.span(limit).start..code.span(loc.at).start], b"__asm").is_some();
         let mut groups = std::iter::successors(Some(loc.at), |&at| code.enclosing(at, limit)).skip(1);
-        self.is_documentation(loc.place())
-            || has_assembler() && groups.any(|open| code.kind(open) == Kind::LBrace && code.kind(open - 1) == Kind::Asm)
+        has_assembler() && groups.any(|open| code.kind(open) == Kind::LBrace && code.kind(open - 1) == Kind::Asm)
     }
 
     /// Whether it is a part of the name that a declaration declares.
@@ -63,14 +61,22 @@ impl<'f> Analysis<'f> {
         })
     }
 
+    /// What the members of this name are in the project and in the standard library.
+    fn usual_kinds(&self, name: Loc<'f>) -> Kinds {
+        let (own, standard) = (self.member_kinds(name.text()), library::kinds(name.text()));
+        // The traits' `::value` is a value, whatever one class makes of that word.
+        if name.text() == b"value" && name.before() == Kind::Scope {
+            own - Kinds::TYPE | standard
+        } else {
+            own | standard
+        }
+    }
+
     fn evidence(&self, name: Loc<'f>) -> Evidence<'f> {
         let resolved = self.guessing().name(name).binding.entities;
         let kinds = Kinds::of(resolved.iter().copied());
         if kinds.is_empty() && name.selector().is_some() {
-            return Evidence {
-                kinds: self.member_kinds(name.text()) | library::kinds(name.text()),
-                resolved: Vec::new(),
-            };
+            return Evidence { kinds: self.usual_kinds(name), resolved: Vec::new() };
         }
         Evidence { kinds, resolved }
     }

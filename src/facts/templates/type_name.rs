@@ -92,7 +92,7 @@ impl<'f> Analysis<'f> {
         use Kind::*;
         let name = Name::ending_in(last);
         let is_value = || {
-            let kinds = self.member_kinds(last.text()) | library::kinds(last.text());
+            let kinds = self.usual_kinds(last);
             kinds.contains(Kinds::STATIC) && !kinds.contains(Kinds::TYPE)
         };
         let is_argument = matches!(name.after, Comma | Greater)
@@ -119,7 +119,15 @@ impl<'f> Analysis<'f> {
             return Position::Assumed;
         }
         let first = last.to(name.tokens.start);
-        if first.selector().is_some() || matches!(name.before, Tilde | Paste | Hash) || name.after == Paste {
+        // The name goes on to the left, in a part that a macro makes.
+        let is_cut_off = first.kind() == Scope
+            && name.before == Greater
+            && code.partner(first.at - 1).is_none_or(|less| code.kind(less - 1) != Template);
+        if first.selector().is_some()
+            || is_cut_off
+            || matches!(name.before, Tilde | Paste | Hash)
+            || name.after == Paste
+        {
             return Position::Value;
         }
         if let Some(position) = self.position_in_macro(&name).or_else(|| self.position_in_declaration(&name)) {
@@ -143,6 +151,9 @@ impl<'f> Analysis<'f> {
             (Const, _) if code.kind_before(name.tokens.start, 3) == Cast => Position::Implied,
             (Assign, _) if code.kind_before(name.tokens.start, 3) == Using => Position::Implied,
             (Using, _) => self.position_in_using(&name),
+            (Colon, LBrace) if self.is_parted(last.to(name.tokens.start - 1)) || !self.is_in_expression(last) => {
+                Position::Assumed
+            }
             (LParen | Comma, _) if list.is_some_and(opens_lambda) => Position::Implied,
             (Requires | AmpAmp | Punct | Case, LBrace) => Position::Either,
             // A keyword that is written as a word, or a macro from outside, may follow a value.
@@ -161,7 +172,8 @@ impl<'f> Analysis<'f> {
                     (Ident, Assign | LBrace) => Position::Type,
                     (Ident, Colon) if starts_loop => Position::Type,
                     (Ident, Semi | Comma | LParen | LBracket) if name.before != LParen => Position::Open,
-                    _ => Position::Either,
+                    _ if list.is_some_and(|open| self.may_hold_types(open)) => Position::Either,
+                    _ => Position::Value,
                 }
             }
             _ if let Some(less) = list.filter(|open| open.kind() == Less && code.partner(open.at).is_some()) => {
@@ -169,10 +181,39 @@ impl<'f> Analysis<'f> {
             }
             (LParen, RParen) if is_cast_at(code, name.tokens.start - 1) => Position::Type,
             (LParen, RParen) if code.text(name.tokens.start - 2).ends_with(b"alignof") => Position::Type,
-            (LParen | Comma, RParen | Comma | Ellipsis | LBracket) => Position::Either,
+            (LParen | Comma, RParen | Comma | Ellipsis | LBracket)
+                if list.is_some_and(|open| self.may_hold_types(open)) =>
+            {
+                Position::Either
+            }
             (_, LParen) => Position::Either,
             _ => Position::Value,
         }
+    }
+
+    /// Whether parentheses may hold a type: those of `sizeof`, a cast, a macro from outside, or a function type.
+    fn may_hold_types(&self, open: Loc<'f>) -> bool {
+        use Kind::*;
+        let code = open.code();
+        let limit = open.declaration().map_or(0, |owner| owner.decl.first);
+        let may_be_cast = !open.before().is_name()
+            && matches!(code.kind(code.skip(open.at)), LParen | Star | Amp | Punct | Tilde)
+            && code.text(code.skip(open.at)) != b"||";
+        let in_function_type = || match open.before() {
+            Builtin => true,
+            RParen => code
+                .partner(open.at - 1)
+                .is_some_and(|inner| code.kind(inner + 1).is_indirection() || code.kind(open.at - 3) == Star),
+            Ident | Greater | Star | Amp => {
+                code.enclosing(open.at, limit).is_some_and(|outer| code.kind(outer) == Less)
+                    || open.declaration().is_some_and(|owner| owner.kind() == DeclKind::Alias)
+            }
+            _ => false,
+        };
+        matches!(open.before(), Sizeof | End | Catch)
+            || is_macro_case(code.text(open.at - 1))
+            || may_be_cast
+            || in_function_type()
     }
 
     /// The whole argument of a macro stands wherever the macro puts it.
@@ -246,7 +287,7 @@ impl<'f> Analysis<'f> {
         }
         // After a pack expansion, only a pack of parameters tells what comes.
         let follows_pack = code.find(less.at + 1..start, Kind::Ellipsis).is_some();
-        let kinds = self.member_kinds(name.last.text()) | library::kinds(name.last.text());
+        let kinds = self.usual_kinds(name.last);
         if kinds.contains(Kinds::STATIC) && !kinds.contains(Kinds::TYPE) {
             return Position::Value;
         }
@@ -276,7 +317,13 @@ impl<'f> Analysis<'f> {
             if let Some(known) = library::takes_type(template.text(), is_standard, index) {
                 return Some(known);
             }
-            candidates.extend(self.members_named(template.text()).chain(self.globals_named(template.text())));
+            let is_member = template.selector().is_some_and(|selector| selector.kind() != Kind::Scope)
+                || self.is_dependent_name(template).is_yes();
+            if is_member {
+                candidates.extend(self.members_named(template.text()));
+            } else {
+                candidates.extend(self.globals_named(template.text()).filter(|_| template.selector().is_none()));
+            }
         }
         let mut answers = candidates.iter().filter(|entity| is_primary(entity)).filter_map(|entity| {
             let code = entity.code();
