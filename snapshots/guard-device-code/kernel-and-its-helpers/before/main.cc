@@ -1,0 +1,3 @@
+#include "scale.h"
+
+int main() { return scale_factor() - 2; }
