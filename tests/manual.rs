@@ -1,0 +1,155 @@
+//! Runs what the README, the example project and the codemods' pages show.
+
+mod support;
+
+use std::fs;
+use std::path::Path;
+
+use support::{BINARY, Project, Ran};
+
+const EXAMPLE: &str = "examples/ringsum";
+
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+fn page(path: &str) -> String {
+    fs::read_to_string(repository().join(path)).unwrap_or_else(|cause| panic!("{path}: {cause}")).replace("\r\n", "\n")
+}
+
+fn blocks<'p>(page: &'p str, language: &str) -> Vec<&'p str> {
+    let fenced = page.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
+    fenced.filter(|(info, _)| *info == language).map(|(_, text)| text).collect()
+}
+
+/// The words of each line of a page's shell blocks.
+fn commands(path: &str) -> Vec<Vec<String>> {
+    blocks(&page(path), "sh").into_iter().flat_map(str::lines).map(|line| shlex::split(line).unwrap()).collect()
+}
+
+fn readme_command(start: &[&str]) -> Vec<String> {
+    commands("README.md").into_iter().find(|words| words.iter().take(start.len()).eq(start)).unwrap()
+}
+
+fn example() -> Project {
+    Project::copy_of(repository().join(EXAMPLE))
+}
+
+fn built_ins() -> Vec<String> {
+    let list = Project::new(&[]).run(&["list"]).exits(0).stdout;
+    list.lines().filter_map(|line| line.split(' ').next()).map(str::to_owned).collect()
+}
+
+#[test]
+fn the_first_command_prints_the_patch_of_the_readme() {
+    let words = readme_command(&["cargo", "run"]);
+    let arguments = words.iter().skip_while(|word| *word != "--").skip(1);
+    let ran = Ran::of(example().command(BINARY).current_dir(repository()).args(arguments), b"").exits(1);
+    let patch: Vec<&str> = ran.stdout.lines().filter(|line| !line.starts_with("diff --git")).collect();
+    assert_eq!(patch.join("\n"), blocks(&page("README.md"), "diff")[0]);
+}
+
+#[test]
+fn the_other_commands_of_the_readme_work_in_their_order() {
+    let project = example();
+    let mut codes = Vec::new();
+    for words in commands("README.md") {
+        match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            // These are the tests around this one.
+            ["cargo", "run" | "test" | "install", ..] | ["pip", "install", ..] => {}
+            ["cxxmend", "fix", "-i"] => {
+                #[cfg(unix)]
+                support::terminal::Terminal::start(project.command(BINARY).args(&words[1..]))
+                    .answer(&["1 of 4"], 'q')
+                    .exits(1);
+            }
+            ["cxxmend", ref arguments @ ..] => codes.extend(project.run(arguments).code),
+            _ => panic!("no test runs {words:?}"),
+        }
+    }
+    assert_eq!(codes, [1, 1, 0, 0, 0]);
+    assert!(project.contents() == example().contents());
+}
+
+/// Runs an installing command of the README with a folder of its own, and then what it installed.
+fn installs(start: &[&str], folder_option: &str, more: &[&str]) {
+    let (project, words) = (example(), readme_command(start));
+    let (folder, target) = (project.beside("installed"), Path::new(env!("CARGO_TARGET_TMPDIR")).join("install"));
+    let mut install = std::process::Command::new(&words[0]);
+    install.args(&words[1..]).arg(folder_option).arg(&folder).args(more);
+    // Unoptimised, because the optimiser would take most of the time.
+    install.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0").env("CARGO_PROFILE_RELEASE_LTO", "off");
+    Ran::of(install.env("CARGO_TARGET_DIR", target).current_dir(repository()), b"").exits(0);
+    Ran::of(project.command(folder.join("bin/cxxmend")).arg("fix"), b"").exits(0);
+    assert!(project.read("src/ring.h").contains("prims.template process"));
+}
+
+#[test]
+#[ignore = "needs a crate registry and a build of its own; .ci/run runs it"]
+fn cargo_installs_it() {
+    installs(&["cargo", "install"], "--root", &[]);
+}
+
+#[test]
+#[ignore = "needs pip and its index; .ci/run runs it"]
+fn pip_installs_it() {
+    installs(&["pip", "install"], "--target", &["--no-cache-dir"]);
+}
+
+#[test]
+fn the_example_builds_and_runs_only_once_it_is_fixed() {
+    let project = example();
+    let run = |words: &Vec<String>| {
+        let program = match words[0].as_str() {
+            "cxxmend" => BINARY.into(),
+            "c++" => "c++".into(),
+            built => project.path(built),
+        };
+        Ran::of(project.command(program).args(&words[1..]), b"")
+    };
+    let runs: Vec<Ran> = commands(&format!("{EXAMPLE}/README.md")).iter().map(run).collect();
+    assert_eq!(runs.iter().flat_map(|ran| ran.code).collect::<Vec<_>>(), [1, 0, 0, 0], "{runs:#?}");
+    assert_eq!(runs[3].stdout.trim(), "12");
+}
+
+#[test]
+fn every_built_in_has_a_page_a_snapshot_and_a_row_in_the_readme() {
+    let readme = page("README.md");
+    for name in built_ins() {
+        let path = format!("codemods/{name}/README.md");
+        assert!(page(&path).starts_with(&format!("# {name}\n\n")), "{path}");
+        assert!(readme.contains(&format!("[`{name}`]({path})")), "the README lacks {name}");
+        let recorded = support::contents(&repository().join("snapshots").join(&name));
+        assert!(recorded.keys().any(|path| path.ends_with("fix-1.diff")), "{name} has no snapshot of a fix");
+    }
+}
+
+/// A diff without file names is of a header that a host source includes, in a project that has NCCL as an option.
+#[test]
+fn the_diffs_on_the_codemods_pages_are_real() {
+    let settings = "[[feature]]\nname = \"nccl\"\ncondition = \"WITH_NCCL\"\n";
+    for name in built_ins() {
+        let page = page(&format!("codemods/{name}/README.md"));
+        let is_of_one_file = |diff: &&str| !diff.contains("+++ ") && !diff.contains("rename from ");
+        for diff in blocks(&page, "diff").into_iter().filter(is_of_one_file) {
+            let side = |other: char| -> String {
+                let kept = diff.lines().filter(|line| !line.starts_with(other));
+                kept.flat_map(|line| [line.get(1..).unwrap_or(""), "\n"]).collect()
+            };
+            let source = "#include \"example.h\"\n";
+            let project = Project::new(&[("example.h", &side('+')), ("main.cpp", source), ("cxxmend.toml", settings)]);
+            project.run(&["fix", "--only", &name]).exits(0);
+            assert_eq!(project.read("example.h"), side('-'), "{name}");
+        }
+    }
+}
+
+#[test]
+fn the_sample_configuration_loads_and_takes_effect() {
+    let project = example();
+    project.write("cxxmend.toml", blocks(&page("docs/configuration.md"), "toml")[0]);
+    project.write("include/nodes.h", "#include <numa.h>\nvoid bind(nodemask_t nodes);\n");
+    project.run(&["fix"]).exits(0);
+    assert!(project.read("src/buffer.h").contains("#if ENABLE_MULTI_DEVICE\n  ncclWindow_t window;"));
+    assert!(project.read("include/nodes.h").contains("using nodemask_t = unsigned long;"));
+}
