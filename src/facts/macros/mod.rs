@@ -109,6 +109,11 @@ impl<'p> Facts<'p> {
         words(bytes, list).iter().filter(|word| word.kind != Kind::Comma).map(|word| word.span.of(bytes)).collect()
     }
 
+    pub fn is_macro_parameter(&self, loc: Loc) -> bool {
+        let Origin::MacroBody(directive) = loc.source.origin else { return false };
+        self.macro_parameters(Definition { file: loc.source.file, directive }).contains(&loc.text())
+    }
+
     /// The definitions that a use may mean: its file's own if there are any before it, else those of headers.
     pub fn definitions_at(&self, name: &[u8], place: Place) -> Vec<Definition> {
         let all = self.definitions(name);

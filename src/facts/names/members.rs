@@ -157,7 +157,13 @@ impl<'f> Analysis<'f> {
             let is_definition = |other: &Entity| other.kind() == class.kind() && other.decl.body != 0;
             match class.parent().filter(|parent| parent.kind() == DeclKind::Class) {
                 Some(parent) => {
-                    let is_outside = |other: &Entity| other.decl.is_qualified(other.code());
+                    let is_outside = |other: &Entity| {
+                        let code = other.code();
+                        other.decl.is_qualified(code)
+                            && code
+                                .part_before(other.decl.name - 1)
+                                .is_some_and(|part| code.text(part) == parent.name())
+                    };
                     let outside = self.globals_named(class.name()).filter(is_outside);
                     self.declared_members(&parent, class.name())
                         .into_iter()

@@ -23,6 +23,8 @@ pub struct Symbols {
     namespaces: FxHashSet<Box<[u8]>>,
     /// The names that get a value among the arguments of a macro in a class, as in `CONSTANT(int, size = 4)`.
     macro_constants: FxHashSet<u64>,
+    /// The first arguments of macros at namespace scope, which may be names that they declare.
+    macro_globals: FxHashSet<u64>,
     /// The using-directives at namespace scope, by the last part of what they name.
     directives: FxHashMap<Box<[u8]>, Vec<(FileId, u32)>>,
     /// The files that are included inside a class or a function, each with the token after such an include.
@@ -70,6 +72,7 @@ impl Symbols {
             entries,
             buckets,
             macro_constants: FxHashSet::default(),
+            macro_globals: FxHashSet::default(),
             namespaces: FxHashSet::default(),
             directives: FxHashMap::default(),
             embedded,
@@ -85,6 +88,13 @@ impl Symbols {
             let constants =
                 arguments.filter(|&at| code.kind(at + 1) == Kind::Assign && code.kind(at - 1) == Kind::Comma);
             symbols.macro_constants.extend(constants.map(|at| key(code.text(at), true)));
+            let is_global = |decl: &&Decl| {
+                decl.kind == DeclKind::MacroCall
+                    && holder(code, decl).is_none_or(|outer| outer.kind == DeclKind::Namespace)
+            };
+            let calls = code.decls.iter().filter(is_global).filter(|_| !symbols.embedded.contains_key(&file));
+            let globals: Vec<u64> = calls.map(|call| key(code.text(call.name + 2), false)).collect();
+            symbols.macro_globals.extend(globals);
             for decl in code.decls.iter().filter(|decl| decl.kind == DeclKind::UsingNamespace) {
                 symbols.directives.entry(code.text(decl.name).into()).or_default().push((file, decl.index));
             }
@@ -198,6 +208,11 @@ impl<'f> Facts<'f> {
             let by_macro = self.symbols().macro_constants.contains(&key).then_some(Kinds::DATA | Kinds::STATIC);
             Kinds::of(self.members_named(name)) | by_macro.unwrap_or_default()
         })
+    }
+
+    /// Whether some namespace declares this name, or may do so through a macro.
+    pub fn may_be_global(&'f self, name: &[u8]) -> bool {
+        self.globals_named(name).next().is_some() || self.symbols().macro_globals.contains(&key(name, false))
     }
 
     pub fn is_namespace(&self, path: &[u8]) -> bool {

@@ -17,7 +17,9 @@ impl<'f> Analysis<'f> {
     /// Whether the name binds to nothing where it stands, and is meant as a member of a dependent base.
     pub fn is_inherited(&self, name: Loc<'f>) -> Answer {
         let Some(inherited) = self.inherited(name) else { return Answer::No };
-        if self.is_assembler(name) {
+        // A block without a head belongs to a macro before it.
+        let is_headless = self.declaration(name).is_some_and(|user| name.code().kind(user.decl.first) == Kind::LBrace);
+        if is_headless || self.is_assembler(name) || self.is_macro_parameter(name) {
             return Answer::No;
         }
         let Some(call) = name.macros_around().last() else { return self.is_unbound(name, &inherited) };
@@ -123,23 +125,23 @@ impl<'f> Analysis<'f> {
         });
         // Where a declaration spells its type, a function or a field can only be the operand of `decltype` or `sizeof`.
         found.filter(|found| {
-            found.kinds.contains(Kinds::TYPE)
-                || found.kinds.contains(Kinds::STATIC | Kinds::DATA)
-                || self.is_in_expression(name)
+            let is_constant = found.kinds.contains(Kinds::TYPE) || found.kinds.contains(Kinds::STATIC | Kinds::DATA);
+            is_constant && name.after() != Kind::LParen || self.is_in_expression(name)
         })
     }
 
     pub(super) fn is_in_expression(&self, name: Loc<'f>) -> bool {
         let code = name.code();
-        self.declaration(name).is_none_or(|entity| {
-            let decl = &entity.decl;
-            let mut groups = std::iter::successors(Some(name.at), |&at| code.enclosing(at, decl.first)).skip(1);
-            [decl.body, decl.initializer].iter().any(|&start| start != 0 && start < name.at)
-                || entity.kind() == DeclKind::MacroCall
-                || code.kind(decl.first) == Kind::StaticAssert
-                || name.before() == Kind::Assign
-                || groups.any(|open| matches!(code.kind(open - 1), Kind::Decltype | Kind::Sizeof | Kind::Noexcept))
-        })
+        let Some(entity) = self.declaration(name) else {
+            return self.outer(name.source).is_none_or(|outer| self.is_in_expression(outer));
+        };
+        let decl = &entity.decl;
+        let mut groups = std::iter::successors(Some(name.at), |&at| code.enclosing(at, decl.first)).skip(1);
+        [decl.body, decl.initializer].iter().any(|&start| start != 0 && start < name.at)
+            || entity.kind() == DeclKind::MacroCall
+            || code.kind(decl.first) == Kind::StaticAssert
+            || name.before() == Kind::Assign
+            || groups.any(|open| matches!(code.kind(open - 1), Kind::Decltype | Kind::Sizeof | Kind::Noexcept))
     }
 
     fn is_bound(&self, name: Loc<'f>) -> bool {
@@ -213,8 +215,7 @@ impl<'f> Analysis<'f> {
         let may_be_outside = !is_empty_call(name)
             && (library::is_found_by_argument(text) || inherited.base.is_none())
             && self.is_using_namespace(name, b"std");
-        let is_global_elsewhere =
-            || inherited.base.is_none() && !is_empty_call(name) && self.globals_named(text).next().is_some();
+        let is_global_elsewhere = || inherited.base.is_none() && !is_empty_call(name) && self.may_be_global(text);
         let is_open = has_dependent_arguments && is_free_function()
             || may_be_outside
             || is_global_elsewhere()
@@ -355,6 +356,7 @@ fn is_empty_call(name: Loc) -> bool {
 fn is_plain_use(name: Loc) -> bool {
     use Kind::*;
     let ends_type = name.before() == Greater && name.code().partner(name.at - 1).is_some() && name.after() != Ident;
+    let is_declared = name.before().is_indirection() && matches!(name.code().kind_before(name.at, 2), Const | Builtin);
     let is_label = name.after() == Colon && matches!(name.before(), Semi | LBrace | RBrace | Colon);
     let after = name.template_arguments().map_or(name.after(), |arguments| name.code().kind(arguments.end + 1));
     name.kind() == Ident
@@ -366,4 +368,5 @@ fn is_plain_use(name: Loc) -> bool {
         && !matches!(after, Scope | Paste)
         && !ends_type
         && !is_label
+        && !is_declared
 }

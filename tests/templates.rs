@@ -1,0 +1,75 @@
+//! The template codemods on code that packs many of the language's rules into one file.
+
+mod support;
+
+use regex::Regex;
+use support::{Project, Ran};
+
+const CODEMODS: &str = "template-keyword,stray-template-keyword,typename-keyword,dependent-base";
+const EVERY_KEYWORD: &str = include_str!("templates/every_keyword.cpp");
+const FALSE_ALARMS: &str = include_str!("templates/false_alarms.cpp");
+
+/// Each keyword as a pattern, and what is left of a match without it.
+const THIS: (&str, &str) = (r"this->(?:template )?([^g]|go)", "$1");
+const TEMPLATE: (&str, &str) = (r"(\.|->|::)template ", "$1");
+const TYPENAME: (&str, &str) = (r"typename (\w+(?:::|<|\())", "$1");
+
+fn comes_back(keywords: &[(&str, &str)]) {
+    let strip = |text: String, (pattern, rest): &(&str, &str)| {
+        Regex::new(pattern).unwrap().replace_all(&text, *rest).into_owned()
+    };
+    let stripped = keywords.iter().fold(EVERY_KEYWORD.to_owned(), strip);
+    assert!(stripped.len() + 50 < EVERY_KEYWORD.len());
+    let project = Project::new(&[("a.cpp", &stripped)]);
+    project.run(&["fix", "--only", CODEMODS]).exits(0);
+    assert_eq!(project.read("a.cpp"), EVERY_KEYWORD);
+}
+
+#[test]
+fn template_comes_back() {
+    comes_back(&[TEMPLATE]);
+}
+
+#[test]
+fn typename_comes_back() {
+    comes_back(&[TYPENAME]);
+}
+
+#[test]
+fn this_comes_back() {
+    comes_back(&[THIS]);
+}
+
+#[test]
+fn all_three_come_back_together() {
+    comes_back(&[THIS, TEMPLATE, TYPENAME]);
+}
+
+#[test]
+fn valid_code_gets_no_finding() {
+    for source in [EVERY_KEYWORD, FALSE_ALARMS] {
+        let project = Project::new(&[("a.cpp", source)]);
+        Ran::of(project.command("c++").args(["-std=c++17", "-w", "-fsyntax-only", "a.cpp"]), b"").exits(0);
+        project.run(&["check", "--only", CODEMODS]).exits(0);
+        project.run(&["check", "--only", CODEMODS, "--ignore-triggers"]).exits(0);
+    }
+}
+
+#[test]
+fn a_member_function_that_a_number_hides_is_reached_through_this() {
+    let source = "template <class T> struct Grid {\n  int rows() const;\n  int area() const { const int rows = rows(); return rows; }\n};\n";
+    let project = Project::new(&[("a.cpp", source)]);
+    project.run(&["fix"]).exits(0);
+    assert_eq!(project.read("a.cpp"), source.replace("= rows()", "= this->rows()"));
+}
+
+#[test]
+fn a_log_settles_names_that_come_from_outside_the_project() {
+    let source = "#include <sdk.h>\ntemplate <class T> struct Job : sdk::Base<T> {\n  int size() { return count; }\n  int first(T t) { SDK_BIND(item, t); return item.get<int>(); }\n};\n";
+    let project = Project::new(&[("a.cpp", source)]);
+    project.run(&["check"]).exits(0).says("could not be judged");
+    let log = "a.cpp:3:23: error: use of undeclared identifier 'count'\n\
+               a.cpp:4:51: error: use 'template' keyword to treat 'get' as a dependent template name\n";
+    project.run_with_input(&["fix", "--from-log", "-"], log.as_bytes()).exits(0);
+    assert_eq!(project.read("a.cpp"), source.replace("count", "this->count").replace("item.get", "item.template get"));
+}
