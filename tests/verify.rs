@@ -192,3 +192,38 @@ fn after_a_kill_undo_takes_back_the_trial() {
     project.run(&["undo"]).exits(0);
     assert_eq!(project.contents(), before);
 }
+
+#[test]
+#[ignore = "needs cmake, ninja, clang and the CUDA toolkit; .ci/run runs it"]
+fn one_command_mends_a_cmake_project_that_fails_in_three_ways() {
+    let lists = "cmake_minimum_required(VERSION 3.20)\nproject(p CXX)\nadd_executable(app main.cpp pool.cpp)\n\
+                 if(MULTI)\n  target_compile_definitions(app PRIVATE ENABLE_MULTI_DEVICE=1)\n  \
+                 target_include_directories(app PRIVATE ../sdk)\nendif()\n";
+    let pool = "#pragma once\n\n#if ENABLE_MULTI_DEVICE\n#include <nccl.h>\n#endif\n\n\
+                struct Pool {\n  int size;\n  ncclWindow_t window;\n};\n\nint capacity(const Pool& pool);\n";
+    let steps = "#pragma once\n\nstruct Step {\n  template <int N> int run(int x) { return x + N; }\n};\n\n\
+                 template <class S> int twice(S step, int x) { return step.run<2>(x); }\n";
+    let kernel = "#pragma once\n\ninline int blocks(int n) { return (n + 31) / 32; }\n\n\
+                  __global__ void fill(int* out) { out[blockIdx.x] = 1; }\n";
+    let main = "#include \"pool.h\"\n#include \"steps.h\"\n#include \"third_party/kernel.h\"\n\n\
+                int main() { return twice(Step(), blocks(capacity(Pool()))) - 2; }\n";
+    let project = Project::new(&[
+        ("CMakeLists.txt", lists),
+        ("pool.h", pool),
+        ("pool.cpp", "#include \"pool.h\"\n\nint capacity(const Pool& pool) { return pool.size; }\n"),
+        ("steps.h", steps),
+        ("third_party/kernel.h", kernel),
+        ("main.cpp", main),
+        ("device.cu", "#include \"third_party/kernel.h\"\n\nvoid launch(int* out) { fill<<<1, 1>>>(out); }\n"),
+        (".gitignore", "/build-*\n"),
+        ("../sdk/nccl.h", "typedef struct ncclWindow* ncclWindow_t;\n"),
+    ]);
+    shell(&project, "cmake -B build-single -G Ninja -DCMAKE_CXX_COMPILER=clang++-22").exits(0);
+    shell(&project, "cmake -B build-multi -G 'Unix Makefiles' -DCMAKE_CXX_COMPILER=g++ -DMULTI=ON").exits(0);
+    shell(&project, "cmake --build build-single -- -k 0").exits(1).says("ncclWindow_t").says("'template'").says("__global__");
+
+    let (single, multi) = ("cmake --build build-single", "cmake --build build-multi");
+    let ran = project.run(&["fix", "--verify", single, "--verify", multi, "--verify", "nvcc -c device.cu -o ../device.o"]);
+    ran.exits(0).says("build-single` now passes").says("build-multi` now passes").says("device.o` still passes");
+    shell(&project, &format!("{single} && build-single/app && {multi} && build-multi/app")).exits(0);
+}
