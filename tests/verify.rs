@@ -220,10 +220,15 @@ fn one_command_mends_a_cmake_project_that_fails_in_three_ways() {
     ]);
     shell(&project, "cmake -B build-single -G Ninja -DCMAKE_CXX_COMPILER=clang++-22").exits(0);
     shell(&project, "cmake -B build-multi -G 'Unix Makefiles' -DCMAKE_CXX_COMPILER=g++ -DMULTI=ON").exits(0);
-    shell(&project, "cmake --build build-single -- -k 0").exits(1).says("ncclWindow_t").says("'template'").says("__global__");
+    shell(&project, "cmake --build build-single -- -k 0")
+        .exits(1)
+        .says("ncclWindow_t")
+        .says("'template'")
+        .says("__global__");
 
     let (single, multi) = ("cmake --build build-single", "cmake --build build-multi");
-    let ran = project.run(&["fix", "--verify", single, "--verify", multi, "--verify", "nvcc -c device.cu -o ../device.o"]);
+    let ran =
+        project.run(&["fix", "--verify", single, "--verify", multi, "--verify", "nvcc -c device.cu -o ../device.o"]);
     ran.exits(0).says("build-single` now passes").says("build-multi` now passes").says("device.o` still passes");
     shell(&project, &format!("{single} && build-single/app && {multi} && build-multi/app")).exits(0);
 }

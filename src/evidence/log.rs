@@ -6,6 +6,7 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::chain::IncludeChain;
 use super::places::{Line, Mention, Places};
 use super::record::{Diagnostic, Record, Severity};
 use super::{decode, message};
@@ -34,7 +35,8 @@ pub struct LoggedError {
     pub trouble: Option<String>,
     /// A lenient compiler's warning: evidence like an error, but no build failed for it.
     pub tolerated: bool,
-    /// The line that it names, then the definitions and uses of the macros that it came through.
+    /// The line that it names, then the definitions and uses of the macros that it came through. For an error in a
+    /// header from elsewhere, the project's `#include` that leads there.
     pub lines: Vec<Line>,
     /// The declarations that a call did not fit.
     pub(super) candidates: Vec<Line>,
@@ -54,8 +56,7 @@ impl Log {
             outside: FxHashSet::default(),
             open: None,
             wants_excerpt: false,
-            in_include_chain: false,
-            chain_source: None,
+            chain: IncludeChain::default(),
             announced_source: None,
             awaiting_source: Vec::new(),
         };
@@ -111,6 +112,7 @@ struct OpenError {
     tolerated: bool,
     terse: bool,
     source: Option<FileId>,
+    last_include: Option<Line>,
 }
 
 struct Reader<'p> {
@@ -122,9 +124,7 @@ struct Reader<'p> {
     open: Option<OpenError>,
     /// The last diagnostic is the last mention of the open error.
     wants_excerpt: bool,
-    in_include_chain: bool,
-    /// g++ and clang print the chain of includes only when it changes, so it holds until the next one.
-    chain_source: Option<FileId>,
+    chain: IncludeChain,
     announced_source: Option<FileId>,
     /// Errors of nvcc, which names the source last.
     awaiting_source: Vec<usize>,
@@ -132,7 +132,9 @@ struct Reader<'p> {
 
 impl Reader<'_> {
     fn take(&mut self, record: Record) {
-        let follows_chain = std::mem::replace(&mut self.in_include_chain, matches!(record, Record::IncludedFrom(_)));
+        if !matches!(record, Record::IncludedFrom { .. }) {
+            self.chain.end();
+        }
         match record {
             Record::Diagnostic(diagnostic) => self.diagnostic(&diagnostic),
             Record::Excerpt { line, text } if self.wants_excerpt => {
@@ -146,9 +148,7 @@ impl Reader<'_> {
                 self.close();
                 self.keep_outside(LoggedError { message: message::shortened(text), ..LoggedError::default() });
             }
-            Record::IncludedFrom(path) => {
-                self.chain_source = self.places.source(path).or(self.chain_source.filter(|_| follows_chain));
-            }
+            Record::IncludedFrom { path, line, continued } => self.chain.step(&mut self.places, path, line, continued),
             Record::Compiling(path) => {
                 self.close();
                 self.awaiting_source.clear();
@@ -192,7 +192,8 @@ impl Reader<'_> {
         if let Some(open) = &mut self.open {
             return open.mentions.push(mention);
         }
-        let source = self.places.source(path).or(if terse { self.announced_source } else { self.chain_source });
+        let source = self.places.source(path).or(if terse { self.announced_source } else { self.chain.source });
+        let last_include = self.chain.last_include.filter(|_| !terse && mention.is_outside());
         let tolerated = severity == Severity::Warning;
         self.open = Some(OpenError {
             mentions: vec![mention],
@@ -201,6 +202,7 @@ impl Reader<'_> {
             tolerated,
             terse,
             source,
+            last_include,
         });
     }
 
@@ -213,7 +215,15 @@ impl Reader<'_> {
         let Some(&line) = lines.first() else {
             if !open.tolerated {
                 let place = Some(format!("{}:{}", open.mentions[0].path, open.mentions[0].line));
-                self.keep_outside(LoggedError { place, message, trouble: own.err(), ..LoggedError::default() });
+                let (lines, sources) = (Vec::from_iter(open.last_include), Vec::from_iter(open.source));
+                self.keep_outside(LoggedError {
+                    place,
+                    message,
+                    trouble: own.err(),
+                    lines,
+                    sources,
+                    ..LoggedError::default()
+                });
             }
             return;
         };

@@ -2,6 +2,7 @@
 
 mod answers;
 mod arguments;
+mod chain;
 mod database;
 mod decode;
 mod log;

@@ -24,6 +24,12 @@ pub(super) struct Mention {
     pub excerpt: Option<String>,
 }
 
+impl Mention {
+    pub fn is_outside(&self) -> bool {
+        self.file == Resolution::Outside
+    }
+}
+
 pub(super) struct Places<'p> {
     project: &'p Project,
     index: PathIndex,

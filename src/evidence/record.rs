@@ -34,7 +34,12 @@ pub(super) enum Record<'a> {
         line: usize,
         text: &'a str,
     },
-    IncludedFrom(&'a str),
+    /// One step of a chain of includes. Only g++, which starts with the innermost, has steps that are continued.
+    IncludedFrom {
+        path: &'a str,
+        line: usize,
+        continued: bool,
+    },
     /// MSVC names a source before its errors.
     Compiling(&'a str),
     /// nvcc names it after them.
@@ -47,7 +52,7 @@ pub(super) enum Record<'a> {
 /// From the line number to the kind of diagnostic. MSVC translates the kind, so its code stands for it.
 static PLACE: LazyLock<Regex> = LazyLock::new(|| {
     let line = r"(?::[0-9]{1,9}(?::[0-9]+)?|\([0-9]{1,9}(?:, ?[0-9]+)*\))";
-    let kind = r"(?:(?:fatal |catastrophic )?error|warning|note|remark)(?: #?[A-Z]*[0-9]+(?:-D)?)?";
+    let kind = r"(?:(?:fatal |catastrophic )?error|Error|warning|note|remark)(?: #?[A-Z]*[0-9]+(?:-D)?)?";
     pattern(&format!(r"{line} ?: +(?:{kind}|[^:]{{1,30}} C[0-9]{{4}})[ \x{{a0}}]?:"))
 });
 
@@ -117,7 +122,9 @@ impl<'a> Record<'a> {
             " in the compilation of " => Self::Compiled(quoted),
             _ => {
                 let place = rest.strip_suffix([':', ','])?;
-                Self::IncludedFrom(place.trim_end_matches(|last: char| last.is_ascii_digit() || last == ':'))
+                let path = place.trim_end_matches(|last: char| last.is_ascii_digit() || last == ':');
+                let line = place[path.len()..].split(':').nth(1)?.parse().ok()?;
+                Self::IncludedFrom { path, line, continued: phrase.as_str() == "from " }
             }
         })
     }
@@ -139,6 +146,7 @@ mod tests {
         for (text, path, severity, message) in [
             ("my dir/a.h:7:10: error: expected ';'", "my dir/a.h", Error, "expected ';'"),
             ("a.h:7: fatal error: x.h: No such file", "a.h", Error, "x.h: No such file"),
+            ("a.h:7: Error: no such instruction", "a.h", Error, "no such instruction"),
             ("a.h(7): error: expected an expression", "a.h", Error, "expected an expression"),
             ("a.h(7): warning #177-D: unused", "a.h", Warning, "unused"),
             (r"C:\p (x86)\a.h(7,3): error C2065: 'n': no [C:\b\x.vcxproj]", r"C:\p (x86)\a.h", Error, "C2065: 'n': no"),

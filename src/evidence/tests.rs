@@ -81,6 +81,18 @@ fn an_error_is_kept_once_with_every_source_that_met_it() {
 }
 
 #[test]
+fn an_error_in_a_foreign_header_points_at_the_include() {
+    let project = project(&[("h.h", "\n#include <sdk.h>\n"), ("a.cc", "#include \"h.h\"\n")]);
+    let gcc = "In file included from /sdk/sdk.h:9,\n from h.h:2,\n from a.cc:1:\n/sdk/x.h:1:1: error: one\n\
+               In file included from /sdk/sdk.h:10:\n/sdk/y.h:1:1: error: two\n";
+    let clang = "In file included from a.cc:1:\nIn file included from h.h:2:\n/sdk/sdk.h:1:1: error: three\n";
+    let other = "In file included from /else/b.cc:1:\n/sdk/sdk.h:1:1: error: four\n";
+    let hints = read(&project, &[gcc, clang, other].concat()).hints(&project);
+    let seen = hints.iter().map(|hint| (project.file(hint.file).place(hint.span.start), hint.source.is_some()));
+    assert_eq!(seen.collect::<Vec<_>>(), vec![("h.h:2".to_owned(), true); 3]);
+}
+
+#[test]
 fn a_flood_of_errors_does_not_hide_a_later_one() {
     let project = project(&[("a.h", "\n\n")]);
     let flood: String = (0..2000).map(|n| format!("/x/{n}.h:1: error: e\na.h:1: error: e{n}\n")).collect();
