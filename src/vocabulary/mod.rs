@@ -8,6 +8,8 @@ mod library;
 pub mod precedence;
 mod predicates;
 mod properties;
+mod source_lists;
+mod splitting;
 mod triggers;
 
 use std::cell::RefCell;

@@ -1,5 +1,6 @@
 //! The steps of a transform. Each gives edits, or what blocks them.
 
+mod compile_as_cuda;
 mod delete_template_arguments;
 pub mod fallback;
 mod guard;
@@ -9,6 +10,7 @@ mod keyword;
 mod portable_qualifiers;
 mod rewrite;
 mod splice;
+mod split_header;
 mod stub;
 
 pub use rewrite::{REWRITE, would_join};
@@ -69,4 +71,6 @@ pub const ACTIONS: &[Action] = &[
     stub::ACTION,
     hide_from_host::ACTION,
     portable_qualifiers::ACTION,
+    split_header::ACTION,
+    compile_as_cuda::ACTION,
 ];

@@ -9,6 +9,7 @@ mod device_only;
 mod followed_by;
 mod has_fallback;
 mod header_included;
+mod host_compiled;
 mod host_reached;
 mod in_body;
 mod in_class;
@@ -53,6 +54,7 @@ pub const PREDICATES: &[Predicate] = &[
     only_written::PREDICATE,
     has_fallback::PREDICATE,
     host_reached::PREDICATE,
+    host_compiled::PREDICATE,
     device_only::PREDICATE,
     bare_qualifier::PREDICATE,
 ];

@@ -1,0 +1,308 @@
+//! Turns a plan into edits: of the header, the source, the device header, their users and the build.
+
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+
+use super::frames::{self, Frame};
+use super::linkage::class_around;
+use super::plan::{Move, Part, Plan};
+use super::routes::Routes;
+use super::{NAMES, pieces};
+use crate::change::{Blocked, Edit, EditKind, Fix, Guard};
+use crate::facts::{Edge, File, FileId, Language, Place, Role, Space};
+use crate::scan::{DeclKind, DirectiveKind};
+use crate::text::{self, Span};
+use crate::vocabulary::source_lists::{SourceLists, relative, shown};
+
+/// The text that leaves the header, and what becomes of the header.
+#[derive(Default)]
+struct Parts {
+    source: Vec<(Vec<Frame>, Vec<u8>)>,
+    shared: Vec<(Vec<Frame>, Vec<u8>)>,
+    removed: Vec<Span>,
+    edits: Vec<Edit>,
+}
+
+pub fn write(mut plan: Plan) -> Result<Fix, Blocked> {
+    let context = plan.context;
+    let header = context.file(plan.header);
+    let existing = plan.sibling(|language| language == Language::Device);
+    let mut routes = plan.routes(existing);
+    if existing.is_none() && plan.moves.keys().any(|index| !routes.shared.contains(index)) {
+        plan.move_unique_definitions()?;
+        routes = plan.routes(existing);
+    }
+    plan.check_variables(&routes)?;
+    let Parts { source, shared, removed, mut edits } = plan.parts(&routes)?;
+    edits
+        .extend(frames::gaps(context, plan.header, removed).into_iter().map(|gap| Edit::replace(plan.header, gap, "")));
+
+    let stem = header.path.file_stem().unwrap_or_default().to_string_lossy();
+    let device_header =
+        (!shared.is_empty()).then(|| header.path.with_file_name(format!("{stem}{}", NAMES.header_ending)));
+    let mut lists = SourceLists::read(context.project);
+    let line_break = text::line_break_near(&header.bytes, 0);
+    let code = frames::framed(&header.bytes, &source);
+    let mut users = routes.users.clone();
+    match existing {
+        Some(id) => {
+            let at = plan.after_includes(id)?;
+            let bytes = &context.file(id).bytes;
+            let own_break = text::line_break_near(bytes, at);
+            let is_next_blank = text::skip_blanks(bytes, at) == text::line_end(bytes, at);
+            let mut inserted = if text::starts_line(bytes, at) { Vec::new() } else { own_break.to_vec() };
+            inserted.extend(
+                [own_break, &code.replace(line_break, own_break), if is_next_blank { b"" } else { own_break }].concat(),
+            );
+            edits.extend((!source.is_empty()).then(|| Edit::insert(id, at, inserted)));
+            let is_user = plan.moves.values().flat_map(|moved| &moved.uses).any(|loc| loc.source.file == id);
+            users.extend((is_user || !source.is_empty() || routes.shares_includes).then_some(id));
+        }
+        None if source.is_empty() => {}
+        None => {
+            let twin = plan.sibling(|language| language != Language::Device);
+            let path = twin.map_or(&header.path, |id| &context.file(id).path).with_extension(&NAMES.source_suffix);
+            let mut text = notice(header);
+            for included in [Some(&header.path), device_header.as_ref()].into_iter().flatten() {
+                text.extend([plan.include_line(twin, &path, included).as_bytes(), line_break].concat());
+            }
+            text.extend([line_break, &code].concat());
+            let siblings: Vec<&Path> =
+                twin.into_iter().chain([plan.header]).map(|id| &*context.file(id).path).collect();
+            lists.add_source(&path, &siblings);
+            edits.push(plan.create(path, text)?);
+        }
+    }
+    let mut note = None;
+    if let Some(path) = device_header {
+        for user in users {
+            edits.push(plan.include_in(user, &path));
+        }
+        lists.add_header(&path, &header.path);
+        if context.project.config.host_headers.matches(&path) {
+            return Err(Blocked(format!("`host_headers` would also list the device header {}", shown(&path))));
+        }
+        note = Some(format!("device code outside this tree that uses {} must include {}", header.name(), shown(&path)));
+        let text = plan.device_header(&path, &frames::framed(&header.bytes, &shared));
+        edits.push(plan.create(path, text)?);
+    }
+    Ok(note.into_iter().fold(lists.finish(edits), Fix::with_note))
+}
+
+/// The copyright notice that opens a file, with a blank line.
+fn notice(file: &File) -> Vec<u8> {
+    let bytes = &file.bytes[..];
+    let (start, mut end) = (text::content_start(bytes), text::content_start(bytes));
+    while bytes[end..].starts_with(b"//") || bytes[end..].starts_with(b"/*") {
+        end = text::next_line(bytes, crate::scan::skip_trivia(bytes, end));
+    }
+    let lower = bytes[start..end].to_ascii_lowercase();
+    let is_notice = ["copyright", "license", "licence"].iter().any(|word| lower.contains_str(word));
+    if is_notice { [&bytes[start..end], text::line_break_near(bytes, 0)].concat() } else { Vec::new() }
+}
+
+impl<'f> Plan<'_, 'f> {
+    /// The source that has the header's stem and includes it.
+    fn sibling(&self, wanted: impl Fn(Language) -> bool) -> Option<FileId> {
+        let (context, header) = (self.context, self.context.file(self.header));
+        let includers = context.graph().includers([self.header], |_| true);
+        let siblings = includers.iter().filter(|&id| {
+            let file = context.file(id);
+            matches!(file.role, Role::Source(language) if wanted(language))
+                && file.path.file_stem() == header.path.file_stem()
+                && context.graph().to(id).is_empty()
+                && !file.path.components().any(|part| part.as_os_str().to_string_lossy().starts_with("test"))
+                    | (file.path.parent() == header.path.parent())
+        });
+        let folder = header.path.parent().unwrap_or(Path::new(""));
+        siblings.min_by_key(|&id| relative(folder, &context.file(id).path).components().count())
+    }
+
+    /// A new source includes the header too, so what only one source may define has to move into it.
+    fn move_unique_definitions(&mut self) -> Result<(), Blocked> {
+        let context = self.context;
+        for entity in self.declarations() {
+            if self.holding(entity.loc().at).is_some() || !context.is_defined_once(&entity) {
+                continue;
+            }
+            if self.can_part(&entity) && context.space_of(&entity) == Space::Host {
+                self.add(&entity)?;
+            } else if self.is_read_by_host(entity.loc().place()) && context.space_of(&entity) != Space::Device {
+                let name = context.mention(entity.loc());
+                return Err(Blocked(format!("a new source would define {name} a second time; make it `inline` first")));
+            }
+        }
+        Ok(())
+    }
+
+    fn parts(&self, routes: &Routes) -> Result<Parts, Blocked> {
+        let (context, file) = (self.context, self.context.file(self.header));
+        let mut parts = Parts::default();
+        for line in self.includes.iter().map(|&index| file.outline.directives[index].span) {
+            let pieces = if routes.shares_includes { &mut parts.shared } else { &mut parts.source };
+            pieces.push((frames::around(context, self.header, line.start), line.of(&file.bytes).to_vec()));
+            parts.removed.push(line);
+        }
+        for (index, moved) in self.moves.iter().filter(|(_, moved)| !self.is_later_declarator(moved)) {
+            let (entity, is_shared) = (&moved.entity, routes.shared.contains(index));
+            let span = pieces::extent(context, entity)?;
+            let around = frames::around(context, self.header, span.start);
+            for checked in around.iter().flat_map(|frame| &frame.opening).chain([&span]) {
+                self.check_macros(*checked, !is_shared)?;
+            }
+            let (mut splices, mut taken) = (Vec::new(), pieces::with_comments(entity, &file.outline, span));
+            let margin = text::indentation(&file.bytes, span.start);
+            if moved.part == Part::Body {
+                splices = self.part_from_declaration(moved, span, &mut taken, &mut parts);
+            } else {
+                parts.removed.push(taken);
+                if routes.announced.contains(index) {
+                    let head = Span::new(taken.start, span.end);
+                    let prototype = pieces::rewritten(entity, head, vec![pieces::without_body(entity, span)]);
+                    parts.shared.push((around.clone(), [margin, &prototype].concat()));
+                    (splices, taken) = (pieces::without_defaults(entity), Span::new(span.start, taken.end));
+                } else if is_shared && entity.kind() == DeclKind::Function && context.is_defined_once(entity) {
+                    splices.extend(pieces::made_inline(context, entity));
+                }
+            }
+            let outermost = std::iter::successors(Some(*entity), class_around).last().unwrap_or(*entity);
+            let new_margin = text::indentation(&file.bytes, outermost.code().span(outermost.decl.first).start);
+            let new_margin = if outermost == *entity { margin } else { new_margin };
+            let piece = pieces::shifted(&pieces::rewritten(entity, taken, splices), margin, new_margin);
+            if is_shared { &mut parts.shared } else { &mut parts.source }.push((around, piece));
+        }
+        Ok(parts)
+    }
+
+    /// Leaves a declaration in the header, and gives what makes the rest a definition that agrees with it.
+    fn part_from_declaration(
+        &self,
+        moved: &Move<'f>,
+        span: Span,
+        taken: &mut Span,
+        parts: &mut Parts,
+    ) -> Vec<crate::facts::Splice> {
+        let (context, entity) = (self.context, &moved.entity);
+        let is_inline = context.space_of(entity) == Space::Device && !context.is_kernel(entity);
+        let external = |function| if is_inline { Vec::new() } else { pieces::made_external(context, function) };
+        let mut others = context.declarations_of(entity);
+        others.retain(|other| other.source.file == self.header && other.decl.body == 0);
+        others.retain(|other| context.class_of(other) == context.class_of(entity));
+        for splice in others.iter().flat_map(external) {
+            let edit = Edit::replace(self.header, splice.span, splice.text);
+            parts.edits.extend((!parts.edits.contains(&edit)).then_some(edit));
+        }
+        let mut splices = external(entity);
+        let defaults = pieces::without_defaults(entity);
+        let is_declared = others.iter().any(|other| class_around(other).is_none()) && defaults.is_empty();
+        if entity.decl.is_qualified(entity.code()) || is_declared {
+            parts.removed.push(*taken);
+            return splices;
+        }
+        let mut kept = splices.clone();
+        kept.push(pieces::without_body(entity, span));
+        parts.edits.push(Edit::replace(self.header, span, pieces::rewritten(entity, span, kept)));
+        *taken = span;
+        splices.extend(defaults);
+        splices.extend(class_around(entity).into_iter().flat_map(|_| pieces::out_of_class(context, entity)));
+        splices
+    }
+
+    fn create(&self, path: PathBuf, text: Vec<u8>) -> Result<Edit, Blocked> {
+        if self.context.project.has_path(&path) {
+            let header = self.context.file(self.header).name();
+            return Err(Blocked(format!(
+                "the device code of {header} would go to {}, but that name is taken",
+                shown(&path)
+            )));
+        }
+        Ok(Edit { file: self.header, kind: EditKind::Create { path, text } })
+    }
+
+    /// The include by which a file first gets the header.
+    fn way_in(&self, id: FileId) -> Option<&'f Edge> {
+        let context = self.context;
+        let ways =
+            || context.graph().from(id).iter().filter(|edge| context.analysis.included(edge.to).contains(self.header));
+        let is_early = |edge: &&Edge| {
+            let line = &context.file(id).outline.directives[edge.directive];
+            line.span.end <= context.source(id).code.span(1).start
+        };
+        ways().filter(is_early).find(|edge| edge.to == self.header).or_else(|| ways().next())
+    }
+
+    /// The line after the includes among which a source gets the header.
+    fn after_includes(&self, id: FileId) -> Result<usize, Blocked> {
+        let (file, code) = (self.context.file(id), &self.context.source(id).code);
+        let lines = &file.outline.directives[self.way_in(id).map_or(0, |edge| edge.directive)..];
+        let Some(own) = lines.first() else { return Ok(0) };
+        let next = code.token_from(own.span.end);
+        if code.decl_at(next).is_some_and(|decl| decl.first < next || code.parent(decl).is_some()) {
+            return Err(Blocked(format!("the header is included inside braces at {}", file.place(own.span.start))));
+        }
+        let masked = code.masked.iter().map(|it| it.span().start).find(|&start| start > own.span.end);
+        let limit =
+            masked.unwrap_or(usize::MAX).min(if next < code.all().end { code.span(next).start } else { usize::MAX });
+        let run = lines.iter().take_while(|line| line.span.end <= limit && line.kind != DirectiveKind::Define);
+        let ends_run = |line: &&crate::scan::Directive| {
+            line.branch == own.branch && matches!(line.kind, DirectiveKind::Include | DirectiveKind::Endif)
+        };
+        Ok(text::next_line(&file.bytes, run.filter(ends_run).last().unwrap_or(own).span.end))
+    }
+
+    /// Includes a file from the header's folder in the way that `model` includes the header, else by a relative path.
+    fn include_line(&self, model: Option<FileId>, from: &Path, path: &Path) -> String {
+        let context = self.context;
+        let copied = model.and_then(|id| self.way_in(id)).filter(|edge| edge.to == self.header).and_then(|edge| {
+            let file = context.file(edge.from);
+            let line = &file.outline.directives[edge.directive];
+            let end = line.include(&file.bytes)?.header.end;
+            let start = end.checked_sub(context.file(self.header).path.file_name()?.len())?;
+            let name = path.file_name()?.as_encoded_bytes();
+            let margin = text::indentation(&file.bytes, line.span.start);
+            Some(text::lossy(&[margin, &file.bytes[line.span.start..start], name, &file.bytes[end..=end]].concat()))
+        });
+        copied.unwrap_or_else(|| format!("#include \"{}\"", shown(&relative(from.parent().unwrap_or(from), path))))
+    }
+
+    fn include_in(&self, user: FileId, device_header: &Path) -> Edit {
+        let (context, file) = (self.context, self.context.file(user));
+        let at = match self.way_in(user) {
+            Some(edge) => text::next_line(&file.bytes, file.outline.directives[edge.directive].span.end),
+            None => context.after_preamble(Place { file: user, offset: file.bytes.len() }, |branch| {
+                branch.is_none_or(|branch| file.outline.branches[branch].include_guard)
+            }),
+        };
+        let lines = vec![self.include_line(Some(user), &file.path, device_header)];
+        if !self.is_read_by_host(Place { file: user, offset: at.saturating_sub(1) }) {
+            return Edit::lines(user, at, lines);
+        }
+        let guard = Guard { condition: context.device_condition().to_owned(), labelled: false };
+        let (opening, closing) = (vec![format!("#{}", guard.opening())], vec!["#endif".to_owned()]);
+        Edit { file: user, kind: EditKind::Lines { at, opening, lines, closing } }
+    }
+
+    /// The whole device header, protected against a second inclusion as the header is.
+    fn device_header(&self, path: &Path, code: &[u8]) -> Vec<u8> {
+        let file = self.context.file(self.header);
+        let (bytes, outline) = (&file.bytes[..], &file.outline);
+        let include = self.include_line(None, path, &file.path);
+        let guard = outline.branches.iter().find(|branch| branch.include_guard).and_then(|branch| {
+            let old = text::lossy(outline.directives.get(branch.opener + 1)?.name(bytes).of(bytes));
+            let suffix = format!("_{}", file.path.extension()?.to_string_lossy().to_ascii_uppercase());
+            let (stem, rest) = old
+                .rsplit_once(&suffix)
+                .filter(|(_, rest)| !rest.starts_with(char::is_alphabetic))
+                .unwrap_or((&old, ""));
+            let new = format!("{stem}{}{rest}", NAMES.header_ending.to_ascii_uppercase().replace('.', "_"));
+            let closing = text::lossy(outline.directives[branch.closer?].span.of(bytes));
+            let closing = if closing.contains(&old) { closing.replace(&old, &new) } else { "#endif".to_owned() };
+            let is_free = self.context.definitions(new.as_bytes()).is_empty();
+            is_free.then(|| (format!("#ifndef {new}\n#define {new}"), format!("\n{closing}\n")))
+        });
+        let (opening, closing) = guard.unwrap_or(("#pragma once".to_owned(), String::new()));
+        let in_style = |text: &str| text.as_bytes().replace("\n", text::line_break_near(bytes, 0));
+        [&notice(file), &in_style(&format!("{opening}\n\n{include}\n\n")), code, &in_style(&closing)].concat()
+    }
+}

@@ -1,0 +1,172 @@
+//! The text of one declaration that moves: its extent, its prototype and its definition out of line.
+
+use bstr::ByteSlice;
+
+use super::linkage::class_around;
+use super::plan::body_start;
+use crate::change::Blocked;
+use crate::facts::{Entity, Space, Splice, spliced};
+use crate::scan::{Kind, Tok};
+use crate::text::{self, Span};
+use crate::vocabulary::Context;
+use crate::vocabulary::guarding::whole_declaration;
+
+/// The declaration with its attributes.
+pub fn extent<'f>(context: &Context<'_, 'f>, entity: &Entity<'f>) -> Result<Span, Blocked> {
+    let (file, tokens) = (context.file(entity.source.file), whole_declaration(entity));
+    let span = context.extent(entity.loc(), tokens)?;
+    let branch = |offset: usize| file.outline.branch_at(offset);
+    let head = Span::new(span.start, entity.code().span(entity.decl.body).start);
+    let is_divided = branch(span.start) != branch(span.end - 1)
+        || file.outline.directives.iter().any(|line| line.kind.is_conditional() && head.contains(line.span.start));
+    if is_divided {
+        return Err(Blocked(format!("an #if divides {}", context.mention(entity.loc()))));
+    }
+    Ok(span)
+}
+
+/// With the comments directly above it and the one at the end of its line.
+pub fn with_comments(entity: &Entity, outline: &crate::scan::Outline, span: Span) -> Span {
+    let (code, bytes) = (entity.code(), &entity.code().bytes[..]);
+    let directive = outline.directives[..outline.count_until(span.start.saturating_sub(1))].last();
+    let masked = code.masked.iter().map(|it| it.span().end).filter(|&end| end <= span.start).max();
+    let previous = code.span(code.token_from(span.start) - 1).end;
+    let floor = previous.max(directive.map_or(0, |line| line.span.end)).max(masked.unwrap_or(0)).min(span.start);
+    let mut start = span.start;
+    while let Some(line) = text::previous_line(bytes, start).filter(|_| text::starts_line(bytes, start)) {
+        let opener = match line.of(bytes).trim_ascii() {
+            [b'/', b'/', ..] => Some(text::skip_blanks(bytes, line.start)),
+            [.., b'*', b'/'] => bytes[..line.end].rfind("/*"),
+            _ => None,
+        };
+        match opener.filter(|&at| at >= floor && text::starts_line(bytes, at)) {
+            Some(at) => start = at,
+            None => break,
+        }
+    }
+    // The comment that opens a file is about the file.
+    let start = if start <= text::content_start(bytes) { span.start } else { start };
+    let line_end = text::line_end(bytes, span.end);
+    let is_trailed = crate::scan::skip_trivia(bytes, span.end) == line_end;
+    Span::new(start, if is_trailed { text::skip_blanks_back(bytes, line_end) } else { span.end })
+}
+
+fn removal(bytes: &[u8], word: Span) -> Splice {
+    let mut end = text::skip_blanks(bytes, word.end);
+    if text::starts_line(bytes, word.start) && text::break_length(bytes, end) > 0 {
+        end = text::skip_blanks(bytes, text::next_line(bytes, end));
+    }
+    Splice { span: Span::new(word.start, end), text: Vec::new() }
+}
+
+fn insertion(at: usize, text: &[u8]) -> Splice {
+    Splice { span: Span::at(at), text: text.to_vec() }
+}
+
+/// Takes away what would tie a function to each source that reads it.
+pub fn made_external<'f>(context: &Context<'_, 'f>, function: &Entity<'f>) -> Vec<Splice> {
+    let mut words = context.inline_words(function);
+    words.extend(context.static_words(function).into_iter().filter(|_| class_around(function).is_none()));
+    words.sort();
+    words.dedup();
+    words.into_iter().map(|word| removal(&function.code().bytes, word)).collect()
+}
+
+/// Takes the default arguments away.
+pub fn without_defaults(function: &Entity) -> Vec<Splice> {
+    let code = function.code();
+    let defaults = code.parameters(function.decl.parameters).filter(|it| code.kind(it.initializer) == Kind::Assign);
+    let span = |it: crate::scan::Decl| {
+        Span::new(text::skip_blanks_back(&code.bytes, code.span(it.initializer).start), code.span(it.end - 1).end)
+    };
+    defaults.map(|it| Splice { span: span(it), text: Vec::new() }).collect()
+}
+
+/// Ends the declaration where its body starts.
+pub fn without_body(function: &Entity, span: Span) -> Splice {
+    let (code, start) = (function.code(), body_start(function));
+    let attribute = code.masked_before(start..start + 1).last().map(|masked| masked.span().end);
+    Splice { span: Span::new(attribute.unwrap_or(code.span(start - 1).end), span.end), text: b";".to_vec() }
+}
+
+/// Makes a function of a header `inline`, if it is not.
+pub fn made_inline<'f>(context: &Context<'_, 'f>, function: &Entity<'f>) -> Option<Splice> {
+    let (code, at) = (function.code(), function.decl.specifiers);
+    let at = if code.kind(at + 1) == Kind::String { at + 2 } else { at };
+    context.inline_words(function).is_empty().then(|| insertion(code.span(at).start, b"inline "))
+}
+
+/// Turns a member that is defined in its class into a definition outside it.
+pub fn out_of_class<'f>(context: &Context<'_, 'f>, member: &Entity<'f>) -> Vec<Splice> {
+    let (code, decl) = (member.code(), &member.decl);
+    let qualifier = |inner: &Entity<'f>| {
+        let mut classes: Vec<Entity> = std::iter::successors(class_around(inner), class_around).collect();
+        classes.reverse();
+        let name = |class: &Entity| {
+            let end = class.decl.specialized(code).map_or(class.decl.name + 1, |less| code.skip(less));
+            [&code.spell(code.name_start(class.decl.name)..end)[..], b"::"].concat()
+        };
+        classes.iter().flat_map(name).collect::<Vec<u8>>()
+    };
+    let mut splices = Vec::new();
+    for at in decl.specifiers..decl.name {
+        let loc = member.source.at(at);
+        if matches!(loc.kind(), Kind::Static | Kind::Virtual | Kind::Explicit) {
+            splices.push(removal(&code.bytes, code.span(at)));
+        } else if loc.kind() == Kind::Ident && loc.selector().is_none() {
+            // The return type comes before the class's name, and so is looked up outside it.
+            let is_member = context.lookup(loc).entities.iter().any(|found| class_around(found).is_some());
+            let own = context.lookup(loc).entities.iter().find(|it| it.source.id == member.source.id).map(qualifier);
+            splices
+                .extend(is_member.then(|| insertion(code.span(at).start, &own.unwrap_or_else(|| qualifier(member)))));
+        }
+    }
+    if context.space_of(member) == Space::Device {
+        splices.splice(0..0, made_inline(context, member));
+    }
+    splices.push(insertion(code.span(decl.name).start, &qualifier(member)));
+    let is_virtual_word = |&at: &Tok| matches!(code.text(at), b"override" | b"final");
+    let words = code.top_level(code.skip(decl.parameters)..body_start(member)).filter(is_virtual_word);
+    let with_blanks = |word: Span| Span::new(text::skip_blanks_back(&code.bytes, word.start), word.end);
+    splices.extend(words.map(|at| Splice { span: with_blanks(code.span(at)), text: Vec::new() }));
+    splices
+}
+
+/// The text of a span after the splices. Parameters that were aligned with their bracket still are.
+pub fn rewritten(entity: &Entity, span: Span, mut splices: Vec<Splice>) -> Vec<u8> {
+    let (code, bytes) = (entity.code(), &entity.code().bytes[..]);
+    if entity.decl.parameters != 0 {
+        let (open, list) = (code.span(entity.decl.parameters).end, code.inside(entity.decl.parameters));
+        let line = Span::new(text::line_start(bytes, open), open);
+        let before = splices.iter().filter(|splice| line.covers(splice.span));
+        let column = before.fold(line.range().len(), |column, it| column + it.text.len() - it.span.range().len());
+        for start in code.items(list).map(|item| code.span(item.start).start).filter(|&start| start > open) {
+            let margin = Span::new(text::line_start(bytes, start), start);
+            if margin.range().len() == line.range().len() && margin.of(bytes).iter().all(|&byte| byte == b' ') {
+                splices.push(Splice { span: margin, text: vec![b' '; column] });
+            }
+        }
+    }
+    splices.sort_by_key(|splice| splice.span);
+    splices.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+    splices.retain(|splice| span.covers(splice.span));
+    for splice in &mut splices {
+        splice.span = Span::new(splice.span.start - span.start, splice.span.end - span.start);
+    }
+    spliced(span.of(bytes), &splices)
+}
+
+/// Gives text that stood at one margin another. A raw string must keep its blanks.
+pub fn shifted(piece: &[u8], from: &[u8], to: &[u8]) -> Vec<u8> {
+    let mut result = to.to_vec();
+    for (index, line) in piece.lines_with_terminator().enumerate() {
+        match line
+            .strip_prefix(from)
+            .filter(|_| index > 0 && !line.trim_ascii().is_empty() && !piece.contains_str("R\""))
+        {
+            Some(rest) => result.extend([to, rest].concat()),
+            None => result.extend(line),
+        }
+    }
+    result
+}

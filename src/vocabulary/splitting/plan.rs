@@ -1,0 +1,292 @@
+//! Decides which declarations leave a header, and which leave only their bodies.
+
+use std::collections::BTreeMap;
+
+use super::linkage::{class_around, has_keyword, is_in_unnamed_namespace};
+use super::uses::{audience, declared_at, uses};
+use crate::change::Blocked;
+use crate::facts::{Answer, DEVICE_WORDS, Entity, FileId, FileSet, Language, Loc, Place, Rejected, Space};
+use crate::scan::{DeclKind, Kind, Tok, Traits};
+use crate::text::Span;
+use crate::vocabulary::Context;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    /// Also the device code that the host accepts and does not use, so that the interface is plain.
+    AllDeviceCode,
+    OnlyRejected,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    /// A declaration stays.
+    Body,
+    Whole,
+}
+
+pub struct Move<'f> {
+    pub entity: Entity<'f>,
+    pub part: Part,
+    pub uses: Vec<Loc<'f>>,
+}
+
+pub struct Plan<'a, 'f> {
+    pub context: &'a Context<'a, 'f>,
+    pub header: FileId,
+    pub audience: FileSet,
+    /// By their numbers, which is the order of the file.
+    pub moves: BTreeMap<u32, Move<'f>>,
+    /// The includes that the host rejects.
+    pub includes: Vec<usize>,
+    /// Tokens that cannot stay.
+    pending: Vec<Tok>,
+}
+
+/// The `{`, or the `:` or `try` before it.
+pub fn body_start(function: &Entity) -> Tok {
+    let (code, decl) = (function.code(), &function.decl);
+    let start = if code.kind(decl.initializer) == Kind::Colon { decl.initializer } else { decl.body };
+    start - Tok::from(code.kind_before(start, 1) == Kind::Try)
+}
+
+fn outermost<'f>(entity: Entity<'f>) -> Entity<'f> {
+    let around = std::iter::successors(Some(entity), |it| it.parent().filter(|it| it.kind() != DeclKind::Namespace));
+    around.last().unwrap_or(entity)
+}
+
+impl<'a, 'f> Plan<'a, 'f> {
+    pub fn new(
+        context: &'a Context<'a, 'f>,
+        header: FileId,
+        confirmed: Option<Span>,
+        scope: Scope,
+    ) -> Result<Self, Blocked> {
+        let (audience, source) = (audience(context, header), context.source(header));
+        let mut plan =
+            Self { context, header, audience, moves: BTreeMap::new(), includes: Vec::new(), pending: Vec::new() };
+        let rejections = context.rejections(header);
+        let rejected = rejections.iter().filter(|it| it.is_certain || Some(it.span) == confirmed);
+        for rejection in rejected.filter(|it| context.unit_of(header, it.what).is_some()) {
+            match rejection.what {
+                Rejected::Include(directive) => plan.includes.push(directive),
+                Rejected::Qualifier(index) => plan.pending.push(source.code.masked[index].before),
+                Rejected::Token(at) => plan.pending.push(at),
+                Rejected::BareQualifier(_) => {}
+            }
+        }
+        for entity in plan.declarations().filter(|_| scope == Scope::AllDeviceCode) {
+            plan.pending.extend(plan.device_part(&entity));
+        }
+        plan.settle()?;
+        Ok(plan)
+    }
+
+    pub fn declarations(&self) -> impl Iterator<Item = Entity<'f>> + use<'f> {
+        let source = self.context.source(self.header);
+        source.code.decls.iter().map(move |&decl| Entity { source, decl })
+    }
+
+    /// Where the part of a declaration starts that has no place in a plain interface.
+    fn device_part(&self, entity: &Entity<'f>) -> Option<Tok> {
+        let context = self.context;
+        if !self.is_on_host(entity.loc()) || entity.decl.is(Traits::FRIEND) {
+            return None;
+        }
+        let is_for_device = match entity.kind() {
+            DeclKind::Function | DeclKind::Variable => context.space_of(entity) == Space::Device,
+            DeclKind::Class => {
+                let members = entity.code().members(Some(&entity.decl)).filter(|it| it.kind == DeclKind::Function);
+                let spaces: Vec<Space> = members.map(|&it| context.space_of(&entity.with(it))).collect();
+                !spaces.is_empty() && spaces.iter().all(|&space| space == Space::Device)
+            }
+            _ => false,
+        };
+        match class_around(entity) {
+            _ if !is_for_device => None,
+            Some(_) => self.can_part(entity).then_some(entity.decl.body),
+            None if entity.decl.is_qualified(entity.code()) => Some(entity.decl.name),
+            None => (!self.is_interface(entity)).then_some(entity.decl.first),
+        }
+    }
+
+    /// Whether host code that is going to stay names it.
+    fn is_interface(&self, entity: &Entity<'f>) -> bool {
+        uses(self.context, entity, &self.audience).into_iter().filter(|&loc| self.is_on_host(loc)).any(|loc| {
+            let is_in_signature = |user: Entity<'f>| {
+                self.context.space_of(&user) != Space::Device
+                    && (user.kind() != DeclKind::Function || user.decl.body == 0 || loc.at < user.decl.body)
+            };
+            loc.source.file != self.header
+                || entity.kind() == DeclKind::Class && loc.declaration().is_some_and(is_in_signature)
+        })
+    }
+
+    fn is_on_host(&self, loc: Loc<'f>) -> bool {
+        self.context.is_host_reached(loc.place()).is_yes()
+    }
+
+    /// Whether the function can be declared here and defined elsewhere.
+    pub fn can_part(&self, function: &Entity<'f>) -> bool {
+        let (context, code, decl) = (self.context, function.code(), &function.decl);
+        if function.kind() != DeclKind::Function || decl.body == 0 || decl.name == 0 {
+            return false;
+        }
+        let is_deduced = has_keyword(function, Kind::Auto)
+            && code.find(decl.parameters..decl.body, Kind::Arrow).is_none()
+            || code.text(decl.type_name().start) == b"decltype" && code.kind(decl.type_name().start + 2) == Kind::Auto
+            || code.inside(decl.parameters).any(|at| code.kind(at) == Kind::Auto);
+        let is_in_unnamed_class =
+            std::iter::successors(class_around(function), class_around).any(|it| it.decl.name == 0);
+        !(is_deduced
+            || is_in_unnamed_class
+            || decl.is(Traits::FRIEND)
+            || decl.is_template(code)
+            || context.is_templated(function)
+            || has_keyword(function, Kind::Constexpr)
+            || is_in_unnamed_namespace(function))
+    }
+
+    /// Also moves the body of a function that the host accepts.
+    pub fn add(&mut self, function: &Entity<'f>) -> Result<(), Blocked> {
+        self.pending.push(function.decl.body);
+        self.settle()
+    }
+
+    /// The move that takes a token of the header away.
+    pub fn holding(&self, at: Tok) -> Option<&Move<'f>> {
+        let around = std::iter::successors(self.context.source(self.header).at(at).declaration(), Entity::parent);
+        around.filter_map(|entity| self.moves.get(&entity.decl.index)).last()
+    }
+
+    fn settle(&mut self) -> Result<(), Blocked> {
+        let context = self.context;
+        while let Some(at) = self.pending.pop() {
+            let loc = context.source(self.header).at(at);
+            if self.holding(at).is_some_and(|held| held.part == Part::Whole) {
+                continue;
+            }
+            let Some(owner) = loc.declaration().filter(|owner| owner.kind() != DeclKind::Namespace) else {
+                return Err(Blocked(format!("{} is in no declaration that could move", context.mention(loc))));
+            };
+            let space = context.space_of(&owner);
+            if space == Space::Both && owner.kind() == DeclKind::Function {
+                return Err(Blocked(format!(
+                    "{} is meant for the host too, and uses {}, which would move; give it a host branch with `#ifdef {}`, or guard the header (guard-device-code)",
+                    context.mention(owner.loc()),
+                    context.mention(loc),
+                    DEVICE_WORDS.device_pass
+                )));
+            }
+            let keeps_declaration = self.can_part(&owner)
+                && at >= body_start(&owner)
+                && (space == Space::Host || class_around(&owner).is_some() || self.is_addressed(&owner));
+            if keeps_declaration {
+                self.move_body(owner)?;
+            } else {
+                self.move_whole(outermost(owner), owner)?;
+            }
+        }
+        let inner: Vec<u32> = (self.moves.iter())
+            .filter(|(index, it)| {
+                self.holding(it.entity.loc().at).is_some_and(|outer| outer.entity.decl.index != **index)
+            })
+            .map(|(index, _)| *index)
+            .collect();
+        self.moves.retain(|index, _| !inner.contains(index));
+        Ok(())
+    }
+
+    /// Host code can hand a kernel to the runtime, for which a prototype is enough.
+    fn is_addressed(&self, function: &Entity<'f>) -> bool {
+        let mut outside = uses(self.context, function, &self.audience);
+        outside.retain(|&loc| loc.source.file != self.header && self.is_on_host(loc));
+        self.context.is_kernel(function)
+            && !outside.is_empty()
+            && outside.iter().all(|loc| loc.after() != Kind::LaunchOpen)
+    }
+
+    fn move_body(&mut self, function: Entity<'f>) -> Result<(), Blocked> {
+        let context = self.context;
+        if self.moves.contains_key(&function.decl.index) {
+            return Ok(());
+        }
+        let is_for_cxx = || {
+            let offset = function.loc().place().offset;
+            let outline = &context.file(self.header).outline;
+            outline.enclosing(outline.branch_at(offset)).any(|branch| !outline.branches[branch].include_guard)
+        };
+        if context.languages_reading(self.header).contains(&Language::C)
+            && !context.has_c_linkage(&function)
+            && !is_for_cxx()
+        {
+            let name = context.mention(function.loc());
+            return Err(Blocked(format!("a C source reads {name}; declare it `extern \"C\"` first")));
+        }
+        if class_around(&function).is_none() && !context.static_words(&function).is_empty() {
+            let mut named = context.occurrences(function.name()).filter_map(declared_at);
+            let is_rival = |other: &Entity<'f>| {
+                other.source.file != self.header
+                    && other.namespace() == function.namespace()
+                    && crate::facts::signature(other) == crate::facts::signature(&function)
+                    && context.is_defined_once(other)
+            };
+            if let Some(rival) = named.find(is_rival) {
+                let (own, rival) = (context.mention(function.loc()), context.describe(rival.loc().place()));
+                return Err(Blocked(format!("{own} would no longer be static, and {rival} defines that name too")));
+            }
+        }
+        // A device function is compiled into each source that calls it, which it may do through any other member.
+        let class = class_around(&function).filter(|_| context.space_of(&function) == Space::Device);
+        let mut found = class.map_or_else(Vec::new, |_| uses(context, &function, &self.audience));
+        found.extend(class.into_iter().flat_map(|class| uses(context, &outermost(class), &self.audience)));
+        self.moves.insert(function.decl.index, Move { entity: function, part: Part::Body, uses: found });
+        Ok(())
+    }
+
+    fn move_whole(&mut self, entity: Entity<'f>, cause: Entity<'f>) -> Result<(), Blocked> {
+        let (context, code) = (self.context, entity.code());
+        if entity.kind() == DeclKind::MacroCall {
+            return Err(Blocked(format!("what the macro {} declares is not known", context.mention(entity.loc()))));
+        }
+        let is_joined = |other: &&crate::scan::Decl| other.end == entity.decl.end;
+        let joined: Vec<Entity> =
+            code.members(code.parent(&entity.decl)).filter(is_joined).map(|&it| entity.with(it)).collect();
+        let found: Vec<Loc> = joined.iter().flat_map(|it| uses(context, it, &self.audience)).collect();
+        let is_member = entity.kind() == DeclKind::Function && context.class_of(&entity).is_some();
+        for &loc in &found {
+            let redeclared = declared_at(loc);
+            if loc.source.file == self.header {
+                // A member's declaration, and a friend's, stay in their class.
+                let stays = redeclared.is_some_and(|other| class_around(&other).is_some())
+                    || is_member && context.space_of(&entity) == Space::Device;
+                self.pending.extend((!stays).then_some(loc.at));
+            } else if self.is_on_host(loc) && redeclared.is_none_or(|other| other.decl.body != 0) {
+                return Err(self.needed_by_host(loc, &entity, &cause));
+            }
+        }
+        // Each declarator finds the move, and the first one writes it.
+        for (position, entity) in joined.into_iter().enumerate() {
+            let uses = if position == 0 { found.clone() } else { Vec::new() };
+            self.moves.insert(entity.decl.index, Move { entity, part: Part::Whole, uses });
+        }
+        Ok(())
+    }
+
+    fn needed_by_host(&self, loc: Loc<'f>, entity: &Entity<'f>, cause: &Entity<'f>) -> Blocked {
+        let context = self.context;
+        let why = match entity.kind() {
+            _ if entity != cause => format!("a class that cannot be parted from {}", context.mention(cause.loc())),
+            _ if context.is_kernel(entity) => "a kernel".to_owned(),
+            _ if entity.is_template() => "a template, whose body must stay in a header".to_owned(),
+            DeclKind::Function => "a function whose declaration cannot stand alone".to_owned(),
+            _ => "device code".to_owned(),
+        };
+        let (used, defined) = (context.mention(loc), context.describe(entity.loc().place()));
+        Blocked(format!("host code uses {used}, which is {why} ({defined}); compile that file as CUDA (rename-to-cu)"))
+    }
+
+    /// Whether a host compiler may read a place, so that an include there needs a guard.
+    pub fn is_read_by_host(&self, place: Place) -> bool {
+        self.context.is_host_reached(place) == Answer::Yes
+    }
+}

@@ -1,0 +1,163 @@
+//! Decides which of the code that leaves a header goes to the source, and which other sources must still see.
+
+use std::collections::BTreeSet;
+
+use super::linkage::{class_around, is_in_unnamed_namespace};
+use super::plan::{Move, Part, Plan};
+use super::uses::{declared_at, is_nameless, uses};
+use crate::change::Blocked;
+use crate::facts::{FileId, Role, Space};
+use crate::scan::{DeclKind, Traits, words};
+use crate::text::{self, Span};
+
+#[derive(Default)]
+pub struct Routes {
+    /// The moves that go to the device header.
+    pub shared: BTreeSet<u32>,
+    /// Those that go to the source and leave a prototype in the device header.
+    pub announced: BTreeSet<u32>,
+    /// The files that need the device header, besides the source.
+    pub users: BTreeSet<FileId>,
+    /// The rejected includes go to the device header.
+    pub shares_includes: bool,
+}
+
+impl<'f> Plan<'_, 'f> {
+    /// Whether its definition belongs in one source, whoever uses it.
+    fn is_linked(&self, moved: &Move<'f>) -> bool {
+        let (context, entity) = (self.context, &moved.entity);
+        let is_callable = context.space_of(entity) == Space::Host || context.is_kernel(entity);
+        match moved.part {
+            Part::Body => is_callable,
+            Part::Whole if entity.kind() == DeclKind::Other => true,
+            Part::Whole => is_callable && entity.kind() == DeclKind::Function && context.is_defined_once(entity),
+        }
+    }
+
+    /// `source` is the file that takes the definitions, if it exists.
+    pub fn routes(&self, source: Option<FileId>) -> Routes {
+        let context = self.context;
+        let mut routes = Routes::default();
+        let includers = context.graph().includers([self.header], |_| true);
+        let is_for_device = |&id: &FileId| {
+            let place = crate::facts::Place { file: id, offset: 0 };
+            matches!(context.file(id).role, Role::Source(_)) && !self.is_read_by_host(place) && Some(id) != source
+        };
+        let everyone: Vec<FileId> = includers.iter().filter(is_for_device).collect();
+        let is_public = context.project.config.host_headers.matches(&context.file(self.header).path);
+        let mut pending: Vec<u32> = Vec::new();
+        for (&index, moved) in &self.moves {
+            let files = moved.uses.iter().filter(|loc| !self.is_read_by_host(loc.place())).map(|loc| loc.source.file);
+            let mut users: Vec<FileId> = files.filter(|&id| id != self.header && Some(id) != source).collect();
+            if !self.is_linked(moved) && (is_nameless(&moved.entity) || moved.part == Part::Body) {
+                users.extend(everyone.iter().filter(|_| is_nameless(&moved.entity)));
+                pending.push(index);
+            }
+            // What nobody uses yet is there for others to include.
+            let is_unused = moved.uses.iter().all(|&loc| declared_at(loc).is_some_and(|it| it.decl.body == 0));
+            let is_offered = (is_public || is_unused) && !self.is_linked(moved) && !self.is_later_declarator(moved);
+            pending.extend((!users.is_empty() || is_offered).then_some(index));
+            routes.users.extend(users);
+        }
+        while let Some(index) = pending.pop() {
+            let moved = &self.moves[&index];
+            let is_linked = self.is_linked(moved);
+            if !if is_linked { &mut routes.announced } else { &mut routes.shared }.insert(index) {
+                continue;
+            }
+            let end = if is_linked { moved.entity.decl.body } else { moved.entity.decl.end };
+            let needs = |other: &Move<'f>| {
+                let mut own = other.uses.iter().filter(|loc| loc.source.file == self.header);
+                own.any(|loc| (moved.entity.decl.first..end).contains(&loc.at))
+            };
+            pending.extend(self.moves.iter().filter(|(_, other)| needs(other)).map(|(index, _)| *index));
+            // The members and specialisations of a class go with it.
+            let parts = moved.uses.iter().filter(|loc| loc.source.file == self.header && moved.part == Part::Whole);
+            let holders = parts.filter_map(|loc| self.holding(loc.at).filter(|it| loc.at <= it.entity.decl.name));
+            pending.extend(holders.filter(|it| !self.is_linked(it)).map(|it| it.entity.decl.index));
+        }
+        // A prototype that moves, or one that stays, does the work of a new one.
+        routes.announced.retain(|index| {
+            let moved = &self.moves[index];
+            let has_prototype = moved.uses.iter().any(|&loc| {
+                loc.source.file == self.header && declared_at(loc).is_some_and(|it| class_around(&it).is_none())
+            });
+            moved.part == Part::Whole
+                && moved.entity.kind() == DeclKind::Function
+                && !has_prototype
+                && !moved.entity.decl.is_qualified(moved.entity.code())
+        });
+        if !self.includes.is_empty() {
+            // Other sources may rely on the includes.
+            routes.users.extend(&everyone);
+            routes.shares_includes =
+                !routes.users.is_empty() || !routes.shared.is_empty() || self.moves.is_empty() || is_public;
+        }
+        routes
+    }
+
+    /// `b` in `int a, b;`
+    pub fn is_later_declarator(&self, moved: &Move<'f>) -> bool {
+        let earlier = self.moves.range(..moved.entity.decl.index).next_back();
+        earlier.is_some_and(|(_, earlier)| earlier.entity.decl.end == moved.entity.decl.end)
+    }
+
+    /// A variable of which each source has its own copy must not end up with its writer and reader apart.
+    pub fn check_variables(&self, routes: &Routes) -> Result<(), Blocked> {
+        let context = self.context;
+        for variable in self.declarations().filter(|it| it.kind() == DeclKind::Variable && class_around(it).is_none()) {
+            let is_copied = match self.moves.contains_key(&variable.decl.index) {
+                true => routes.shared.contains(&variable.decl.index) && !routes.users.is_empty(),
+                false => variable.decl.is(Traits::STATIC) || is_in_unnamed_namespace(&variable),
+            };
+            if !is_copied || variable.decl.is(Traits::CONSTANT) {
+                continue;
+            }
+            let is_in_source = |loc: &crate::facts::Loc| {
+                let held = self.holding(loc.at).filter(|_| loc.source.file == self.header);
+                held.is_some_and(|held| !routes.shared.contains(&held.entity.decl.index))
+            };
+            let found = uses(context, &variable, &self.audience);
+            if let (Some(_), Some(other)) =
+                (found.iter().find(|it| is_in_source(it)), found.iter().find(|it| !is_in_source(it)))
+            {
+                let (name, other) = (context.mention(variable.loc()), context.describe(other.place()));
+                return Err(Blocked(format!(
+                    "each source has its own {name}, so the code that moves would no longer share it with {other}"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Moved text must find each macro as it was.
+    pub fn check_macros(&self, span: Span, is_in_source: bool) -> Result<(), Blocked> {
+        let (context, file) = (self.context, self.context.file(self.header));
+        let includers = context.graph().includers([self.header], |_| true);
+        for word in words(&file.bytes, span).iter().filter(|word| !context.definitions(&word.text).is_empty()) {
+            let name = text::lossy(&word.text);
+            let is_undone = |line: &&crate::scan::Directive| {
+                line.kind == crate::scan::DirectiveKind::Undef
+                    && line.span.start > span.end
+                    && *line.name(&file.bytes).of(&file.bytes) == *word.text
+            };
+            if let Some(line) = file.outline.directives.iter().find(is_undone) {
+                let (used, undone) = (file.place(word.span.start), file.place(line.span.start));
+                return Err(Blocked(format!("`{name}` at {used} would move past its #undef at {undone}")));
+            }
+            let is_a_setting = |found: &&crate::facts::Definition| {
+                let leads_here =
+                    |edge: &crate::facts::Edge| edge.directive > found.directive && includers.contains(edge.to);
+                !context.analysis.included(self.header).contains(found.file)
+                    && context.graph().from(found.file).iter().any(leads_here)
+            };
+            if let Some(&found) = context.definitions(&word.text).iter().find(is_a_setting).filter(|_| is_in_source) {
+                let (used, set) = (file.place(word.span.start), context.describe(context.place_of(found)));
+                return Err(Blocked(format!(
+                    "`{name}` at {used} is set by an includer at {set}, which another source would not see"
+                )));
+            }
+        }
+        Ok(())
+    }
+}
