@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use bstr::ByteSlice;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -55,6 +56,8 @@ struct Definition<'a> {
     file: usize,
     private: bool,
     takes_arguments: bool,
+    /// It stands in an `#if` that has no other arm, and that does not ask whether it is defined already.
+    is_optional: bool,
     body: Vec<Word<'a>>,
 }
 
@@ -102,9 +105,18 @@ fn definitions<'a>(file: usize, text: &'a [u8], outline: &Outline, header: bool)
     for (_, directive) in outline.live() {
         if let Some(Define { name, parameters, body }) = directive.define(text) {
             let takes_arguments = parameters.is_some();
+            let is_optional = directive.branch.map(|branch| &outline.branches[branch]).is_some_and(|branch| {
+                let is_alone = branch.previous.is_none()
+                    && branch.closer.is_some_and(|closer| outline.directives[closer].kind == DirectiveKind::Endif);
+                is_alone
+                    && !branch.include_guard
+                    && !outline.directives[branch.opener].span.of(text).contains_str(name.of(text))
+            });
             latest.insert(name.of(text), found.len());
-            found
-                .push((name.of(text), Definition { file, private: !header, takes_arguments, body: words(text, body) }));
+            found.push((
+                name.of(text),
+                Definition { file, private: !header, takes_arguments, is_optional, body: words(text, body) },
+            ));
         } else if directive.kind == DirectiveKind::Undef
             && let Some(&index) = latest.get(directive.name(text).of(text))
         {
@@ -133,7 +145,11 @@ impl Learner<'_> {
                 takes_arguments: definitions.iter().any(|definition| definition.takes_arguments),
                 private_to: definitions.iter().filter(|_| private).map(|definition| definition.file).collect(),
             };
-            self.shapes.macros.insert(name.into(), learned);
+            // An ordinary name that one configuration renames means something without its macro.
+            let only_renames = learned.shape == Shape::Fragment && !learned.takes_arguments && !is_macro_case(name);
+            if !only_renames || !definitions.iter().all(|definition| definition.is_optional) {
+                self.shapes.macros.insert(name.into(), learned);
+            }
         }
         self.shapes.macros.get(name).map(|learned| (learned.shape.clone(), learned.takes_arguments))
     }

@@ -3,10 +3,11 @@
 mod arguments;
 mod expand;
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Facts, FileId, Loc, Origin, Place, Project, Role, Source};
 use crate::scan::{Define, DirectiveKind, Kind, Tok, Toks, words};
@@ -162,6 +163,37 @@ impl<'p> Facts<'p> {
             );
         }
         calls
+    }
+
+    /// Whether a macro call could declare a name: it is an argument, or a word of the macro, or the macro pastes words.
+    pub fn may_declare(&self, call: Loc, name: &[u8]) -> bool {
+        let code = call.code();
+        let is_given =
+            |at: Tok| code.text(at) == name && code.kind(at + 1) != Kind::Scope && !code.kind(at - 1).selects();
+        call.is_macro()
+            && (call.macro_call().skip(2).any(is_given) || {
+                let spelled = self.vocabulary_of(call.text());
+                spelled.contains(&FxBuildHasher.hash_one(name)) || spelled.contains(&FxBuildHasher.hash_one(&b"##"[..]))
+            })
+    }
+
+    /// The hashes of the unqualified words in all definitions of a macro and of the macros that it uses.
+    fn vocabulary_of(&self, name: &[u8]) -> Arc<FxHashSet<u64>> {
+        self.macro_words.get(FxBuildHasher.hash_one(name), || {
+            let (mut spelled, mut seen) = (FxHashSet::default(), FxHashSet::default());
+            let mut pending: Vec<Definition> = self.definitions(name).to_vec();
+            while let Some(definition) = pending.pop().filter(|_| seen.len() < MAX_CALLS) {
+                let Some(define) = self.define(definition).filter(|_| seen.insert(definition)) else { continue };
+                let body = words(&self.file(definition.file).bytes, define.body);
+                for (index, word) in body.iter().enumerate() {
+                    let is_qualifier = body.get(index + 1).is_some_and(|next| next.kind == Kind::Scope);
+                    if !is_qualifier && spelled.insert(FxBuildHasher.hash_one(&*word.text)) {
+                        pending.extend(self.definitions(&word.text));
+                    }
+                }
+            }
+            Arc::new(spelled)
+        })
     }
 
     /// What the macro call at `call` becomes. Of several definitions, the one that says most is taken.

@@ -89,11 +89,13 @@ impl<'f> Analysis<'f> {
         let body = self.body(source, decl);
         let written = body.local(name, at).map(|local| Entity { source, decl: local.decl });
         written.or_else(|| {
-            body.unnamed(at).filter(|call| call.kind == DeclKind::MacroCall).find_map(|call| {
-                let source = self.expansion(source.at(call.name))?;
-                let last = source.code.all().end - 1;
-                self.body(source, None).local(name, last).map(|local| Entity { source, decl: local.decl })
-            })
+            body.unnamed(at)
+                .filter(|call| call.kind == DeclKind::MacroCall && self.may_declare(source.at(call.name), name))
+                .find_map(|call| {
+                    let source = self.expansion(source.at(call.name))?;
+                    let last = source.code.all().end - 1;
+                    self.body(source, None).local(name, last).map(|local| Entity { source, decl: local.decl })
+                })
         })
     }
 

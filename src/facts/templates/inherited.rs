@@ -164,7 +164,7 @@ impl<'f> Analysis<'f> {
 
     /// The member function that `int rows = rows();` calls: the local that hides it is a number.
     fn hidden_function(&self, name: Loc<'f>, class: &Entity<'f>) -> Option<Inherited<'f>> {
-        let found = (is_empty_call(name) && self.is_templated(class)).then(|| self.lookup(name))?;
+        let found = (is_empty_call(name) && self.is_templated(class)).then(|| self.lookup_inside(name))?;
         let is_variable = |local: &&Entity| matches!(local.kind(), DeclKind::Parameter | DeclKind::Variable);
         let local = found.entities.first().filter(is_variable).filter(|local| local.decl.is_local())?;
         let is_hiding = local.key() != name.key() && self.is_arithmetic(local);
