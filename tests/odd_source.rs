@@ -1,0 +1,156 @@
+//! Source as people save it gives the same result as clean source, for every family of codemods.
+
+mod support;
+
+use std::fs;
+use std::sync::LazyLock;
+
+use bstr::{BStr, ByteSlice};
+use fastrand::Rng;
+use support::Project;
+use support::families::{HEADER, LIBRARY, SETTINGS};
+
+const BOM: &str = "\u{feff}";
+
+static FINDINGS: LazyLock<Vec<String>> = LazyLock::new(|| Project::with_header("all.h", HEADER).findings());
+static FIXED: LazyLock<Vec<u8>> = LazyLock::new(|| fixed(HEADER.as_bytes()));
+
+/// The header after a fix, which must leave no finding.
+fn fixed(header: &[u8]) -> Vec<u8> {
+    let project = Project::with_header("all.h", header);
+    assert_eq!(project.findings(), *FINDINGS, "in:\n{}", header.as_bstr());
+    project.run(&["fix"]).exits(0);
+    project.run(&["check"]).exits(0);
+    fs::read(project.path("all.h")).unwrap()
+}
+
+/// Saving and then fixing gives the same bytes as fixing and then saving.
+#[track_caller]
+fn commutes(save: impl Fn(&[u8]) -> Vec<u8>) {
+    assert_eq!(BStr::new(&fixed(&save(HEADER.as_bytes()))), BStr::new(&save(&FIXED)));
+}
+
+/// What a compiler reads, without the spaces between tokens.
+fn squeezed(text: &[u8]) -> String {
+    let comments = regex::Regex::new(r"(?s)/\*.*?\*/|//[^\r\n]*").unwrap();
+    comments.replace_all(&text.to_str_lossy().replace("\\\n", ""), "").split_whitespace().collect()
+}
+
+#[test]
+fn the_header_has_work_for_every_family() {
+    let codemods = [
+        "guard-include",
+        "fallback-typedef",
+        "guard-field",
+        "stub-function",
+        "constructor-template-id",
+        "typename-keyword",
+        "dependent-base",
+        "template-keyword",
+        "stray-template-keyword",
+        "host-device-macro",
+        "guard-device-code",
+    ];
+    for name in codemods {
+        assert!(FINDINGS.iter().any(|finding| finding.starts_with(&format!("\"{name}\""))), "{name}: {FINDINGS:#?}");
+    }
+}
+
+#[test]
+fn a_byte_order_mark() {
+    commutes(|text| [BOM.as_bytes(), text].concat());
+}
+
+#[test]
+fn crlf() {
+    commutes(|text| text.replace("\n", "\r\n"));
+}
+
+#[test]
+fn lone_cr() {
+    commutes(|text| text.replace("\n", "\r"));
+}
+
+#[test]
+fn no_final_newline() {
+    commutes(|text| text.trim_ascii_end().to_vec());
+}
+
+#[test]
+fn mixed_endings() {
+    for first in 0..3 {
+        // In this order, no blank line makes one CRLF of two endings.
+        let endings = ["\n", "\r", "\r\n"].into_iter().cycle().skip(first);
+        let header: String = HEADER.lines().zip(endings).flat_map(|(line, ending)| [line, ending]).collect();
+        let result = fixed(header.as_bytes()).replace("\r\n", "\n").replace("\r", "\n");
+        assert_eq!(result.as_bstr(), FIXED.as_bstr());
+    }
+}
+
+#[test]
+fn latin_1_comments() {
+    commutes(|text| text.replace("NOTE", b"caf\xE9 \xA0\xFF\x85"));
+}
+
+/// The second byte of a character may be a backslash, a brace or a bracket.
+#[test]
+fn shift_jis_comments() {
+    commutes(|text| text.replace("NOTE", b"\x83\x5C\x83\x7B\x83\x5B\x95\x5C\x8E\xA6"));
+}
+
+#[test]
+fn tabs() {
+    let indentation = regex::bytes::Regex::new(r"(?m)^(  )+").unwrap();
+    let tabs = |spaces: &regex::bytes::Captures| b"\t".repeat(spaces[0].len() / 2);
+    commutes(|text| indentation.replace_all(text, tabs).into_owned());
+}
+
+#[test]
+fn comments_and_white_space_change_no_finding_and_no_token_of_the_fix() {
+    let fillers = ["  ", "\t", "\n", "\n\n", " \\\n", " /* } > */ ", "/*\n#if ncclComm_t\n*/", " // a.f<1>(\" {\n"];
+    for seed in 0..10 {
+        let mut random = Rng::with_seed(seed);
+        let mut header = String::new();
+        for line in HEADER.replace("// NOTE", "").replace("/* NOTE */", "").split_inclusive('\n') {
+            for piece in line.split_inclusive(' ') {
+                header += piece;
+                if !line.starts_with('#') && random.u8(..3) == 0 {
+                    header += fillers[random.usize(..fillers.len())];
+                }
+            }
+        }
+        assert_eq!(squeezed(&fixed(header.as_bytes())), squeezed(&FIXED), "seed {seed}:\n{header}");
+    }
+}
+
+#[test]
+fn capital_suffixes_and_odd_paths() {
+    for folder in ["SRC", "a dir", "é中", "-dash", "it's [1]"] {
+        let project = Project::new(&[("cxxmend.toml", SETTINGS), ("sdk/nccl.h", LIBRARY)]);
+        project.write(format!("{folder}/all.HPP"), HEADER);
+        project.write(format!("{folder} 2/MAIN.CPP"), format!("#include \"../{folder}/all.HPP\"\n"));
+        project.write("KERNEL.CU", "__global__ void one(int* n) { *n = threadIdx.x; }\n");
+        assert_eq!(project.findings(), *FINDINGS, "{folder}");
+        project.run(&["fix"]).exits(0);
+        assert_eq!(project.read(format!("{folder}/all.HPP")).as_bytes().as_bstr(), FIXED.as_bstr());
+    }
+}
+
+#[test]
+fn utf_16_is_named_and_left_alone() {
+    let project = Project::with_header("all.h", HEADER);
+    let encode = |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<u8>>();
+    let marked = format!("{BOM}{HEADER}");
+    let files = [
+        ("little.h", encode(&marked, u16::to_le_bytes)),
+        ("big.h", encode(&marked, u16::to_be_bytes)),
+        ("unmarked.h", encode(HEADER, u16::to_le_bytes)),
+    ];
+    files.iter().for_each(|(name, bytes)| project.write(name, bytes));
+    let said = project.run(&["fix"]).exits(0).stderr;
+    for (name, bytes) in files {
+        assert!(said.lines().any(|line| line.contains(name) && line.contains("UTF-16")), "{name}: {said}");
+        assert_eq!(fs::read(project.path(name)).unwrap(), bytes);
+    }
+    assert_eq!(project.read("all.h").as_bytes(), *FIXED);
+}
