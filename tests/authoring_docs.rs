@@ -113,3 +113,26 @@ fn marked(project: &Project, path: &str) -> String {
     }
     lines.concat()
 }
+
+#[test]
+fn the_reference_has_every_word_of_the_vocabulary() {
+    let sources = support::contents(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/vocabulary"));
+    let sources = String::from_utf8(sources.into_values().flatten().collect()).unwrap();
+    let reference = page("codemod-format.md");
+    let section =
+        |title: &str| reference.split_once(&format!("## {title}\n")).unwrap().1.split("\n## ").next().unwrap();
+    let has_example = |title: &str, word: &str| {
+        let mut entries = section(title).split("\n#### ").filter_map(|entry| entry.split_once('\n'));
+        entries.any(|(heading, text)| heading.contains(&format!("`{word}`")) && text.contains("```scheme example"))
+    };
+    let definition = regex::Regex::new(r#"(Predicate|Action|Property|Trigger) \{\s*name: "([^"]+)""#).unwrap();
+    let words: Vec<[&str; 2]> = definition.captures_iter(&sources).map(|found| found.extract().1).collect();
+    let is_missing = |[kind, name]: &&[&str; 2]| match *kind {
+        "Predicate" => !has_example("Predicates", &format!("#{name}?")),
+        "Action" => !has_example("Actions", name),
+        "Property" => !has_example("Properties", name),
+        _ => !section("Triggers").contains(&format!("\n| `{name}` |")),
+    };
+    let missing: Vec<_> = words.iter().filter(is_missing).collect();
+    assert!(words.len() >= 40 && missing.is_empty(), "of {} words, these are missing: {missing:?}", words.len());
+}

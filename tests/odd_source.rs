@@ -114,7 +114,8 @@ fn comments_and_white_space_change_no_finding_and_no_token_of_the_fix() {
         for line in HEADER.replace("// NOTE", "").replace("/* NOTE */", "").split_inclusive('\n') {
             for piece in line.split_inclusive(' ') {
                 header += piece;
-                if !line.starts_with('#') && random.u8(..3) == 0 {
+                // Qualifiers that are apart get a macro each.
+                if !line.starts_with('#') && piece != "__host__ " && random.u8(..3) == 0 {
                     header += fillers[random.usize(..fillers.len())];
                 }
             }
