@@ -1,3 +1,4 @@
-((masked) @match
+; A qualifier, or the call of a macro that declares functions with some.
+([(masked) (identifier) (field_identifier) (type_identifier)] @match
   (#bare-qualifier? @match)
   (#host-reached? @match))

@@ -1,20 +1,29 @@
-//! What a host compiler reads: its sources, the headers that they reach, and the headers from outside that it has seen.
+//! What a host compiler reads: its sources, and the headers that they reach.
+
+use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
 
-use super::table::{Group, TOOLKIT, WORDS};
+use super::provided::{Provider, Unprovided, include_place};
+use super::table::WORDS;
 use crate::facts::conditions::{Premises, Reader, Set, World, is_platform_macro, macros_in, spelled};
-use crate::facts::{Answer, Facts, FileId, FileSet, Language, Memo, Place, Role, build};
+use crate::facts::{Answer, Edge, Facts, FileId, FileSet, Language, Memo, Place, Role};
 use crate::scan::{DirectiveKind, Kind};
 
 pub struct Host {
     world: World,
     /// Host sources and listed headers.
     roots: FileSet,
+    reached: FileSet,
     /// Sources with a host suffix that hold device code of their own, and so may well be compiled as CUDA.
     pub doubtful: FileSet,
-    /// For a group of names, the files that include a header which declares them; for `None`, one that may.
-    providers: Memo<Option<usize>, std::sync::Arc<FileSet>>,
+    /// The build may declare CUDA's words for every source.
+    pub(super) is_forced: bool,
+    pub(super) unprovided: Memo<(usize, Provider), Arc<Unprovided>>,
+    /// For a macro, the files that some source reads without it.
+    pub(super) undefined_in: Memo<Box<[u8]>, Arc<FileSet>>,
+    /// For each of the toolkit's libraries, the files that include a part of it which the host cannot have.
+    pub(super) library_users: OnceLock<Vec<FileSet>>,
 }
 
 impl<'f> Facts<'f> {
@@ -41,7 +50,17 @@ impl<'f> Facts<'f> {
             }
             let world = reader.world(&roots.iter().map(|root| (root, Set::All)).collect::<Vec<_>>());
             let world = world.with_files(&mut reader, doubtful.iter());
-            Host { world, roots, doubtful, providers: Memo::default() }
+            let reached = self.project.files().map(|(id, _)| id).filter(|&id| !world.reach(id).is_empty()).collect();
+            Host {
+                world,
+                roots,
+                doubtful,
+                is_forced: self.build_may_provide(),
+                unprovided: Memo::default(),
+                undefined_in: Memo::default(),
+                library_users: OnceLock::new(),
+                reached,
+            }
         })
     }
 
@@ -63,43 +82,6 @@ impl<'f> Facts<'f> {
         }
         options.truncate(12);
         options
-    }
-
-    fn is_built_as_cuda(&self, id: FileId) -> bool {
-        let file = self.file(id);
-        if let Some(commands) = self.project.hints.commands.get(&id) {
-            return commands.iter().all(|command| command.language == Language::Device);
-        }
-        let name = file.path.file_name().unwrap_or_default().as_encoded_bytes();
-        let says_so = |script: &FileId| {
-            let script = self.file(*script);
-            let is_above = file.path.starts_with(script.path.parent().unwrap_or(&script.path));
-            let names_it = |at: usize| {
-                let call = &script.bytes[script.bytes[..at].rfind_byte(b')').map_or(0, |end| end + 1)..];
-                let call = &call[..call.find_byte(b')').unwrap_or(call.len())];
-                // A list in a variable may hold any source.
-                call.contains_str(name)
-                    || call.contains_str("${") && script.bytes.contains_str(name)
-                    || call.contains_str("glob(")
-            };
-            is_above
-                && (WORDS.as_cuda.iter().any(|sign| script.bytes.find_iter(sign).any(names_it))
-                    || build::statements(script)
-                        .any(|line| WORDS.all_as_cuda.iter().any(|sign| line.contains_str(sign))))
-        };
-        self.project.config.device_sources.matches(&file.path) || self.cuda_scripts().iter().any(says_so)
-    }
-
-    fn cuda_scripts(&self) -> &[FileId] {
-        self.cuda_scripts.get_or_init(|| {
-            let has_sign =
-                |bytes: &[u8]| WORDS.as_cuda.iter().chain(&WORDS.all_as_cuda).any(|sign| bytes.contains_str(sign));
-            self.project
-                .files()
-                .filter(|(_, file)| file.role.is_build() && has_sign(&file.bytes))
-                .map(|(id, _)| id)
-                .collect()
-        })
     }
 
     /// A launch, or a definition for the device alone.
@@ -138,7 +120,7 @@ impl<'f> Facts<'f> {
     /// The test under which a device compiler sees what the host must not.
     pub fn device_condition(&self) -> &'static str {
         let uses_hip = *self.uses_hip.get_or_init(|| {
-            self.project.files().any(|(_, file)| {
+            self.project.files().filter(|(_, file)| !file.foreign).any(|(_, file)| {
                 let lines = file.outline.live().filter(|(_, line)| line.kind != DirectiveKind::Define);
                 file.path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("hip"))
                     || lines.into_iter().any(|(_, line)| {
@@ -152,69 +134,40 @@ impl<'f> Facts<'f> {
 
 impl Host {
     pub(super) fn reaches(&self, file: FileId) -> bool {
-        !self.world.reach(file).is_empty()
+        self.reached.contains(file)
+    }
+
+    pub(super) fn files(&self) -> impl Iterator<Item = FileId> {
+        self.reached.iter()
+    }
+
+    /// The files that are compiled on their own.
+    pub(super) fn starts(&self) -> impl Iterator<Item = FileId> {
+        self.roots.iter().chain(self.doubtful.iter())
     }
 
     pub(super) fn reads(&self, facts: &Facts, place: Place) -> bool {
         !self.world.compiling(facts, place).is_empty() && !facts.is_documentation(place)
     }
 
-    pub(super) fn follows(&self, facts: &Facts, edge: &crate::facts::Edge) -> bool {
-        let offset = facts.file(edge.from).outline.directives[edge.directive].span.start;
-        self.reads(facts, Place { file: edge.from, offset })
+    pub(super) fn follows(&self, facts: &Facts, edge: &Edge) -> bool {
+        self.reads(facts, include_place(facts, edge))
     }
 
-    /// The includes that the host reads and that are not the project's, each with its number.
+    /// The includes that the host reads and that are not the project's.
     pub(super) fn outside_includes<'f>(
         &self,
         facts: &Facts<'f>,
         id: FileId,
-    ) -> impl Iterator<Item = (usize, &'f [u8])> {
+    ) -> impl Iterator<Item = (Place, &'f [u8])> {
         let file = facts.file(id);
-        let read =
-            file.outline.live().filter(move |(_, line)| self.reads(facts, Place { file: id, offset: line.span.start }));
-        let outside = read.filter(move |(index, line)| {
+        let outside = file.outline.live().filter(move |(index, line)| {
             line.kind == DirectiveKind::Include && facts.graph().targets(id, *index).next().is_none()
         });
-        outside.map(|(index, line)| {
-            (index, line.include(&file.bytes).map_or(&b""[..], |include| include.header.of(&file.bytes)))
-        })
-    }
-
-    /// Whether each root that leads to a file includes one of these, which are closed under being included.
-    pub(super) fn always_has(&self, facts: &Facts, file: FileId, providers: &FileSet) -> bool {
-        providers.contains(file)
-            || facts
-                .graph()
-                .includers([file], |edge| self.follows(facts, edge))
-                .iter()
-                .filter(|&root| self.roots.contains(root) || self.doubtful.contains(root))
-                .all(|root| providers.contains(root))
-    }
-
-    /// Whether a header from outside has declared the names of a group wherever the host reads a file.
-    pub(super) fn knows(&self, facts: &Facts, file: FileId, group: &Group) -> Answer {
-        let Some(accepting) = &group.accepted_after else { return Answer::No };
-        let including = |key: Option<usize>, wanted: &dyn Fn(&[u8]) -> bool| {
-            self.providers.get(key, || {
-                let files = facts.project.files().map(|(id, _)| id).filter(|&id| self.reaches(id));
-                let direct = files.filter(|&id| self.outside_includes(facts, id).any(|(_, header)| wanted(header)));
-                facts.graph().includers(direct, |edge| self.follows(facts, edge)).into()
-            })
-        };
-        let declaring =
-            including(Some(group.index), &|header| accepting.matches(header) || TOOLKIT.device_headers.matches(header));
-        if self.always_has(facts, file, &declaring) {
-            return Answer::Yes;
-        }
-        // Any library's header may include the toolkit's. Few include the one for the builtin variables.
-        let is_foreign =
-            |header: &[u8]| !facts.library().is_standard_header(header) && !TOOLKIT.host_headers.matches(header);
-        let either: FileSet = declaring.iter().chain(including(None, &is_foreign).iter()).collect();
-        if group.kind != super::table::NameKind::Variable && self.always_has(facts, file, &either) {
-            Answer::Unknown
-        } else {
-            Answer::No
-        }
+        let headers = outside.map(move |(_, line)| {
+            let header = line.include(&file.bytes).map_or(&b""[..], |include| include.header.of(&file.bytes));
+            (Place { file: id, offset: line.span.start }, header)
+        });
+        headers.filter(move |(place, _)| self.reads(facts, *place))
     }
 }

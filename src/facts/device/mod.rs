@@ -1,16 +1,23 @@
 //! Device code, and what a host compiler makes of it.
 
+mod build_files;
 mod host;
+mod implicit;
+mod includes;
+mod instances;
+mod macros;
+mod provided;
 mod rejections;
 mod space;
 mod spread;
 mod table;
+mod users;
 
 use std::sync::Arc;
 
 pub(super) use host::Host;
 pub use rejections::{Rejected, Rejection};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 pub use space::Space;
 pub use spread::{Obstacle, Spread, Unit};
 pub use table::WORDS as DEVICE_WORDS;
@@ -29,12 +36,7 @@ impl<'f> Analysis<'f> {
         if !host.reaches(file) {
             return Arc::new([]);
         }
-        self.rejections.get(file, || {
-            let analysis = &Analysis::new(self);
-            rejections::Judge { analysis, host, file, known: FxHashMap::default(), macros: FxHashMap::default() }
-                .rejections()
-                .into()
-        })
+        self.rejections.get(file, || rejections::Judge::rejections(&Analysis::new(self), host, file).into())
     }
 
     pub fn rejection_at(&self, site: &Site<'f>) -> Option<Rejection> {
@@ -54,7 +56,7 @@ impl<'f> Facts<'f> {
     fn is_hidden_from_host(&'f self, name: &[u8]) -> bool {
         let names = self.hidden_from_host.get_or_init(|| {
             let mut names = FxHashSet::default();
-            for (file, _) in self.project.files().filter(|(id, _)| self.host().reaches(*id)) {
+            for file in self.host().files() {
                 let code = self.project.code(file);
                 let declared = code.decls.iter().filter(|decl| decl.name != 0).map(|decl| code.span(decl.name));
                 let hidden = declared.filter(|name| !self.host().reads(self, Place { file, offset: name.start }));

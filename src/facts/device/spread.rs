@@ -1,13 +1,16 @@
 //! What must be hidden from the host together with what it rejects, and the host code that forbids it.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::host::Host;
 use super::rejections::Rejected;
 use super::space::Space;
+use super::users::Index;
 use crate::facts::names::Dependence;
-use crate::facts::{Analysis, Answer, Entity, FileId, FileSet, Loc, Place, Role};
-use crate::scan::{DeclKind, Kind, Tok, Traits};
+use crate::facts::{Analysis, Entity, FileId, FileSet, Loc, Place, Role};
+use crate::scan::{DeclKind, Kind, Traits};
 
 /// What one guard hides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -53,16 +56,15 @@ impl Spread {
 }
 
 pub(super) struct Spreader<'a, 'f> {
-    analysis: &'a Analysis<'f>,
-    host: &'f Host,
+    pub analysis: &'a Analysis<'f>,
+    pub host: &'f Host,
     spread: Spread,
     hidden: FxHashSet<Unit>,
     pending: Vec<Entity<'f>>,
-    /// Every name in the code that the host reads.
-    index: FxHashMap<&'f [u8], Vec<(FileId, Tok)>>,
+    pub index: Index<'f>,
 }
 
-fn unit(entity: &Entity) -> Unit {
+pub(super) fn unit(entity: &Entity) -> Unit {
     Unit::Declaration(entity.source.file, entity.decl.index)
 }
 
@@ -72,13 +74,8 @@ impl<'f> Analysis<'f> {
         let mut entity = loc.declaration().filter(|entity| entity.kind() != DeclKind::Namespace)?;
         while let Some(parent) = entity.parent().filter(|parent| parent.kind() != DeclKind::Namespace) {
             let (code, decl) = (entity.code(), &entity.decl);
-            let overrides = || {
-                (code.skip(decl.parameters)..decl.declarator_end)
-                    .take(4)
-                    .any(|at| matches!(code.text(at), b"override" | b"final"))
-            };
             let shapes_class = match entity.kind() {
-                DeclKind::Function => decl.is(Traits::VIRTUAL) || overrides(),
+                DeclKind::Function => self.is_virtual(&entity) || self.runs_unnamed_on_host(&entity),
                 DeclKind::Variable => !decl.is(Traits::STATIC),
                 DeclKind::Class => decl.name == 0 || code.kind(code.skip(decl.body)) != Kind::Semi && decl.body != 0,
                 kind => kind == DeclKind::Enumerator,
@@ -91,6 +88,26 @@ impl<'f> Analysis<'f> {
         Some(entity)
     }
 
+    fn is_virtual(&self, function: &Entity<'f>) -> bool {
+        let (code, decl) = (function.code(), &function.decl);
+        let mut suffixes = (code.skip(decl.parameters)..decl.declarator_end).take(4);
+        let overrides = |other: Entity<'f>| {
+            other.decl.is(Traits::VIRTUAL)
+                && function.parent().zip(other.parent()).is_some_and(|(class, base)| self.derives_from(&class, &base))
+        };
+        decl.is(Traits::VIRTUAL)
+            || suffixes.any(|at| matches!(code.text(at), b"override" | b"final"))
+            || self.members_named(function.name()).any(overrides)
+    }
+
+    /// Without a constructor, destructor or assignment, host code may still compile, and silently do something else.
+    fn runs_unnamed_on_host(&self, function: &Entity<'f>) -> bool {
+        let name = function.loc();
+        let is_assignment = name.kind() == Kind::Operator && name.after() == Kind::Assign;
+        (name.kind() == Kind::Tilde || is_assignment || self.is_constructor(function))
+            && self.space_of(function) == Space::Host
+    }
+
     /// What must go for something that the host rejects. `None` in a function for both sides, which never goes.
     pub fn unit_of(&self, file: FileId, rejected: Rejected) -> Option<Unit> {
         let source = self.source(file);
@@ -100,68 +117,49 @@ impl<'f> Analysis<'f> {
             Rejected::Qualifier(index) => source.code.masked[index].before,
             Rejected::Token(at) => at,
         };
-        let is_shared = source.at(at).declaration().is_some_and(|owner| self.space_of(&owner) == Space::Both);
+        let is_shared = self.space_at(source.at(at)) == Space::Both;
         self.declaration_to_hide(source.at(at)).filter(|_| !is_shared).map(|entity| unit(&entity))
     }
 }
 
 impl<'a, 'f> Spreader<'a, 'f> {
     pub fn run(analysis: &'a Analysis<'f>, host: &'f Host) -> Spread {
-        let mut spreader = Self {
-            analysis,
-            host,
-            spread: Spread::default(),
-            hidden: FxHashSet::default(),
-            pending: Vec::new(),
-            index: FxHashMap::default(),
-        };
-        let files: Vec<FileId> = analysis
-            .project
-            .files()
-            .map(|(id, _)| id)
-            .filter(|&id| host.reaches(id) && !host.doubtful.contains(id))
-            .collect();
-        for &file in &files {
-            let source = analysis.source(file);
-            for loc in source.code.all().map(|at| source.at(at)).filter(|loc| loc.kind().is_name()) {
-                spreader.index.entry(loc.text()).or_default().push((file, loc.at));
-            }
-        }
+        let files: Vec<FileId> = host.files().filter(|&id| !host.doubtful.contains(id)).collect();
+        let index = Index::new(analysis, host, &files);
+        let (spread, hidden, pending) = Default::default();
+        let mut spreader = Self { analysis, host, spread, hidden, pending, index };
         let mut includes = Vec::new();
-        for &file in files.iter().filter(|&&file| !spreader.is_source(file)).collect::<Vec<_>>() {
-            let rejections = analysis.rejections(file);
-            for seed in rejections
-                .iter()
-                .filter(|found| found.is_certain)
-                .filter_map(|found| analysis.unit_of(file, found.what))
-            {
-                match seed {
-                    Unit::Declaration(file, index) => spreader.hide(None, analysis.entity(file, index)),
-                    Unit::Include(file, directive) => includes.push((file, directive)),
+        for file in files {
+            let rejections = if spreader.is_source(file) { Arc::from([]) } else { analysis.rejections(file) };
+            for found in rejections.iter().filter(|found| found.is_certain) {
+                match analysis.unit_of(file, found.what) {
+                    Some(Unit::Declaration(file, index)) => spreader.hide(None, analysis.entity(file, index)),
+                    Some(Unit::Include(file, directive)) => includes.push((file, directive)),
+                    None => {}
                 }
             }
         }
-        spreader.follow_includes(&files, &includes);
+        spreader.follow_includes(&includes);
         while let Some(entity) = spreader.pending.pop() {
             spreader.follow(&entity);
         }
         spreader.spread
     }
 
-    fn is_source(&self, file: FileId) -> bool {
+    pub fn is_source(&self, file: FileId) -> bool {
         matches!(self.analysis.file(file).role, Role::Source(_)) && self.analysis.graph().to(file).is_empty()
     }
 
-    fn is_read(&self, loc: Loc) -> bool {
+    pub fn is_read(&self, loc: Loc) -> bool {
         self.host.reads(self.analysis, loc.place())
     }
 
-    fn is_gone(&self, entity: &Entity<'f>) -> bool {
+    pub fn is_gone(&self, entity: &Entity<'f>) -> bool {
         std::iter::successors(Some(*entity), Entity::parent).any(|outer| self.hidden.contains(&unit(&outer)))
             || !self.is_read(entity.loc())
     }
 
-    fn hide(&mut self, cause: Option<Unit>, entity: Entity<'f>) {
+    pub fn hide(&mut self, cause: Option<Unit>, entity: Entity<'f>) {
         if let Some(cause) = cause {
             self.spread.dependents.entry(cause).or_default().push(unit(&entity));
         }
@@ -178,10 +176,15 @@ impl<'a, 'f> Spreader<'a, 'f> {
     }
 
     /// A use of something that goes.
-    fn take_use(&mut self, cause: Unit, loc: Loc<'f>) {
+    pub fn take_use(&mut self, cause: Unit, loc: Loc<'f>) {
         let analysis = self.analysis;
+        // A token of an expansion stands where the macro is called.
+        let loc = analysis.outward(loc).find(|outer| outer.source.is_file()).unwrap_or(loc);
         let Some(user) = analysis.declaration_to_hide(loc) else { return };
-        let is_shared = loc.declaration().is_some_and(|owner| analysis.space_of(&owner) == Space::Both);
+        let is_shared = analysis.space_at(loc) == Space::Both;
+        if unit(&user) == cause {
+            return;
+        }
         if self.is_source(loc.source.file) {
             self.spread.obstacles.entry(cause).or_insert(Obstacle::HostCode(loc.place()));
         } else if !is_shared {
@@ -199,134 +202,35 @@ impl<'a, 'f> Spreader<'a, 'f> {
         has_dependent_arguments || resolver.name(loc).scope == Dependence::Yes
     }
 
-    fn follow(&mut self, entity: &Entity<'f>) {
-        let (analysis, code, cause) = (self.analysis, entity.code(), unit(entity));
-        if entity.kind() == DeclKind::UsingNamespace {
-            // Which names came from it is not known.
-            let later = code.decls.iter().filter(|decl| decl.first > entity.decl.first).map(|&decl| entity.with(decl));
-            let on_device =
-                later.filter(|other| self.is_read(other.loc()) && analysis.space_of(other) == Space::Device);
-            return on_device.collect::<Vec<_>>().into_iter().for_each(|other| self.hide(Some(cause), other));
-        }
-        let is_sibling = |other: &&crate::scan::Decl| other.end == entity.decl.end && other.index != entity.decl.index;
-        let siblings = code.members(code.parent(&entity.decl)).filter(is_sibling);
-        let enumerators = code.members(Some(&entity.decl)).filter(|member| member.kind == DeclKind::Enumerator);
-        siblings.chain(enumerators).for_each(|&other| self.hide(Some(cause), entity.with(other)));
-        if !entity.loc().kind().is_name()
-            || entity.decl.name == 0
-            || matches!(entity.kind(), DeclKind::MacroCall | DeclKind::Other)
-        {
-            return;
-        }
-        let uses: Vec<Loc> = self
-            .index
-            .get(entity.name())
-            .into_iter()
-            .flatten()
-            .map(|&(file, at)| analysis.source(file).at(at))
-            .collect();
-        let named = uses.iter().filter_map(|loc| loc.declaration().filter(|other| other.decl.name == loc.at));
-        let declarations = analysis.same_as(entity, named);
-        let is_constructor = analysis.is_constructor(entity);
-        for loc in uses.into_iter().filter(|loc| loc.key() != entity.key()) {
-            let declared =
-                loc.declaration().filter(|other| other.decl.name == loc.at && other.kind() != DeclKind::Using);
-            let is_use = match declared {
-                _ if !self.is_read(loc) => false,
-                Some(other) if declarations.contains(&other) => {
-                    other.decl.body != 0 || other.decl.is_qualified(other.code())
-                }
-                // A specialisation goes with its template.
-                Some(other) => {
-                    let is_special = other.decl.specialized(other.code()).is_some()
-                        || other.is_template() && !other.decl.is_template(other.code());
-                    let is_primary = entity.decl.is_template(code) && entity.decl.specialized(code).is_none();
-                    is_special
-                        && is_primary
-                        && other.namespace() == entity.namespace()
-                        && other.parent()
-                            == entity.parent().filter(|_| other.source.id == entity.source.id).or(other.parent())
-                }
-                None if is_constructor => self.constructs(loc, entity),
-                None => self.means(loc, entity, &declarations),
-            };
-            if is_use {
-                self.take_use(cause, loc);
-            }
-        }
-    }
-
-    /// Device code that initialises an object of the constructor's class.
-    fn constructs(&self, name: Loc<'f>, constructor: &Entity<'f>) -> bool {
-        let analysis = self.analysis;
-        let after = name.to(name.template_arguments().map_or(name.at, |arguments| arguments.end) + 1);
-        let is_initialised = matches!(after.kind(), Kind::LParen | Kind::LBrace | Kind::Ident);
-        is_initialised
-            && name.declaration().is_some_and(|user| {
-                user.kind() == DeclKind::Function
-                    && name.at > user.decl.name
-                    && analysis.space_of(&user) == Space::Device
-            })
-            && analysis.class_of(constructor).is_some_and(|class| analysis.refers_to(name, &[class]).is_yes())
-    }
-
-    fn means(&self, loc: Loc<'f>, entity: &Entity<'f>, declarations: &[Entity<'f>]) -> bool {
-        let analysis = self.analysis;
-        if analysis.is_declaration_of(loc) || analysis.is_dropped(&|place| self.host.reads(analysis, place), loc) {
-            return false;
-        }
-        if matches!(entity.kind(), DeclKind::NamespaceAlias | DeclKind::Using) {
-            return loc.selector().is_none() && analysis.lookup(loc).entities.contains(entity);
-        }
-        let found = analysis.guessing().name(loc).binding.entities;
-        match analysis.refers_to(loc, declarations) {
-            _ if found.is_empty() => false,
-            Answer::No => false,
-            Answer::Yes => true,
-            // Of several overloads, host code means one that it can have.
-            _ => {
-                found.iter().all(|overload| self.is_gone(overload))
-                    || loc.declaration().is_some_and(|user| analysis.space_of(&user) == Space::Device)
-            }
-        }
-    }
-
     /// A header of the project that is no longer included takes its declarations away from those who relied on it.
-    fn follow_includes(&mut self, files: &[FileId], includes: &[(FileId, usize)]) {
+    fn follow_includes(&mut self, includes: &[(FileId, usize)]) {
         let (analysis, graph) = (self.analysis, self.analysis.graph());
-        let cut: Vec<&(FileId, usize)> =
-            includes.iter().filter(|(file, directive)| graph.targets(*file, *directive).next().is_some()).collect();
+        let cut: Vec<(FileId, usize)> =
+            includes.iter().copied().filter(|&(file, line)| graph.targets(file, line).next().is_some()).collect();
         let affected = graph.includers(cut.iter().map(|(file, _)| *file), |edge| self.host.follows(analysis, edge));
-        for &file in files.iter().filter(|&&file| affected.contains(file)) {
+        for file in affected.iter().filter(|&file| !self.host.doubtful.contains(file)) {
             let kept: FileSet = graph.closure([file], |edge| {
-                self.host.follows(analysis, edge) && !includes.contains(&(edge.from, edge.directive))
+                self.host.follows(analysis, edge) && !cut.contains(&(edge.from, edge.directive))
             });
             let source = analysis.source(file);
-            for loc in source
-                .code
-                .all()
-                .map(|at| source.at(at))
-                .filter(|loc| loc.kind() == Kind::Ident && self.is_read(*loc))
-                .collect::<Vec<_>>()
-            {
-                let binding = analysis.guessing().name(loc).binding;
-                let is_lost = |entity: &Entity| {
-                    !kept.contains(entity.source.file) && analysis.included(file).contains(entity.source.file)
+            for loc in source.code.all().map(|at| source.at(at)).filter(|loc| loc.kind() == Kind::Ident) {
+                let Some(lost) = self.lost_header(loc, &kept) else { continue };
+                let brings = |&&(from, line): &&(FileId, usize)| {
+                    kept.contains(from) && graph.targets(from, line).any(|to| analysis.included(to).contains(lost))
                 };
-                if let Some(first) = binding.entities.first().filter(|_| {
-                    binding.class.is_none() && !binding.is_instantiated && binding.entities.iter().all(is_lost)
-                }) {
-                    let brought = |(from, directive): &&&(FileId, usize)| {
-                        kept.contains(*from)
-                            && graph
-                                .targets(*from, *directive)
-                                .any(|target| analysis.included(target).contains(first.source.file))
-                    };
-                    for &&(from, directive) in cut.iter().filter(brought) {
-                        self.take_use(Unit::Include(from, directive), loc);
-                    }
+                for &(from, line) in cut.iter().filter(brings) {
+                    self.take_use(Unit::Include(from, line), loc);
                 }
             }
         }
+    }
+
+    /// The header that declares a name, if the file includes none but `kept` from now on.
+    fn lost_header(&self, loc: Loc<'f>, kept: &FileSet) -> Option<FileId> {
+        let binding = self.is_read(loc).then(|| self.analysis.guessing().name(loc).binding)?;
+        let included = self.analysis.included(loc.source.file);
+        let is_lost = |entity: &Entity| !kept.contains(entity.source.file) && included.contains(entity.source.file);
+        let is_global = binding.class.is_none() && !binding.is_instantiated;
+        Some(binding.entities.first()?.source.file).filter(|_| is_global && binding.entities.iter().all(is_lost))
     }
 }

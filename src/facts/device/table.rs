@@ -19,8 +19,19 @@ pub struct Words {
     pub(super) device: Vec<String>,
     pub(super) as_cuda: Vec<String>,
     pub(super) all_as_cuda: Vec<String>,
+    pub(super) forced: Vec<String>,
+    #[serde(deserialize_with = "patterns")]
+    pub(super) unrelated_headers: NamePatterns,
+    #[serde(deserialize_with = "patterns")]
+    pub(super) library_names: NamePatterns,
+    pub with_argument: Vec<String>,
     /// The end of a macro's name, and what a host compiler gets.
     pub portable: BTreeMap<String, (String, String)>,
+}
+
+fn patterns<'de, D: serde::Deserializer<'de>>(from: D) -> Result<NamePatterns, D::Error> {
+    let globs = Vec::<String>::deserialize(from)?;
+    NamePatterns::new(globs.iter().map(String::as_str)).map_err(|(_, cause)| serde::de::Error::custom(cause))
 }
 
 pub static WORDS: LazyLock<Words> =

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::Action;
 use super::include::{Header, require_include};
-use crate::change::{Blocked, Edit, Fix, Guard};
-use crate::facts::{Answer, DEVICE_WORDS, Definition, FileId, Place, Rejected, Role};
-use crate::scan::{DeclKind, words};
+use crate::change::{Blocked, Edit, EditKind, Fix, Guard};
+use crate::facts::{Answer, DEVICE_WORDS, Definition, FileId, Place, Role};
+use crate::scan::{DeclKind, DirectiveKind, Kind, Word, words};
 use crate::text::{self, Span};
 use crate::vocabulary::Context;
 
@@ -16,64 +18,88 @@ pub const ACTION: Action = Action {
     run: |context, site, _| context.shared_fix(ACTION.name, || whole_file(context, site.file())),
 };
 
+/// A new macro's name, with the qualifiers that it stands for.
+type NewMacros = BTreeMap<String, Vec<String>>;
+
 fn whole_file(context: &Context, file: FileId) -> Result<Fix, Blocked> {
     let bytes = &context.file(file).bytes;
     let guard = Guard { condition: context.device_condition().to_owned(), labelled: false };
+    let (mut edits, mut qualifiers, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
     let rejections = context.rejections(file);
-    let spans: Vec<Span> = rejections
-        .iter()
-        .filter(|found| matches!(found.what, Rejected::BareQualifier(_)))
-        .map(|found| found.span)
-        .collect();
-    let Some(first) = spans.first().map(|span| Place { file, offset: span.start }) else { return Ok(Fix::default()) };
-    let word = |span: &Span| text::lossy(span.of(bytes));
-    let is_qualifier = |span: &Span| DEVICE_WORDS.portable.contains_key(&word(span));
-    let mut edits = Vec::new();
-    for span in spans.iter().filter(|span| !is_qualifier(span)) {
-        guard_definitions(context, span.of(bytes), first, &guard, &mut edits, 0);
+    for span in rejections.iter().filter(|found| found.is_bare).map(|found| found.span) {
+        if is_qualifier(span.of(bytes)) {
+            qualifiers.push(span);
+            continue;
+        }
+        for definition in definitions_behind(context, span.of(bytes), Place { file, offset: span.start }, &mut seen) {
+            let body = words_of(context, definition);
+            let bare = body.iter().filter(|word| is_qualifier(&word.text)).map(|word| word.span);
+            if definition.file == file && body.iter().any(|word| matches!(word.kind, Kind::LBrace | Kind::Semi)) {
+                qualifiers.extend(bare);
+            } else if bare.count() > 0 {
+                edits.push(define_for_host(context, definition, &guard));
+            }
+        }
     }
-    let mut new_macros: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    let qualifiers: Vec<Span> = spans.iter().copied().filter(is_qualifier).collect();
-    for run in qualifiers.chunk_by(|a, b| Span::new(a.end, b.start).of(bytes).iter().all(|&byte| text::is_blank(byte)))
-    {
-        let whole: Vec<String> = run.iter().map(word).collect();
-        // Where the host gets a word in its place, that word has a macro of its own.
-        let is_space = |span: &Span| DEVICE_WORDS.portable[&word(span)].1.is_empty();
-        let is_one = own_macro(context, first, &whole).is_some();
+    qualifiers.sort();
+    if let Some(first) = qualifiers.first().map(|span| Place { file, offset: span.start }) {
+        let new_macros = respell(context, first, &qualifiers, &mut edits)?;
+        edits.extend((!new_macros.is_empty()).then(|| define(context, first, &new_macros, &guard)));
+    }
+    Ok(Fix::new(edits))
+}
+
+fn is_qualifier(word: &[u8]) -> bool {
+    std::str::from_utf8(word).is_ok_and(|word| DEVICE_WORDS.portable.contains_key(word))
+}
+
+/// Replaces each run of qualifiers with the project's macro for it, or with new ones.
+fn respell(context: &Context, first: Place, spans: &[Span], edits: &mut Vec<Edit>) -> Result<NewMacros, Blocked> {
+    let (file, bytes) = (first.file, &context.file(first.file).bytes);
+    let spell = |run: &[Span]| run.iter().map(|span| text::lossy(span.of(bytes))).collect::<Vec<_>>();
+    let mut known = FxHashMap::default();
+    let mut own = |run: &[Span]| *known.entry(spell(run)).or_insert_with(|| own_macro(context, first, &spell(run)));
+    // Where the host gets a word in its place, that word has a macro of its own.
+    let is_space = |span: &Span| for_host(&spell(&[*span])).is_empty();
+    let (mut new_macros, mut headers) = (NewMacros::new(), FxHashSet::from_iter([file]));
+    for run in spans.chunk_by(|a, b| Span::new(a.end, b.start).of(bytes).trim_ascii().is_empty()) {
+        let is_one = own(run).is_some();
         for part in run.chunk_by(|a, b| is_one || is_space(a) && is_space(b)) {
-            let spelled: Vec<String> = part.iter().map(word).collect();
-            let name = match own_macro(context, first, &spelled) {
-                Some(own) if own.file == file => text::lossy(context.macro_name(own)),
-                Some(own) => {
+            let name = if let Some(own) = own(part) {
+                if headers.insert(own.file) {
                     edits.extend(require_include(context, first, Header::File(own.file))?);
-                    text::lossy(context.macro_name(own))
                 }
-                None => {
-                    let name = new_name(context, file, &spelled);
-                    new_macros.insert(name.clone(), spelled);
-                    name
-                }
+                text::lossy(context.macro_name(own))
+            } else {
+                let name = new_name(context, file, &spell(part));
+                new_macros.insert(name.clone(), spell(part));
+                name
             };
             edits.push(Edit::replace(file, Span::new(part[0].start, part[part.len() - 1].end), name));
         }
     }
-    if !new_macros.is_empty() {
-        let define = |name: &str, body: String| format!("#define {name} {body}").trim_end().to_owned();
-        let mut lines = vec![String::new(), format!("#{}", guard.opening())];
-        lines.extend(new_macros.iter().map(|(name, spelled)| define(name, spelled.join(" "))));
-        lines.push("#else".to_owned());
-        lines.extend(new_macros.iter().map(|(name, spelled)| define(name, for_host(spelled))));
-        lines.push("#endif".to_owned());
-        let outline = &context.file(file).outline;
-        let at = context.after_preamble(first, |branch| {
-            outline.enclosing(branch).all(|branch| outline.branches[branch].include_guard)
-        });
-        if at == text::content_start(bytes) {
-            lines.rotate_left(1);
-        }
-        edits.push(Edit::lines(file, at, lines));
+    Ok(new_macros)
+}
+
+/// The definitions of the new macros, after the file's includes.
+fn define(context: &Context, first: Place, new_macros: &NewMacros, guard: &Guard) -> Edit {
+    let file = context.file(first.file);
+    let line = |name: &str, spelled: &[String], body: String| {
+        let parameter = if DEVICE_WORDS.with_argument.contains(&spelled[0]) { "(n)" } else { "" };
+        format!("#define {name}{parameter} {body}{parameter}").trim_end().to_owned()
+    };
+    let mut lines = vec![String::new(), format!("#{}", guard.opening())];
+    lines.extend(new_macros.iter().map(|(name, spelled)| line(name, spelled, spelled.join(" "))));
+    lines.push("#else".to_owned());
+    lines.extend(new_macros.iter().map(|(name, spelled)| line(name, spelled, for_host(spelled))));
+    lines.push("#endif".to_owned());
+    let outline = &file.outline;
+    let at = context
+        .after_preamble(first, |branch| outline.enclosing(branch).all(|branch| outline.branches[branch].include_guard));
+    if at == text::content_start(&file.bytes) {
+        lines.rotate_left(1);
     }
-    Ok(Fix::new(edits))
+    Edit::lines(first.file, at, lines)
 }
 
 fn for_host(spelled: &[String]) -> String {
@@ -81,24 +107,67 @@ fn for_host(spelled: &[String]) -> String {
     kept.filter(|word| !word.is_empty()).cloned().collect::<Vec<_>>().join(" ")
 }
 
+fn words_of<'f>(context: &Context<'_, 'f>, definition: Definition) -> Vec<Word<'f>> {
+    context
+        .define(definition)
+        .map(|define| words(&context.file(definition.file).bytes, define.body))
+        .unwrap_or_default()
+}
+
 fn body(context: &Context, definition: Definition) -> Option<Vec<String>> {
     let define = context.define(definition).filter(|define| define.parameters.is_none())?;
     Some(words(&context.file(definition.file).bytes, define.body).iter().map(|word| text::lossy(&word.text)).collect())
 }
 
-/// A macro that gives the host bare qualifiers gets a second definition.
-fn guard_definitions(context: &Context, name: &[u8], place: Place, guard: &Guard, edits: &mut Vec<Edit>, depth: usize) {
-    let definitions = context.definitions_at(name, place).into_iter().filter(|_| depth < 8);
-    for definition in definitions.filter(|&found| context.is_host_reached(context.place_of(found)) != Answer::No) {
-        let spelled = body(context, definition).unwrap_or_default();
-        spelled.iter().for_each(|word| guard_definitions(context, word.as_bytes(), place, guard, edits, depth + 1));
-        if spelled.iter().any(|word| DEVICE_WORDS.portable.contains_key(word)) {
-            let line = format!("#define {} {}", text::lossy(name), for_host(&spelled)).trim_end().to_owned();
-            let span = context.file(definition.file).outline.directives[definition.directive].span;
-            let edit = Edit::wrap(definition.file, span, guard, vec![line]);
-            edits.extend((!edits.contains(&edit)).then_some(edit));
+/// The definitions that the host gets for a macro and for those in it; for one that it lacks, the device's.
+fn definitions_behind(context: &Context, name: &[u8], place: Place, seen: &mut FxHashSet<Vec<u8>>) -> Vec<Definition> {
+    let (mut names, mut found) = (vec![name.to_vec()], Vec::new());
+    while let Some(name) = names.pop() {
+        if !seen.insert(name.clone()) {
+            continue;
         }
+        let mut all = context.definitions_at(&name, place);
+        if all.iter().any(|&one| is_read(context, one)) {
+            all.retain(|&one| is_read(context, one));
+        } else {
+            all.truncate(1);
+        }
+        names.extend(all.iter().flat_map(|&one| words_of(context, one)).map(|word| word.text.into_owned()));
+        found.extend(all);
     }
+    found
+}
+
+fn is_read(context: &Context, definition: Definition) -> bool {
+    context.is_host_reached(context.place_of(definition)) != Answer::No
+}
+
+/// Gives a macro that holds bare qualifiers a second definition without them.
+fn define_for_host(context: &Context, definition: Definition, guard: &Guard) -> Edit {
+    let file = context.file(definition.file);
+    let directive = &file.outline.directives[definition.directive];
+    let (mut spelled, mut done) = (String::new(), directive.span.start);
+    for word in words_of(context, definition).iter().filter(|word| is_qualifier(&word.text)) {
+        let host = for_host(&[text::lossy(&word.text)]);
+        spelled += &(text::lossy(&file.bytes[done..word.span.start]) + &host);
+        done = if host.is_empty() { text::skip_blanks(&file.bytes, word.span.end) } else { word.span.end };
+    }
+    spelled += &text::lossy(&file.bytes[done.min(directive.span.end)..directive.span.end]);
+    let mut lines: Vec<String> = spelled.lines().map(|line| line.trim_end().to_owned()).collect();
+    let group = directive.branch.filter(|_| !is_read(context, definition)).map(|arm| file.outline.group(arm));
+    let last = group.and_then(|arms| Some(&file.outline.branches[*arms.last()?]));
+    let Some((last, endif)) = last.and_then(|arm| Some((arm, &file.outline.directives[arm.closer?]))) else {
+        return Edit::wrap(definition.file, directive.span, guard, lines);
+    };
+    // It is defined for the device alone, so the host's definition goes in the `#else`.
+    let at = text::line_start(&file.bytes, endif.span.start);
+    let has_else = file.outline.directives[last.opener].kind == DirectiveKind::Else;
+    let opening = (!has_else).then(|| text::lossy(&file.bytes[at..endif.keyword.start]) + "else").into_iter().collect();
+    lines[0].insert_str(
+        0,
+        &text::lossy(&file.bytes[text::line_start(&file.bytes, directive.span.start)..directive.span.start]),
+    );
+    Edit { file: definition.file, kind: EditKind::Lines { at, opening, lines, closing: Vec::new() } }
 }
 
 /// A macro of the project that is these words for a device compiler and is right for the host. One in reach comes first.
@@ -109,7 +178,7 @@ fn own_macro(context: &Context, place: Place, spelled: &[String]) -> Option<Defi
         let is_in_time = definition.file != place.file || context.place_of(*definition).offset < place.offset;
         body(context, *definition).as_deref() == Some(spelled)
             && is_in_time
-            && all.any(|&other| body(context, other).is_some_and(|host| host.join(" ") == for_host(spelled)))
+            && all.any(|&other| body(context, other).is_some_and(|host| suits_host(&host, spelled)))
     };
     let found: Vec<Definition> = context.macros_spelling(spelled[0].as_bytes()).into_iter().filter(fits).collect();
     // A header with code in it would give the device compiler that code earlier, or anew.
@@ -122,6 +191,12 @@ fn own_macro(context: &Context, place: Place, spelled: &[String]) -> Option<Defi
     };
     let in_reach = found.iter().find(|own| context.included(place).has_file(own.file).is_yes());
     in_reach.or_else(|| found.iter().find(|own| holds_only_macros(own.file))).copied()
+}
+
+/// The host's spelling may be the project's own, such as `inline __attribute__((always_inline))`.
+fn suits_host(body: &[String], spelled: &[String]) -> bool {
+    let wanted = for_host(spelled);
+    body.join(" ") == wanted || body.contains(&wanted) && !body.iter().any(|word| is_qualifier(word.as_bytes()))
 }
 
 /// Named after the file's first namespace, or else the file.
@@ -140,8 +215,14 @@ fn new_name(context: &Context, file: FileId, spelled: &[String]) -> String {
     let name =
         [if prefix.is_empty() { "PORTABLE" } else { prefix }].into_iter().chain(ends).collect::<Vec<_>>().join("_");
     let is_free = |name: &String| {
-        let mut bodies = context.definitions(name.as_bytes()).iter().map(|&found| body(context, found));
-        bodies.all(|body| body.is_some_and(|body| body == spelled || body.join(" ") == for_host(spelled)))
+        let has_argument = DEVICE_WORDS.with_argument.contains(&spelled[0]);
+        let is_same = |found: &Definition| {
+            let body: Vec<String> = words_of(context, *found).iter().map(|word| text::lossy(&word.text)).collect();
+            let body =
+                if has_argument { body.strip_suffix(&["(", "n", ")"].map(String::from)) } else { Some(&body[..]) };
+            body.is_some_and(|body| body == spelled || body.join(" ") == for_host(spelled))
+        };
+        context.definitions(name.as_bytes()).iter().all(is_same)
     };
     std::iter::once(name.clone()).chain((2..).map(|number| format!("{name}_{number}"))).find(is_free).unwrap_or(name)
 }

@@ -1,7 +1,7 @@
 //! `#device-only?`: a host compiler that reads this word or include rejects it, and no macro could mend that.
 
 use super::Predicate;
-use crate::facts::{Answer, Rejected, Site};
+use crate::facts::{Answer, Site};
 use crate::vocabulary::Context;
 
 pub const PREDICATE: Predicate = Predicate {
@@ -12,7 +12,7 @@ pub const PREDICATE: Predicate = Predicate {
 };
 
 pub(super) fn verdict<'f>(context: &Context<'_, 'f>, site: &Site<'f>, wants_bare: bool) -> Answer {
-    match context.rejection_at(site).filter(|found| matches!(found.what, Rejected::BareQualifier(_)) == wants_bare) {
+    match context.rejection_at(site).filter(|found| found.is_bare == wants_bare) {
         Some(found) if found.is_certain => Answer::Yes,
         Some(_) => Answer::Unknown,
         None => Answer::No,

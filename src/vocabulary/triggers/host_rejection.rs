@@ -11,7 +11,7 @@ pub const BARE_QUALIFIER: Trigger =
 
 fn sites<'f>(context: &Context<'_, 'f>, file: FileId, wants_bare: bool) -> Vec<Site<'f>> {
     let rejections = context.rejections(file);
-    let wanted = rejections.iter().filter(|found| matches!(found.what, Rejected::BareQualifier(_)) == wants_bare);
+    let wanted = rejections.iter().filter(|found| found.is_bare == wants_bare);
     let site = |what: Rejected, span: crate::text::Span| {
         let source = context.source(file);
         let next = source.code.token_from(span.end);

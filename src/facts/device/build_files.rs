@@ -1,0 +1,97 @@
+//! What build files say of CUDA: the sources that they compile as such, and the headers that they force on the rest.
+
+use bstr::ByteSlice;
+
+use super::table::WORDS;
+use crate::config::NamePatterns;
+use crate::facts::{Facts, File, FileId, Language, Role, build};
+
+/// Through how many CMake variables a list of sources is followed.
+const MAX_VARIABLES: usize = 64;
+
+impl Facts<'_> {
+    pub(super) fn is_built_as_cuda(&self, id: FileId) -> bool {
+        let file = self.file(id);
+        if let Some(commands) = self.project.hints.commands.get(&id) {
+            return commands.iter().all(|command| command.language == Language::Device);
+        }
+        let says_so = |script: &FileId| {
+            let script = self.file(*script);
+            let is_for_all = |line: &[u8]| has_any(line, &WORDS.all_as_cuda);
+            file.path.starts_with(script.path.parent().unwrap_or(&script.path))
+                && (calls(script).any(|call| has_any(call, &WORDS.as_cuda) && lists(script, call, file))
+                    || build::statements(script).any(is_for_all))
+        };
+        self.project.config.device_sources.matches(&file.path) || self.cuda_scripts().iter().any(says_so)
+    }
+
+    fn cuda_scripts(&self) -> &[FileId] {
+        self.cuda_scripts.get_or_init(|| {
+            let has_sign = |bytes: &[u8]| has_any(bytes, &WORDS.as_cuda) || has_any(bytes, &WORDS.all_as_cuda);
+            let scripts = self.project.files().filter(|(_, file)| file.role.is_build() && has_sign(&file.bytes));
+            scripts.map(|(id, _)| id).collect()
+        })
+    }
+
+    /// Whether the build may give every source the qualifiers, by a flag or a precompiled header.
+    pub(super) fn build_may_provide(&self) -> bool {
+        let scripts = self.project.files().filter(|(_, file)| file.role.is_build() && !file.foreign);
+        scripts.flat_map(|(_, file)| build::statements(file)).any(|line| has_any(line, &WORDS.forced))
+    }
+}
+
+fn has_any(text: &[u8], signs: &[String]) -> bool {
+    signs.iter().any(|sign| text.contains_str(sign))
+}
+
+/// The commands of a script, roughly: each ends at the first closing parenthesis.
+fn calls(script: &File) -> impl Iterator<Item = &[u8]> {
+    script.bytes.split(|&byte| byte == b')')
+}
+
+fn arguments(call: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let lines = call.lines().filter(|line| !line.trim_ascii_start().starts_with(b"#"));
+    lines.flat_map(|line| line.split(|byte| b" \t\"'(,;[]".contains(byte))).filter(|word| !word.is_empty())
+}
+
+/// Whether a command may name a source: itself, by a wildcard, or through variables.
+fn lists(script: &File, call: &[u8], source: &File) -> bool {
+    let name = source.path.file_name().unwrap_or_default().as_encoded_bytes();
+    let path = source.name();
+    let mut words: Vec<&[u8]> = arguments(call).collect();
+    let mut followed: Vec<&[u8]> = Vec::new();
+    while let Some(word) = words.pop() {
+        let last = word.rsplit_str("/").next().unwrap_or(word);
+        let Some(variable) = last.strip_prefix(b"${").and_then(|rest| rest.strip_suffix(b"}")) else {
+            if last == name || last.contains(&b'*') && is_wildcard_for(word, &path) {
+                return true;
+            }
+            continue;
+        };
+        if followed.contains(&variable) || followed.len() == MAX_VARIABLES || script.role != Role::CMake {
+            continue;
+        }
+        followed.push(variable);
+        let count = words.len();
+        for other in calls(script).filter(|other| other.contains_str(variable)) {
+            if arguments(other).take(3).any(|word| word == variable) {
+                // `foreach(source IN LISTS all)` names its list without braces, so any source of the script may be in it.
+                if other.contains_str("LISTS") {
+                    return script.bytes.contains_str(name) || script.bytes.contains_str("GLOB");
+                }
+                words.extend(arguments(other));
+            }
+        }
+        // Set by a caller or in another script.
+        if words.len() == count && script.bytes.contains_str(name) {
+            return true;
+        }
+    }
+    false
+}
+
+fn is_wildcard_for(word: &[u8], path: &str) -> bool {
+    let tail = word.rsplit_str("}").next().unwrap_or(word).to_str_lossy().replace("**/", "");
+    let pattern = format!("*{}", tail.trim_start_matches(['.', '/', '*']));
+    NamePatterns::new([pattern.as_str()]).is_ok_and(|pattern| pattern.matches(path.as_bytes()))
+}

@@ -1,0 +1,164 @@
+//! The users of functions that are called without their name: operators, conversions, constructors and destructors.
+
+use rustc_hash::FxHashSet;
+
+use super::space::Space;
+use super::spread::{Spreader, unit};
+use crate::facts::{Entity, Loc};
+use crate::scan::{DeclKind, Kind, Tok};
+
+impl<'f> Spreader<'_, 'f> {
+    pub fn is_unnamed_in_use(&self, function: &Entity<'f>) -> bool {
+        matches!(function.loc().kind(), Kind::Operator | Kind::Tilde) || self.analysis.is_constructor(function)
+    }
+
+    /// Only code that has an object of the function's class can call it, and host code cannot call a device function.
+    pub fn follow_unnamed(&mut self, function: &Entity<'f>) {
+        let (analysis, cause) = (self.analysis, unit(function));
+        let is_for_device = analysis.space_of(function) == Space::Device;
+        let mut seen = FxHashSet::default();
+        for class in self.classes_served_by(function) {
+            for handle in self.handles(&class) {
+                let Some(user) = handle.declaration().filter(|user| user != function) else { continue };
+                if is_for_device && analysis.space_of(&user) != Space::Device {
+                    continue;
+                }
+                let used = match function.loc().kind() {
+                    _ if user.decl.is_qualified(user.code()) && defines(&user, function) => Some(user.loc()),
+                    Kind::Operator if is_conversion(function) => Some(handle).filter(|_| is_converted(handle, &user)),
+                    Kind::Operator if seen.insert((user.key(), class.key())) => self.applies(function, &user, &class),
+                    Kind::Ident => Some(handle).filter(|_| self.constructs(handle, &user, function)),
+                    _ => None,
+                };
+                if let Some(loc) = used {
+                    self.take_use(cause, loc);
+                }
+            }
+        }
+    }
+
+    /// The class of a member, or those of a free operator's parameters.
+    fn classes_served_by(&self, function: &Entity<'f>) -> Vec<Entity<'f>> {
+        let analysis = self.analysis;
+        if let Some(class) = analysis.class_of(function) {
+            return vec![class];
+        }
+        let parameters = function.code().parameters(function.decl.parameters).map(|one| function.with(one));
+        let class_of = |parameter: Entity<'f>| {
+            let classes = analysis.guessing().entity_type(&parameter).classes;
+            // A type from outside, such as a vector type, is known only by its name here.
+            let is_named = parameter.code().kind(parameter.decl.type_name().start) == Kind::Ident;
+            if classes.is_empty() && is_named { vec![parameter] } else { classes }
+        };
+        parameters.flat_map(class_of).collect()
+    }
+
+    /// The names by which code gets an object of a class: its own, and those of aliases, fields, derived classes
+    /// and functions that hold it, at any remove.
+    fn handles(&self, class: &Entity<'f>) -> Vec<Loc<'f>> {
+        let is_outside = class.kind() == DeclKind::Parameter;
+        let first = if is_outside { class.code().text(class.decl.type_name().start) } else { class.name() };
+        let (mut pending, mut seen) = (vec![first], FxHashSet::from_iter([first]));
+        let mut found = Vec::new();
+        while let Some(name) = pending.pop() {
+            for loc in self.mentions(name).into_iter().filter(|loc| loc.source.is_file()) {
+                let Some(holder) = loc.declaration() else { continue };
+                let carries = match holder.kind() {
+                    DeclKind::Function | DeclKind::Variable => loc.at < holder.decl.name,
+                    kind => matches!(kind, DeclKind::Alias | DeclKind::Class),
+                };
+                if carries && holder.loc().kind() == Kind::Ident && seen.insert(holder.name()) {
+                    pending.push(holder.name());
+                }
+                found.push(loc);
+            }
+        }
+        if !is_outside {
+            let own = class.decl.tokens().map(|at| class.source.at(at));
+            found.extend(own.filter(|loc| matches!(loc.kind(), Kind::This | Kind::Operator) && self.is_read(*loc)));
+        }
+        found
+    }
+
+    /// Where a function applies an operator to what may be an object of the class.
+    fn applies(&self, operator: &Entity<'f>, user: &Entity<'f>, class: &Entity<'f>) -> Option<Loc<'f>> {
+        let (analysis, code) = (self.analysis, user.code());
+        let symbol = operator.code().text(operator.decl.name + 1);
+        let is_object = |end: Tok| {
+            let found = analysis.guessing().operand(user.source, end);
+            found.classes.iter().any(|one| analysis.derives_from(one, class)) && !found.is_pointer
+        };
+        // Of an operand in device code the class is often not known, and hiding too much of that harms no host.
+        let is_lenient = analysis.space_of(user) == Space::Device;
+        let fits = |loc: &Loc<'f>| match loc.kind() {
+            _ if loc.before() == Kind::Operator => is_lenient,
+            Kind::LParen => {
+                let callee =
+                    code.part_before(loc.at).map(|name| analysis.guessing().name(loc.to(name)).binding.entities);
+                let is_value = |one: &Entity| matches!(one.kind(), DeclKind::Variable | DeclKind::Parameter);
+                match callee {
+                    Some(found) => found.iter().any(is_value) && (is_lenient || is_object(loc.at)),
+                    None => is_lenient && matches!(loc.before(), Kind::RParen | Kind::RBrace | Kind::RBracket),
+                }
+            }
+            Kind::LBracket => {
+                is_object(loc.at) || is_lenient && !analysis.guessing().operand(user.source, loc.at).is_pointer
+            }
+            _ => is_lenient || is_object(loc.at) || is_object(loc.at + 2),
+        };
+        let start = if user.decl.initializer != 0 { user.decl.initializer } else { user.decl.body };
+        let tokens = (start..user.decl.end).filter(|_| start != 0).map(|at| user.source.at(at));
+        tokens.filter(|loc| loc.text() == symbol && self.is_read(*loc)).find(fits)
+    }
+
+    /// Whether a name of the class, or of a field of it, starts an object with arguments that the constructor takes.
+    fn constructs(&self, handle: Loc<'f>, user: &Entity<'f>, constructor: &Entity<'f>) -> bool {
+        let code = handle.code();
+        if user.kind() != DeclKind::Function || user.decl.body == 0 || handle.kind() != Kind::Ident {
+            return false;
+        }
+        let next = handle.template_arguments().map_or(handle.at, |arguments| arguments.end) + 1;
+        if handle.at < user.decl.name {
+            let returns_list = |at: Tok| code.kind(at) == Kind::Return && code.kind(at + 1) == Kind::LBrace;
+            return user.decl.tokens().any(returns_list);
+        }
+        if handle.at < code.skip(user.decl.parameters) {
+            return false;
+        }
+        let is_declared = code.kind(next) == Kind::Ident;
+        let open = next + Tok::from(is_declared) + Tok::from(is_declared && code.kind(next + 1) == Kind::Assign);
+        let count = match code.kind(open) {
+            Kind::LParen | Kind::LBrace => code.items(code.inside(open)).count(),
+            Kind::Semi | Kind::LBracket | Kind::Comma if is_declared => 0,
+            _ if is_declared => 1,
+            _ => return false,
+        };
+        let parameters: Vec<_> = constructor.code().parameters(constructor.decl.parameters).collect();
+        let required = parameters.iter().filter(|parameter| parameter.initializer == 0).count();
+        let is_pack = constructor.code().find(constructor.code().inside(constructor.decl.parameters), Kind::Ellipsis);
+        is_pack.is_some() || (required..=parameters.len()).contains(&count)
+    }
+}
+
+fn is_conversion(operator: &Entity) -> bool {
+    matches!(operator.loc().after(), Kind::Builtin | Kind::Ident | Kind::Const | Kind::Typename | Kind::Scope)
+}
+
+/// Whether a function uses the object that a name gives it as a whole, and not only its members.
+fn is_converted(handle: Loc, user: &Entity) -> bool {
+    let code = handle.code();
+    let after = handle.template_arguments().map_or(handle.at, |arguments| arguments.end) + 1;
+    let declared = (after..after + 3).find(|&at| !code.kind(at).is_indirection() && code.kind(at) != Kind::Const);
+    let object = declared.filter(|&at| code.kind(at) == Kind::Ident).unwrap_or(handle.at);
+    let is_whole = |at: Tok| code.text(at) == code.text(object) && !code.kind(at + 1).selects();
+    user.decl.body != 0 && (user.decl.body..user.decl.end).any(is_whole)
+}
+
+/// Whether a definition out of line may be that of a member without a name.
+fn defines(definition: &Entity, member: &Entity) -> bool {
+    let name = |one: &Entity| one.code().spell(one.decl.name..one.decl.parameters);
+    definition.kind() == DeclKind::Function
+        && member.decl.body == 0
+        && name(definition) == name(member)
+        && crate::facts::signature(definition) == crate::facts::signature(member)
+}

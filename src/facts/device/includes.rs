@@ -1,0 +1,43 @@
+//! The includes that a host compiler rejects.
+
+use super::host::Host;
+use super::table::TOOLKIT;
+use crate::facts::{Analysis, Edge, FileId, Place};
+use crate::scan::DeclKind;
+
+impl Analysis<'_> {
+    /// The numbers of the includes of toolkit headers that the host reads and rejects.
+    pub(super) fn device_includes(&self, host: &Host, id: FileId) -> Vec<usize> {
+        let file = self.file(id);
+        let mut includes = Vec::new();
+        for (index, line) in file.outline.live() {
+            let Some(include) = line.include(&file.bytes) else { continue };
+            // Between angle brackets, the toolkit's own copy of a header may come before the project's.
+            let may_be_outside = !include.quoted || self.graph().targets(id, index).next().is_none();
+            if may_be_outside && host.reads(self, Place { file: id, offset: line.span.start }) {
+                includes.push((index, include.header.of(&file.bytes)));
+            }
+        }
+        let is_rejected = |header: &[u8]| TOOLKIT.device_headers.matches(header);
+        let rejected: Vec<&[u8]> =
+            includes.iter().map(|(_, header)| *header).filter(|name| is_rejected(name)).collect();
+        // Then the same goes for its neighbours, which clash with the project's copies that other files include.
+        let is_second_copy = |index: usize, header: &[u8]| {
+            let mut libraries = TOOLKIT.libraries.iter().filter(|library| library.headers.matches(header));
+            libraries.any(|library| rejected.iter().any(|other| library.headers.matches(other)))
+                && self.graph().targets(id, index).any(|copy| self.would_clash(copy))
+        };
+        includes.retain(|(index, header)| is_rejected(header) || is_second_copy(*index, header));
+        includes.into_iter().map(|(index, _)| index).collect()
+    }
+
+    /// Whether a header defines classes, and some file includes it in a way that finds the project's copy.
+    fn would_clash(&self, header: FileId) -> bool {
+        let is_quoted = |edge: &Edge| {
+            let from = self.file(edge.from);
+            from.outline.directives[edge.directive].include(&from.bytes).is_some_and(|include| include.quoted)
+        };
+        self.source(header).code.decls.iter().any(|decl| decl.kind == DeclKind::Class)
+            && self.graph().to(header).iter().any(is_quoted)
+    }
+}

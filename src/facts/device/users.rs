@@ -1,0 +1,244 @@
+//! The code that names something which is hidden from the host.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::host::Host;
+use super::space::Space;
+use super::spread::{Spreader, Unit, unit};
+use crate::facts::{Analysis, Answer, Entity, FileId, Loc};
+use crate::scan::{Decl, DeclKind, Kind, Traits, words};
+
+/// Where each name stands in the files that the host reads.
+#[derive(Default)]
+pub struct Index<'f> {
+    tokens: FxHashMap<&'f [u8], Vec<Loc<'f>>>,
+    /// The macros that spell it in a definition for the host.
+    macros: FxHashMap<&'f [u8], Vec<&'f [u8]>>,
+}
+
+impl<'f> Index<'f> {
+    pub(super) fn new(analysis: &Analysis<'f>, host: &Host, files: &[FileId]) -> Self {
+        let mut index = Self::default();
+        for &id in files {
+            let (source, file) = (analysis.source(id), analysis.file(id));
+            for loc in source.code.all().map(|at| source.at(at)).filter(|loc| loc.kind().is_name()) {
+                index.tokens.entry(loc.text()).or_default().push(loc);
+            }
+            for (_, line) in file.outline.live() {
+                let place = crate::facts::Place { file: id, offset: line.span.start };
+                let Some(define) = line.define(&file.bytes).filter(|_| host.reads(analysis, place)) else { continue };
+                for word in words(&file.bytes, define.body).iter().filter(|word| word.kind == Kind::Ident) {
+                    index.macros.entry(word.span.of(&file.bytes)).or_default().push(define.name.of(&file.bytes));
+                }
+            }
+        }
+        index
+    }
+
+    fn written(&self, name: &[u8]) -> &[Loc<'f>] {
+        self.tokens.get(name).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl<'f> Spreader<'_, 'f> {
+    /// The tokens that spell a name for the host, in files and in what macro calls expand to.
+    pub fn mentions(&self, name: &'f [u8]) -> Vec<Loc<'f>> {
+        let mut found = self.index.written(name).to_vec();
+        let (mut pending, mut seen) = (vec![name], FxHashSet::default());
+        while let Some(inner) = pending.pop() {
+            for &outer in self.index.macros.get(inner).into_iter().flatten().filter(|&&outer| seen.insert(outer)) {
+                pending.push(outer);
+                for expansion in self.index.written(outer).iter().filter_map(|&call| self.analysis.expansion(call)) {
+                    found.extend(expansion.code.all().map(|at| expansion.at(at)).filter(|loc| loc.text() == name));
+                }
+            }
+        }
+        found.retain(|&loc| self.is_read(loc));
+        found
+    }
+
+    /// Hides what cannot stay without a declaration.
+    pub fn follow(&mut self, entity: &Entity<'f>) {
+        let (code, cause) = (entity.code(), unit(entity));
+        let shares_end = |other: &&Decl| other.end == entity.decl.end;
+        let (before, after) = code.decls.split_at(entity.decl.index as usize);
+        let is_inside = |other: &&Decl| other.first >= entity.decl.first && other.first < entity.decl.end;
+        let near = before.iter().rev().take_while(is_inside).chain(after.iter().skip(1).take_while(is_inside));
+        for &other in near.filter(|other| shares_end(other) || other.kind == DeclKind::Enumerator) {
+            self.hide(Some(cause), entity.with(other));
+        }
+        match entity.kind() {
+            DeclKind::MacroCall => self.follow_expansion(entity),
+            DeclKind::UsingNamespace => self.follow_directive(entity),
+            DeclKind::Other => {}
+            _ if entity.decl.name == 0 => {}
+            DeclKind::Function if self.is_unnamed_in_use(entity) => self.follow_unnamed(entity),
+            _ => self.follow_name(cause, entity),
+        }
+    }
+
+    /// What a macro declares is in no index, so its names are those that mean nothing else.
+    fn follow_expansion(&mut self, call: &Entity<'f>) {
+        let analysis = self.analysis;
+        let Some(expansion) = analysis.expansion(call.loc()) else { return };
+        let declared = expansion.code.members(None).filter(|decl| expansion.code.kind(decl.name) == Kind::Ident);
+        for decl in declared
+            .filter(|decl| !decl.is_qualified(&expansion.code) && !decl.type_name().is_empty() || decl.is_type())
+        {
+            let is_member = call.parent().is_some_and(|parent| parent.kind() == DeclKind::Class);
+            for loc in self.mentions(expansion.code.text(decl.name)) {
+                let found = analysis.guessing().name(loc).binding.entities;
+                let is_free = loc.selector().is_none_or(|selector| selector.kind() == Kind::Scope) && !is_member;
+                let is_use = found.iter().any(|one| one.source.id == expansion.id)
+                    || found.is_empty() && is_free && analysis.included(loc.source.file).contains(call.source.file);
+                if is_use && !analysis.is_declaration_of(loc) {
+                    self.take_use(unit(call), loc);
+                }
+            }
+        }
+    }
+
+    /// Which names came through `using namespace` is not known: any in device code that nothing else declares.
+    fn follow_directive(&mut self, directive: &Entity<'f>) {
+        let (analysis, source) = (self.analysis, directive.source);
+        for loc in (directive.decl.end..source.code.all().end).map(|at| source.at(at)) {
+            let is_unexplained = loc.kind() == Kind::Ident
+                && loc.selector().is_none()
+                && !loc.is_macro()
+                && self.is_read(loc)
+                && !super::is_device_builtin(loc.text())
+                && loc.text() != b"std"
+                && !analysis.library().has_last_part(loc.text())
+                && !analysis.is_declaration_of(loc)
+                && analysis.lookup(loc).is_empty();
+            if is_unexplained && analysis.space_at(loc) == Space::Device {
+                self.take_use(unit(directive), loc);
+            }
+        }
+    }
+
+    fn follow_name(&mut self, cause: Unit, entity: &Entity<'f>) {
+        let analysis = self.analysis;
+        let mentions = self.mentions(entity.name());
+        let declared_at = |loc: Loc<'f>| {
+            let other = loc.declaration().filter(|_| loc.source.is_file());
+            other.filter(|other| other.decl.name == loc.at && other.kind() != DeclKind::Using)
+        };
+        let named: Vec<Entity> = mentions.iter().filter_map(|&loc| declared_at(loc)).collect();
+        if self.leaves_its_template(entity, &named) {
+            return;
+        }
+        let declarations = analysis.same_as(entity, named.into_iter());
+        let is_announced = declarations.iter().any(|other| {
+            other != entity && other.decl.body == 0 && !other.decl.is(Traits::FRIEND) && !self.is_gone(other)
+        });
+        for loc in mentions.into_iter().filter(|loc| loc.key() != entity.key()) {
+            let is_use = match declared_at(loc) {
+                Some(other) if other.kind() == DeclKind::Class && other.decl.body == 0 => specialises(&other, entity),
+                Some(other) if specialises(&other, entity) => true,
+                Some(other) => {
+                    let is_same = declarations.contains(&other) && is_special(&other) == is_special(entity);
+                    is_same && (other.decl.body != 0 || other.decl.is_qualified(other.code()))
+                }
+                None if is_announced && self.needs_only_declaration(loc, entity) => false,
+                None => self.means(loc, entity, &declarations),
+            };
+            if is_use {
+                self.take_use(cause, loc);
+            }
+        }
+        // Code that holds only a pointer to the class may still reach its members.
+        if is_announced && entity.kind() == DeclKind::Class {
+            let members = entity.code().members(Some(&entity.decl)).map(|&member| entity.with(member));
+            for member in members.filter(|member| member.loc().kind() == Kind::Ident && member.decl.name != 0) {
+                for loc in self.mentions(member.name()).into_iter().filter(|loc| loc.selector().is_some()) {
+                    if self.means(loc, &member, &[member]) {
+                        self.take_use(cause, loc);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Calls of a device function's specialisation compile against its template just as well.
+    fn leaves_its_template(&self, entity: &Entity<'f>, named: &[Entity<'f>]) -> bool {
+        entity.kind() == DeclKind::Function
+            && self.analysis.space_of(entity) == Space::Device
+            && named.iter().any(|primary| specialises(entity, primary) && primary.decl.body != 0)
+    }
+
+    /// A pointer needs no definition of its class, and host code finds a kernel in the object that nvcc makes.
+    fn needs_only_declaration(&self, loc: Loc<'f>, entity: &Entity<'f>) -> bool {
+        let analysis = self.analysis;
+        match entity.kind() {
+            DeclKind::Class => {
+                loc.to(loc.template_arguments().map_or(loc.at, |list| list.end)).after().is_indirection()
+                    && analysis.space_at(loc) != Space::Device
+                    && !analysis.is_in_body(loc)
+            }
+            _ => {
+                analysis.space_of(entity) == Space::Device
+                    && analysis.space_at(loc) == Space::Host
+                    && !entity.decl.is(Traits::STATIC)
+            }
+        }
+    }
+
+    pub fn means(&self, loc: Loc<'f>, entity: &Entity<'f>, declarations: &[Entity<'f>]) -> bool {
+        let analysis = self.analysis;
+        if analysis.is_declaration_of(loc) || analysis.is_dropped(&|place| self.host.reads(analysis, place), loc) {
+            return false;
+        }
+        if matches!(entity.kind(), DeclKind::NamespaceAlias | DeclKind::Using) {
+            let qualifier = loc.code().part_before(loc.at - 1).map(|part| loc.code().text(part));
+            return match loc.selector() {
+                None => analysis.lookup(loc).entities.contains(entity),
+                Some(_) => qualifier.is_some_and(|part| entity.namespace().ends_with(part)),
+            };
+        }
+        let found = analysis.guessing().name(loc).binding.entities;
+        match analysis.refers_to(loc, declarations) {
+            _ if found.is_empty() => self.may_launch_through(loc, entity),
+            Answer::No => false,
+            Answer::Yes => true,
+            // Of several overloads, host code means one that it can have.
+            _ => found.iter().all(|overload| self.is_gone(overload)) || analysis.space_at(loc) == Space::Device,
+        }
+    }
+
+    /// Whether a call on an object of unknown class may be one of a host member, whose class host code names.
+    fn may_launch_through(&self, loc: Loc<'f>, member: &Entity<'f>) -> bool {
+        let analysis = self.analysis;
+        let Some(class) = analysis.class_of(member).filter(|_| member.kind() == DeclKind::Function) else {
+            return false;
+        };
+        let is_unknown = |selector: Loc<'f>| {
+            let object = analysis.guessing().operand(loc.source, selector.at);
+            object.classes.is_empty() && !object.is_outside
+        };
+        let is_rival = |other: Entity<'f>| other.parent() != Some(class) && !self.is_gone(&other);
+        analysis.space_of(member) == Space::Host
+            && loc.call_arguments().is_some()
+            && loc.selector().is_some_and(is_unknown)
+            && !analysis.members_named(loc.text()).any(is_rival)
+            && self.index.written(class.name()).iter().any(|name| self.is_source(name.source.file))
+    }
+}
+
+fn is_special(entity: &Entity) -> bool {
+    entity.decl.specialized(entity.code()).is_some() || entity.is_template() && !entity.decl.is_template(entity.code())
+}
+
+fn specialises(special: &Entity, primary: &Entity) -> bool {
+    is_special(special)
+        && primary.is_template()
+        && !is_special(primary)
+        && special.namespace() == primary.namespace()
+        && (special.source.id != primary.source.id
+            || special.parent() == primary.parent()
+            || class_name(primary).is_none())
+}
+
+fn class_name<'f>(member: &Entity<'f>) -> Option<&'f [u8]> {
+    member.parent().filter(|parent| parent.kind() == DeclKind::Class).map(|class| class.name())
+}
