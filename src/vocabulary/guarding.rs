@@ -4,7 +4,7 @@ use super::Context;
 use super::actions::include::{Header, require_include};
 use crate::change::{Blocked, Edit, EditKind, Guard};
 use crate::facts::{Entity, File, FileId, Loc, Optional, Place, Role, macros_in, negation};
-use crate::scan::{DirectiveKind, Toks};
+use crate::scan::{Decl, DeclKind, DirectiveKind, Kind, Tok, Toks, Traits};
 use crate::text::{self, Span};
 
 impl Optional {
@@ -15,11 +15,28 @@ impl Optional {
 
 /// All declarators of a declaration, with the class that it defines.
 pub fn whole_declaration(entity: &Entity) -> Toks {
-    let code = entity.code();
-    let is_before = |other: &&crate::scan::Decl| other.end == entity.decl.end && other.parent == entity.decl.parent;
-    let siblings = code.members(code.parent(&entity.decl)).filter(|_| !entity.decl.is_local());
-    siblings.filter(is_before).map(|other| other.first).min().unwrap_or(entity.decl.first).min(entity.decl.first)
-        ..entity.decl.end
+    let firsts = declared_together(entity).into_iter().map(|other| other.first);
+    firsts.fold(entity.decl.first, Tok::min)..entity.decl.end
+}
+
+/// A function or a variable that is `static`, or in a namespace without a name.
+pub fn is_file_local(entity: &Entity) -> bool {
+    let (code, outer) = (entity.code(), entity.code().parent(&entity.decl));
+    outer.is_some_and(|outer| outer.name == 0 && code.kind(outer.first) == Kind::Namespace)
+        || entity.decl.is(Traits::STATIC) && outer.is_none_or(|outer| outer.kind == DeclKind::Namespace)
+}
+
+/// What one declaration declares, such as a class and a variable of it.
+pub fn declared_together(entity: &Entity) -> Vec<Decl> {
+    let decl = &entity.decl;
+    let Some((before, after)) = entity.code().decls.split_at_checked(decl.index as usize) else { return Vec::new() };
+    // The members of a class lie between it and its variables.
+    let before = before
+        .iter()
+        .rev()
+        .take_while(|other| other.index != decl.parent && (other.parent != decl.parent || other.end == decl.end));
+    let after = after.iter().take_while(|other| other.first < decl.end);
+    before.chain(after).filter(|other| other.end == decl.end && other.parent == decl.parent).copied().collect()
 }
 
 impl<'f> Context<'_, 'f> {
@@ -141,7 +158,16 @@ impl<'f> Context<'_, 'f> {
             kind: EditKind::Lines { at, opening, lines: lines.clone(), closing },
         };
         let earlier: Vec<_> = outline.live().filter(|(_, line)| line.span.start < place.offset).collect();
-        let own_includes = earlier.iter().filter(|(index, _)| self.is_include_of(optional, place.file, *index));
+        // A standard header cannot be included in a namespace or in `extern "C"`.
+        let code = &self.source(place.file).code;
+        let fits_at = |offset: usize| {
+            let next = code.token_from(offset);
+            let outermost = std::iter::successors(code.decl_at(next), |decl| code.parent(decl)).last();
+            outermost.is_none_or(|decl| decl.first >= next) || !lines.iter().any(|line| line.starts_with('#'))
+        };
+        let own_includes = earlier
+            .iter()
+            .filter(|(index, line)| self.is_include_of(optional, place.file, *index) && fits_at(line.span.end));
         let mut anchor = None;
         for (_, include) in own_includes {
             let at = Place { offset: include.span.start, ..place };

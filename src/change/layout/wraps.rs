@@ -44,7 +44,9 @@ impl Writer<'_> {
         let is_directive = |wrap: &Wrap| self.text[wrap.span.start] == b'#';
         let between = Span::new(first.span.end, second.span.start);
         let are_alike = is_directive(first) == is_directive(second) && first.item.is_none() && second.item.is_none();
-        first.span.overlaps(second.span) || are_alike && words(self.text, between).is_empty()
+        // What stands in for a branch without braces must not stand in for the statement after it.
+        let is_open = first.otherwise.is_empty() || is_directive(first);
+        first.span.overlaps(second.span) || are_alike && is_open && words(self.text, between).is_empty()
     }
 
     fn wrap(&mut self, wrap: Wrap) {

@@ -1,5 +1,7 @@
 //! Evaluates the operand of an `#if` for all configurations at once.
 
+use bstr::ByteSlice;
+
 use super::set::{Set, Truth, Variables};
 use crate::scan::{Kind, Word, words};
 use crate::text::Span;
@@ -88,15 +90,21 @@ pub fn is_valid(condition: &[u8]) -> bool {
 /// The macros that a condition tests, each once and in order.
 pub fn macros_in(condition: &[u8]) -> Vec<&[u8]> {
     let all = words(condition, Span::new(0, condition.len()));
-    let (mut names, mut in_header) = (Vec::new(), false);
+    let (mut names, mut seen, mut in_header) = (Vec::new(), rustc_hash::FxHashSet::default(), false);
     for word in &all {
         in_header = word.text.starts_with(b"__has_") || in_header && word.kind != Kind::RParen;
         let name = word.span.of(condition);
-        if word.kind == Kind::Ident && name != b"defined" && !in_header && !names.contains(&name) {
+        if word.kind == Kind::Ident && name != b"defined" && !in_header && seen.insert(name) {
             names.push(name);
         }
     }
     names
+}
+
+/// The headers that a condition looks for. Each stands for a macro that is defined if the header exists.
+pub fn headers_in(condition: &[u8]) -> Vec<Vec<u8>> {
+    let tests = condition.split_str("__has_include").skip(1);
+    tests.filter_map(|test| test.split(|byte| b"<>\"".contains(byte)).nth(1).map(<[u8]>::to_vec)).collect()
 }
 
 struct Parser<'a> {

@@ -51,6 +51,9 @@ impl Environment for Reader<'_> {
     }
 
     fn has_header(&mut self, header: &[u8]) -> Truth {
+        if let Some(index) = self.variable(header) {
+            return Truth::exactly(self.variables.defined(index));
+        }
         match &self.premises.library {
             Some((_, headers, present)) if headers.matches(header) => Truth { yes: present.clone(), no: Set::All },
             _ => Truth::EITHER,

@@ -7,9 +7,9 @@ mod set;
 mod spelling;
 mod world;
 
-pub use expression::{is_valid, macros_in};
+pub use expression::{headers_in, is_valid, macros_in};
 pub use macros::Premises;
 pub use platform::is_platform_macro;
-pub use set::{Set, Truth};
+pub use set::Set;
 pub use spelling::{joined, negation, simple};
-pub use world::{Reader, World, spelled};
+pub use world::{Reader, World, spelled, version_check};

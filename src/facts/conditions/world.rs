@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::expression::{Environment, evaluate};
 use super::macros::{Meaning, Premises};
 use super::set::{MAX_VARIABLE_MACROS, Set, Truth, Variables};
+use crate::config::NamePatterns;
 use crate::facts::{Facts, File, FileId, FileSet, Place};
 use crate::scan::{DirectiveKind, words};
 use crate::text::{self, Span};
@@ -144,7 +145,10 @@ impl<'f> Reader<'f> {
                 facts.graph().from(id).iter().filter(|edge| !world.line(facts, id, edge.directive).yes.is_empty());
             order.extend(taken.map(|edge| edge.to).filter(|&to| !self.is_library.contains(to) && seen.insert(to)));
         }
-        let valid = world.without_errors(facts, &order, &seen);
+        let valid = world.without_errors(facts, &order, &seen, |id, error| {
+            let library = self.premises.library.as_ref();
+            library.is_some_and(|(symbols, ..)| version_check(facts.file(id), error, symbols).is_some())
+        });
         let mut pending: VecDeque<(FileId, Set)> = roots.iter().cloned().collect();
         while let Some((id, set)) = pending.pop_front() {
             let grown = world.reach[id.index()].or(&set.and(&valid[id.index()]));
@@ -188,11 +192,21 @@ impl World {
     }
 
     /// For each file, where it does not surely run into an `#error`, its own or an included one.
-    fn without_errors(&self, facts: &Facts, files: &[FileId], seen: &FileSet) -> Vec<Set> {
+    fn without_errors(
+        &self,
+        facts: &Facts,
+        files: &[FileId],
+        seen: &FileSet,
+        is_version_check: impl Fn(FileId, usize) -> bool,
+    ) -> Vec<Set> {
         let mut valid = vec![Set::All; self.reach.len()];
         let mut pending: Vec<(FileId, Set)> = Vec::new();
         for &id in files {
-            let errors = facts.file(id).outline.live().filter(|(_, line)| line.kind == DirectiveKind::Error);
+            let errors = facts
+                .file(id)
+                .outline
+                .live()
+                .filter(|(index, line)| line.kind == DirectiveKind::Error && !is_version_check(id, *index));
             pending.extend(errors.map(|(_, line)| (id, self.branch(id, line.branch).no.clone())));
         }
         while let Some((id, allowed)) = pending.pop() {
@@ -208,6 +222,17 @@ impl World {
         }
         valid
     }
+}
+
+/// The `#if` group of an `#error` that rejects some versions of a library. That is no demand for the library.
+pub fn version_check(file: &File, error: usize, symbols: &NamePatterns) -> Option<Span> {
+    let outline = &file.outline;
+    let branch = outline.directives[error].branch?;
+    let test = spelled(file, branch).filter(|test| test.contains(['<', '>']))?;
+    let is_about_library = super::macros_in(test.as_bytes()).iter().all(|name| symbols.matches(name));
+    let (opener, closer) = (outline.branches[branch].opener, outline.branches[branch].closer?);
+    (is_about_library && outline.group(branch).len() == 1 && closer == opener + 2)
+        .then(|| Span::new(outline.directives[opener].span.start, outline.directives[closer].span.end))
 }
 
 /// The test of a branch as an expression; `None` for `#else`.

@@ -1,7 +1,9 @@
 //! Infers a feature's condition from the guards around the includes of its header.
 
 use crate::config::Feature;
-use crate::facts::conditions::{Premises, Reader, Set, is_platform_macro, joined, macros_in, negation, spelled};
+use crate::facts::conditions::{
+    Premises, Reader, Set, headers_in, is_platform_macro, joined, macros_in, negation, spelled,
+};
 use crate::facts::{Facts, FileId, FileSet, Place, Role};
 use crate::scan::DirectiveKind;
 
@@ -39,7 +41,11 @@ fn weakest<'f>(facts: &'f Facts<'f>, mut guards: Vec<Guard>) -> Option<Guard> {
     }
     // Each in turn is the question, so that the others are read through the macros derived from it.
     let is_weakest = |(condition, _): &&Guard| {
-        let variables = macros_in(condition.as_bytes()).into_iter().map(<[u8]>::to_vec).collect();
+        let variables = macros_in(condition.as_bytes())
+            .into_iter()
+            .map(<[u8]>::to_vec)
+            .chain(headers_in(condition.as_bytes()))
+            .collect();
         let mut reader = Reader::new(facts, Premises { variables, ..Premises::default() });
         let holds: Set = reader.condition(condition.as_bytes()).yes;
         holds != Set::All && guards.iter().all(|(other, _)| reader.condition(other.as_bytes()).yes.is_within(&holds))

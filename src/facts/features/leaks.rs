@@ -5,11 +5,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::Optional;
-use crate::facts::conditions::{Set, macros_in};
-use crate::facts::{Analysis, Answer, Definition, Entity, Facts, FileId, Loc, Place, Role, Site, SiteKind};
-use crate::scan::{DeclKind, Kind, Toks};
-
-const MAX_MACRO_DEPTH: usize = 12;
+use crate::facts::conditions::Set;
+use crate::facts::{Analysis, Answer, Entity, Facts, FileId, Loc, Place, Site, SiteKind};
+use crate::scan::{Body, DeclKind, Kind, Toks};
 
 #[derive(Clone, Copy)]
 pub struct Leak<'f> {
@@ -19,7 +17,7 @@ pub struct Leak<'f> {
 }
 
 /// The names of project declarations and macros that some build has and the one without the feature lacks.
-pub(super) struct Hidden(FxHashSet<Box<[u8]>>);
+pub(super) type Hidden = FxHashSet<Box<[u8]>>;
 
 impl<'f> Facts<'f> {
     /// Whether a build without the feature compiles a place.
@@ -28,12 +26,12 @@ impl<'f> Facts<'f> {
     }
 
     /// Whether only builds with the feature do.
-    fn is_hidden(&self, optional: &Optional, place: Place) -> bool {
+    pub(super) fn is_hidden(&self, optional: &Optional, place: Place) -> bool {
         let compiling = optional.world.compiling(self, place);
         !compiling.is_empty() && !compiling.meets(&optional.off)
     }
 
-    fn hidden_names(&'f self, optional: &'f Optional) -> &'f Hidden {
+    pub(super) fn hidden_names(&'f self, optional: &'f Optional) -> &'f Hidden {
         optional.hidden.get_or_init(|| {
             let mut names = FxHashSet::default();
             for (id, file) in self.project.files().filter(|(id, _)| !optional.world.reach(*id).is_empty()) {
@@ -45,7 +43,17 @@ impl<'f> Facts<'f> {
                     let declared = code
                         .decls
                         .iter()
-                        .filter(|decl| decl.name != 0 && decl.kind != DeclKind::Namespace)
+                        .flat_map(|decl| {
+                            let whole = code.span_of(decl.tokens());
+                            let is_divided = decl.kind == DeclKind::Function
+                                && decl.body != 0
+                                && file.outline.count_until(whole.start) != file.outline.count_until(whole.end);
+                            let locals = if is_divided { Body::read(code, decl).locals } else { Vec::new() };
+                            locals.into_iter().map(|local| local.decl).chain([*decl])
+                        })
+                        .filter(|decl| {
+                            decl.name != 0 && !matches!(decl.kind, DeclKind::Namespace | DeclKind::MacroCall)
+                        })
                         .map(|decl| code.span(decl.name));
                     let defined = file.outline.live().filter_map(|(_, line)| Some(line.define(&file.bytes)?.name));
                     names.extend(
@@ -65,7 +73,7 @@ impl<'f> Facts<'f> {
                 };
                 names.extend(functions.filter(is_bound).map(|decl| code.text(decl.name).into()));
             }
-            Hidden(names)
+            names
         })
     }
 
@@ -122,11 +130,17 @@ impl<'f> Analysis<'f> {
     }
 
     pub fn leak_at(&self, optional: &'f Optional, loc: Loc<'f>) -> Option<Leak<'f>> {
+        self.use_at(optional, loc).filter(|leak| leak.is_direct || !self.is_presumed_to_need(optional, loc.source.file))
+    }
+
+    /// A leak, unless its file is presumed to be built only with the feature.
+    pub(super) fn use_at(&self, optional: &'f Optional, loc: Loc<'f>) -> Option<Leak<'f>> {
         if !loc.kind().is_name() {
             return None;
         }
-        let is_symbol = self.feature(optional).symbols.matches(loc.text());
-        let is_candidate = is_symbol || loc.is_macro() || self.hidden_names(optional).0.contains(loc.text());
+        let is_symbol =
+            self.feature(optional).symbols.matches(loc.text()) && !optional.is_named_by_condition(loc.text());
+        let is_candidate = is_symbol || loc.is_macro() || self.hidden_names(optional).contains(loc.text());
         if !is_candidate
             || !self.is_exposed(optional, loc.place())
             || self.is_dropped(&|place| self.is_exposed(optional, place), loc)
@@ -139,18 +153,7 @@ impl<'f> Analysis<'f> {
             None if is_symbol && self.is_library_symbol(optional, loc) => true,
             None => self.names_hidden(optional, loc).then_some(false)?,
         };
-        (is_direct || !self.is_presumed_to_need(optional, loc)).then_some(Leak { optional, is_direct })
-    }
-
-    /// A source that never tests an inferred condition may well be left out by the build.
-    fn is_presumed_to_need(&self, optional: &Optional, loc: Loc<'f>) -> bool {
-        let file = loc.source.file;
-        let hints = &self.project.hints;
-        optional.origin.is_some()
-            && matches!(self.file(file).role, Role::Source(_))
-            && !self.names_any(file, &macros_in(optional.condition.as_bytes()))
-            && !hints.commands.contains_key(&file)
-            && !hints.errors.iter().any(|error| error.file == file)
+        Some(Leak { optional, is_direct })
     }
 
     fn is_library_symbol(&self, optional: &'f Optional, loc: Loc<'f>) -> bool {
@@ -164,22 +167,50 @@ impl<'f> Analysis<'f> {
                 || entity.kind() != DeclKind::Using
                     && self.is_exposed(optional, entity.loc().place())
                     && self.always_sees(optional, loc.source.file, entity.source.file)
+                    && !is_later_alias(entity, loc)
         };
         let may_be_member = || {
             self.any_class_around(loc, |class| class.decl.initializer != 0)
                 && self.members_named(loc.text()).any(|member| is_own(&member))
         };
         let is_hidden_own = |entity: &Entity<'f>| self.is_hidden(optional, entity.loc().place());
-        let is_own_namespace = found.namespace.is_some() && optional.library.iter().next().is_none();
+        let is_own_namespace = found.namespace.is_some() && self.is_own_namespace(optional, loc);
         !is_own_namespace
             && !found.entities.iter().any(is_own)
             && !found.entities.iter().any(is_hidden_own)
             && !may_be_member()
     }
 
+    /// The project may also open a namespace of the library, so what is named in it decides.
+    fn is_own_namespace(&self, optional: &Optional, name: Loc<'f>) -> bool {
+        let is_own = |place: Place| !optional.library.contains(place.file) && self.is_exposed(optional, place);
+        match name.code().name_from(name.at).filter(|&(_, last)| last != name.at) {
+            Some((_, last)) => {
+                let found = self.guessing().name(name.to(last)).binding.entities;
+                found.iter().any(|entity| is_own(entity.loc().place()))
+                    || found.is_empty() && optional.library.iter().next().is_none()
+            }
+            None => self
+                .occurrences(name.text())
+                .any(|other| other.before() == Kind::Namespace && other.after() != Kind::Semi && is_own(other.place())),
+        }
+    }
+
     /// Whether all that the name may mean exists only with the feature.
     fn names_hidden(&self, optional: &'f Optional, loc: Loc<'f>) -> bool {
+        let written = Some(loc).filter(|loc| loc.selector().is_none()).map(|loc| self.lookup(loc));
+        let is_indirect = |entity: &Entity| matches!(entity.kind(), DeclKind::Using | DeclKind::NamespaceAlias);
+        let is_hidden_alias = |entity: &Entity| is_indirect(entity) && self.is_hidden(optional, entity.loc().place());
+        let is_foreign =
+            |entity: &Entity| self.feature(optional).symbols.matches(entity.code().text(entity.decl.type_name().start));
+        let aliases = written.map(|found| found.entities).unwrap_or_default();
+        if !aliases.is_empty() && aliases.iter().all(|alias| is_hidden_alias(alias) && is_foreign(alias)) {
+            return true;
+        }
         let binding = self.guessing().name(loc).binding;
+        if binding.entities.first().is_some_and(|first| first.decl.is_local()) {
+            return self.is_hidden_local(optional, loc);
+        }
         let is_gone =
             |entity: &Entity<'f>| self.is_hidden(optional, entity.loc().place()) || self.is_tied(optional, entity, loc);
         // Another arm or another header may declare it again for the build without the feature.
@@ -203,11 +234,27 @@ impl<'f> Analysis<'f> {
                 })
         };
         binding.namespace.is_none()
-            && binding
-                .entities
-                .first()
-                .is_some_and(|first| !first.decl.is_local() && !in_hidden_class(first) && !has_stand_in(first))
+            && binding.entities.first().is_some_and(|first| !in_hidden_class(first) && !has_stand_in(first))
             && binding.entities.iter().all(is_gone)
+    }
+
+    fn is_hidden_local(&self, optional: &Optional, loc: Loc<'f>) -> bool {
+        let body = self.body_at(loc);
+        let is_hidden = |local: &crate::scan::Local| self.is_hidden(optional, loc.to(local.decl.name).place());
+        let mut named = body
+            .locals
+            .iter()
+            .filter(|local| local.scope.contains(&loc.at) && loc.code().text(local.decl.name) == loc.text());
+        let is_member =
+            |class: &Entity<'f>| !self.likely_members(&[*class], loc.text()).is_empty() || self.has_unknown_base(class);
+        body.local(loc.text(), loc.at).is_some_and(is_hidden)
+            && named.all(is_hidden)
+            && !self.is_initialised_member(loc)
+            && !self.any_class_around(loc, is_member)
+            && self
+                .visible(self.globals_named(loc.text()).collect(), loc.source.file)
+                .iter()
+                .all(|global| !self.included(loc.source.file).contains(global.source.file))
     }
 
     /// Whether `user` calls a function that needs the library for both its signature and its work.
@@ -235,72 +282,12 @@ impl<'f> Analysis<'f> {
                 })
         })
     }
+}
 
-    fn exposed_definitions(&self, optional: &Optional, name: &[u8], place: Place) -> (Vec<Definition>, bool) {
-        let mut all = self.definitions_at(name, place);
-        all.retain(|found| !optional.library.contains(found.file));
-        let is_any_hidden = all.iter().any(|&found| self.is_hidden(optional, self.place_of(found)));
-        all.retain(|&found| self.is_exposed(optional, self.place_of(found)));
-        (all, is_any_hidden)
-    }
-
-    /// Whether a macro of the project needs the feature; `None` if the name is no such macro here.
-    fn macro_leaks(
-        &self,
-        optional: &'f Optional,
-        name: &[u8],
-        place: Place,
-        is_called: bool,
-        depth: usize,
-    ) -> Option<bool> {
-        if self.definitions(name).is_empty() {
-            return None;
-        }
-        let (exposed, is_any_hidden) = self.exposed_definitions(optional, name, place);
-        if exposed.is_empty() {
-            let is_declared = || self.globals_named(name).any(|found| self.is_exposed(optional, found.loc().place()));
-            let has_twin =
-                || self.definitions(name).iter().any(|&found| self.is_exposed(optional, self.place_of(found)));
-            return (is_any_hidden && crate::scan::is_macro_case(name)).then(|| !is_declared() && !has_twin());
-        }
-        if !is_called
-            && exposed.iter().all(|&found| self.define(found).is_some_and(|define| define.parameters.is_some()))
-        {
-            return None;
-        }
-        let leaks = |&definition: &Definition| {
-            self.leaking_macros
-                .get_once((definition, optional.index), || self.body_leaks(optional, definition, place, depth))
-        };
-        Some(depth < MAX_MACRO_DEPTH && exposed.iter().any(leaks))
-    }
-
-    fn body_leaks(&self, optional: &'f Optional, definition: Definition, place: Place, depth: usize) -> bool {
-        let Some(body) = self.macro_body(definition.file, definition.directive) else { return false };
-        let parameters = self.macro_parameters(definition);
-        let locals = self.body(body, None);
-        body.code.all().map(|at| body.at(at)).any(|loc| {
-            let name = loc.text();
-            let is_plain = loc.kind().is_name()
-                && !loc.before().selects()
-                && loc.before() != Kind::Paste
-                && loc.after() != Kind::Paste;
-            let is_exposed = |entity: Entity| self.is_exposed(optional, entity.loc().place());
-            let is_missing = || {
-                let is_hidden = || {
-                    self.hidden_names(optional).0.contains(name)
-                        && self.globals_named(name).any(|found| self.is_hidden(optional, found.loc().place()))
-                };
-                (self.feature(optional).symbols.matches(name) || is_hidden())
-                    && locals.local(name, loc.at).is_none()
-                    && !self.globals_named(name).chain(self.members_named(name)).any(is_exposed)
-            };
-            is_plain
-                && !parameters.contains(&name)
-                && self
-                    .macro_leaks(optional, name, place, loc.after() == Kind::LParen, depth + 1)
-                    .unwrap_or_else(is_missing)
-                && !self.is_dropped_from(&|place| self.is_exposed(optional, place), loc, place, depth + 1)
-        })
-    }
+/// A stand-in at namespace scope does not serve the code above it.
+fn is_later_alias(entity: &Entity, user: Loc) -> bool {
+    entity.kind() == DeclKind::Alias
+        && entity.source.id == user.source.id
+        && entity.decl.first > user.at
+        && entity.parent().is_none_or(|outer| outer.kind() == DeclKind::Namespace)
 }

@@ -2,18 +2,20 @@
 
 mod inference;
 mod leaks;
+mod macros;
+mod presumption;
 mod roots;
 
 use std::path::Path;
 
 pub use leaks::Leak;
 
-use super::conditions::{Premises, Reader, Set, World, is_valid, macros_in, spelled};
+use super::conditions::{Premises, Reader, Set, World, headers_in, is_valid, macros_in, spelled, version_check};
 use super::{Facts, FileId, FileSet, Place, Role};
 use crate::config::{self, Config, Feature};
 use crate::error::{Error, Result};
 use crate::scan::DirectiveKind;
-use crate::text::{self, count};
+use crate::text::{self, Span, count};
 
 /// How many macros that an `#error` or a `#define` ties to the condition's own are followed exactly.
 const MAX_RELATED: usize = 12;
@@ -33,6 +35,10 @@ pub struct Optional {
     pub on: Set,
     pub world: World,
     hidden: std::sync::OnceLock<leaks::Hidden>,
+    /// The macros by which a file may test the condition.
+    switches: Vec<Vec<u8>>,
+    judged: presumption::Judged,
+    pub(super) lists: super::names::Lists,
 }
 
 pub(super) fn check_conditions(config: &Config) -> Result<()> {
@@ -70,6 +76,15 @@ impl<'f> Facts<'f> {
 
     pub fn is_include_of(&self, optional: &Optional, file: FileId, directive: usize) -> bool {
         self.includes_library(self.feature(optional), &optional.library, file, directive)
+    }
+
+    /// The checks of the library's version that a build without it would fail.
+    pub fn version_checks(&self, optional: &Optional, id: FileId) -> Vec<Span> {
+        let file = self.file(id);
+        let errors = file.outline.live().filter(|(_, line)| {
+            line.kind == DirectiveKind::Error && self.is_exposed(optional, Place { file: id, offset: line.span.start })
+        });
+        errors.filter_map(|(error, _)| version_check(file, error, &self.feature(optional).symbols)).collect()
     }
 
     /// The files that have the name of one of the feature's headers and declare its symbols.
@@ -111,7 +126,9 @@ impl<'f> Facts<'f> {
             None => inference::infer(self, feature, &library).map(|(condition, origin)| (condition, Some(origin)))?,
         };
         let own: Vec<Vec<u8>> = macros_in(condition.as_bytes()).into_iter().map(<[u8]>::to_vec).collect();
-        let variables = own.iter().cloned().chain(self.related_macros(&own)).collect();
+        let variables =
+            own.iter().cloned().chain(headers_in(condition.as_bytes())).chain(self.related_macros(&own)).collect();
+        let switches = self.switches(&condition);
         let mut reader = Reader::new(self, Premises { variables, ..Premises::default() });
         reader.is_library = library.clone();
         let truth = reader.condition(condition.as_bytes());
@@ -131,10 +148,24 @@ impl<'f> Facts<'f> {
         let on = truth.yes.and(&off.complement());
         let present = if on.is_empty() { off.complement() } else { on.clone() };
         reader.premises().library = Some((feature.symbols.clone(), feature.headers.clone(), present));
-        let (roots, presumed) = roots::Roots { facts: self, feature, library: &library, macros: &own, off: &off }
-            .find(&reader, origin.is_some());
+        let (roots, presumed) =
+            roots::Roots { facts: self, feature, library: &library, macros: &own, switches: &switches, off: &off }
+                .find(&reader, origin.is_some());
         let world = reader.world(&roots);
-        Some(Optional { index, condition, origin, presumed, library, off, on, world, hidden: Default::default() })
+        Some(Optional {
+            index,
+            condition,
+            origin,
+            presumed,
+            library,
+            off,
+            on,
+            world,
+            hidden: Default::default(),
+            switches,
+            judged: Default::default(),
+            lists: Default::default(),
+        })
     }
 
     /// The macros that decide whether the condition's own are defined, or that share an `#error` with them.
@@ -192,9 +223,10 @@ impl<'f> Facts<'f> {
                     self.describe(origin)
                 ));
             }
-            if !optional.presumed.is_empty() {
-                let shown: Vec<String> = optional.presumed.iter().take(3).map(|&file| self.file(file).name()).collect();
-                let rest = optional.presumed.len() - shown.len();
+            let presumed = optional.presumed_so_far();
+            if !presumed.is_empty() {
+                let shown: Vec<String> = presumed.iter().take(3).map(|&file| self.file(file).name()).collect();
+                let rest = presumed.len() - shown.len();
                 let more = if rest > 0 { format!(" and {}", count(rest, "other source")) } else { String::new() };
                 notes.push(format!(
                     "presumed to be built only with {name}: {}{more}; `cxxmend init` writes that down for you to check",

@@ -1,7 +1,5 @@
 //! Which files a build without the feature compiles on their own.
 
-use bstr::ByteSlice;
-
 use crate::config::Feature;
 use crate::facts::conditions::{Reader, Set};
 use crate::facts::{Facts, FileId, FileSet, Role};
@@ -13,6 +11,8 @@ pub(super) struct Roots<'a, 'f> {
     pub library: &'a FileSet,
     /// The macros of the condition.
     pub macros: &'a [Vec<u8>],
+    /// Those, and the others by which a file may test it.
+    pub switches: &'a [Vec<u8>],
     pub off: &'a Set,
 }
 
@@ -92,7 +92,7 @@ impl<'a, 'f> Presumption<'a, 'f> {
     fn new(roots: &'a Roots<'a, 'f>) -> Self {
         let facts = roots.facts;
         let files = || facts.project.files().filter(|(_, file)| !file.role.is_build()).map(|(id, _)| id);
-        let reads_macro = facts.graph().includers(files().filter(|&id| facts.names_any(id, roots.macros)), |_| true);
+        let reads_macro = facts.graph().includers(files().filter(|&id| facts.names_any(id, roots.switches)), |_| true);
         Self {
             roots,
             reads_macro,
@@ -101,8 +101,8 @@ impl<'a, 'f> Presumption<'a, 'f> {
     }
 
     fn holds(&self, id: FileId) -> bool {
-        let Roots { facts, feature, macros, .. } = self.roots;
-        if !self.reads_library.contains(id) || facts.names_any(id, macros) {
+        let Roots { facts, feature, switches, .. } = self.roots;
+        if !self.reads_library.contains(id) || facts.names_any(id, switches) {
             return false;
         }
         let code = &facts.source(id).code;
@@ -126,7 +126,9 @@ impl Facts<'_> {
     pub(super) fn names_any(&self, id: FileId, macros: &[impl AsRef<[u8]>]) -> bool {
         let file = self.file(id);
         let mut lines = file.outline.live().map(|(_, line)| line.span.of(&file.bytes));
-        lines.any(|line| macros.iter().any(|name| line.contains_str(name)))
+        lines.any(|line| {
+            line.split(|&byte| !is_name_byte(byte)).any(|word| macros.iter().any(|name| name.as_ref() == word))
+        })
     }
 
     /// `#define NAME 0`, which an `#if` cannot tell from no definition.

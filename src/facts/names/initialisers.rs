@@ -1,39 +1,182 @@
 //! What a list in parentheses or braces constructs.
 
-use super::types::Type;
+pub(super) mod form;
+mod target;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use form::Form;
+use rustc_hash::FxHashMap;
+
 use super::uses::is_same_class;
-use crate::facts::templates::library;
-use crate::facts::{Analysis, Entity, Loc};
-use crate::scan::{Decl, DeclKind, Kind, StatementKind, Traits};
+use crate::facts::{Analysis, Entity, FileId, Loc, Optional, Source};
+use crate::scan::{Decl, DeclKind, Kind, StatementKind, Tok, Toks, Traits};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Certainty {
+    Certain,
+    /// What the list constructs is not known.
+    Possible,
+    /// The object has no list of its own in the file: its braces are left out, or a macro writes them.
+    Unwritten,
+}
 
 /// A list that constructs an object of some class, or for all that is known, may.
 pub struct Construction<'f> {
     pub open: Loc<'f>,
-    pub is_certain: bool,
+    certainty: Certainty,
+    /// How many of the first items are not for the object, such as the iterator of `emplace`.
+    pub skipped: usize,
 }
 
+impl Construction<'_> {
+    pub fn is_certain(&self) -> bool {
+        self.certainty == Certainty::Certain
+    }
+
+    pub fn is_unwritten(&self) -> bool {
+        self.certainty == Certainty::Unwritten
+    }
+
+    pub fn arguments(&self) -> Vec<Toks> {
+        let code = self.open.code();
+        code.items(code.inside(self.open.at)).skip(self.skipped).collect()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct List {
+    open: Tok,
+    /// The file and the position of the class's declaration; `None` if it may be any class.
+    class: Option<(FileId, u32)>,
+    certainty: Certainty,
+    skipped: usize,
+}
+
+/// The lists of each file, read once for all classes.
+#[derive(Default)]
+pub struct Lists(Mutex<FxHashMap<FileId, Arc<[List]>>>);
+
 impl<'f> Analysis<'f> {
-    /// The lists that initialise a class, in the files that include it.
-    pub fn constructions(&self, class: &Entity<'f>) -> Vec<Construction<'f>> {
+    /// The lists that initialise a class in a build without the feature.
+    pub fn constructions(&self, optional: &Optional, class: &Entity<'f>) -> Vec<Construction<'f>> {
         let mut found = Vec::new();
-        for file in self.graph().includers([class.source.file], |_| true).iter() {
-            let source = self.source(file);
-            let opens = source
-                .code
-                .all()
-                .map(|at| source.at(at))
-                .filter(|loc| matches!(loc.kind(), Kind::LParen | Kind::LBrace));
-            for open in opens.filter(|open| !open.code().inside(open.at).is_empty() && self.is_list(*open)) {
-                match self.constructed_by(open, 0) {
-                    Some(made) if !made.is_pointer && made.classes.iter().any(|made| is_same_class(made, class)) => {
-                        found.push(Construction { open, is_certain: true });
-                    }
-                    None if open.kind() == Kind::LBrace => found.push(Construction { open, is_certain: false }),
-                    _ => {}
-                }
+        let files = self.graph().includers([class.source.file], |_| true);
+        for file in self.graph().closure(files.iter(), |_| true).iter() {
+            // A header need not include what it uses, but any class cannot be meant there.
+            let is_meant = |list: &&List| match list.class {
+                Some((home, index)) => self.takes_constructors(&self.entity(home, index), class),
+                None => files.contains(file),
+            };
+            if !files.contains(file) && !self.occurrences(class.name()).any(|loc| loc.source.file == file) {
+                continue;
+            }
+            found.extend(self.lists_of(optional, file).iter().filter(is_meant).map(|list| Construction {
+                open: self.source(file).at(list.open),
+                certainty: list.certainty,
+                skipped: list.skipped,
+            }));
+        }
+        let macros = self.macros_spelling(class.name()).into_iter();
+        let macros = macros.filter(|&found| self.is_exposed(optional, self.place_of(found)));
+        for call in macros.flat_map(|found| self.calls_of(found)) {
+            let count = |source: &'f Source, tokens: Toks| {
+                let lists = tokens.flat_map(|at| self.lists_at(source.at(at)));
+                lists
+                    .filter_map(|list| list.class)
+                    .filter(|&(home, at)| is_same_class(&self.entity(home, at), class))
+                    .count()
+            };
+            if self
+                .expansion(call)
+                .is_some_and(|made| count(made, made.code.all()) > count(call.source, call.macro_call()))
+            {
+                found.push(Construction { open: call, certainty: Certainty::Unwritten, skipped: 0 });
             }
         }
+        found.retain(|made| self.is_exposed(optional, made.open.place()));
         found
+    }
+
+    /// Whether `made` is the class, or has its constructors through `using Class::Class;`.
+    fn takes_constructors(&self, made: &Entity<'f>, class: &Entity<'f>) -> bool {
+        let inherits = |member: &Decl| member.kind == DeclKind::Using && made.code().text(member.name) == class.name();
+        made.name() == class.name() && is_same_class(made, class)
+            || made.decl.initializer != 0 && made.code().members(Some(&made.decl)).any(inherits)
+    }
+
+    fn lists_of(&self, optional: &Optional, file: FileId) -> Arc<[List]> {
+        let known = || optional.lists.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(lists) = known().get(&file) {
+            return lists.clone();
+        }
+        let source = self.source(file);
+        let lists: Arc<[List]> = source.code.all().flat_map(|at| self.lists_at(source.at(at))).collect();
+        known().insert(file, lists.clone());
+        lists
+    }
+
+    /// The list that opens at a token, with the objects in it that lack their braces.
+    fn lists_at(&self, open: Loc<'f>) -> Vec<List> {
+        let list = |class: &Entity<'f>, certainty, skipped| {
+            let class = Some((class.source.file, class.decl.index))
+                .filter(|_| class.source.is_file() && !class.decl.is_local());
+            class.map(|class| List { open: open.at, class: Some(class), certainty, skipped })
+        };
+        if self.expands_to_braces(open) {
+            let made = self.target_of(open, 0).form;
+            let class =
+                std::iter::successors(Some(made), |form| Some(form.clone().element())).take(4).find_map(Form::class);
+            return class.and_then(|class| list(&class, Certainty::Unwritten, 0)).into_iter().collect();
+        }
+        if !matches!(open.kind(), Kind::LParen | Kind::LBrace)
+            || open.code().inside(open.at).is_empty()
+            || !self.is_list(open)
+        {
+            return Vec::new();
+        }
+        let target = self.target_of(open, 0);
+        let elided =
+            self.class_without_braces(open, &target.form).and_then(|class| list(&class, Certainty::Unwritten, 0));
+        let own = match &target.form {
+            Form::Class(class) if target.is_certain => list(class, Certainty::Certain, target.skipped),
+            Form::Class(class) => list(class, Certainty::Possible, target.skipped),
+            Form::Unknown => Some(List { open: open.at, class: None, certainty: Certainty::Possible, skipped: 0 }),
+            _ => None,
+        };
+        own.into_iter().chain(elided).collect()
+    }
+
+    fn expands_to_braces(&self, call: Loc<'f>) -> bool {
+        let starts_list = |found: &crate::facts::Definition| {
+            self.macro_body(found.file, found.directive).is_some_and(|body| {
+                body.code.kind(1) == Kind::LBrace && body.code.find(body.code.inside(1), Kind::Comma).is_some()
+            })
+        };
+        call.is_macro()
+            && matches!(call.before(), Kind::Assign | Kind::LBrace | Kind::LParen | Kind::Comma | Kind::Return)
+            && self.definitions(call.text()).iter().any(starts_list)
+    }
+
+    /// An aggregate whose elements stand directly in the list of an array or of another aggregate.
+    fn class_without_braces(&self, open: Loc<'f>, form: &Form<'f>) -> Option<Entity<'f>> {
+        let code = open.code();
+        let is_aggregate = match form {
+            Form::Class(class) => self.constructors(class).is_empty(),
+            form => matches!(form, Form::Array(_) | Form::WrappedArray(_)),
+        };
+        if open.kind() != Kind::LBrace || !is_aggregate || code.items(code.inside(open.at)).nth(1).is_none() {
+            return None;
+        }
+        code.items(code.inside(open.at)).enumerate().find_map(|(position, item)| {
+            let is_scalar = !matches!(code.kind(item.start), Kind::LBrace | Kind::Dot | Kind::LBracket)
+                && matches!(self.form_of_expression(open, item, 0), Form::Other | Form::Pointer(_));
+            let wanted = is_scalar.then(|| self.form_of_item(open, form.clone(), position))?;
+            let inner = |form: &Form<'f>| matches!(form, Form::Array(_)).then(|| form.clone().element());
+            std::iter::successors(Some(wanted), inner)
+                .find_map(Form::class)
+                .filter(|class| self.constructors(class).is_empty())
+        })
     }
 
     /// Arguments or elements, not parameters, members or statements.
@@ -63,117 +206,16 @@ impl<'f> Analysis<'f> {
         })
     }
 
-    /// `None` if it is not known; a type without classes if the list constructs none of the project's.
-    fn constructed_by(&self, open: Loc<'f>, depth: usize) -> Option<Type<'f>> {
-        let (code, resolver) = (open.code(), self.guessing());
-        let start = if open.before() == Kind::Assign { open.to(open.at - 1) } else { open };
-        if open.kind() == Kind::LParen && start.at != open.at {
-            return Some(Type::default());
-        }
-        if let Some(variable) = self.initialised_at(start) {
-            return Some(self.object_type(&variable));
-        }
-        if let Some(name) = code.part_before(open.at).map(|at| open.to(at)) {
-            return Some(self.constructed_by_name(name));
-        }
-        match open.before() {
-            _ if open.kind() == Kind::LParen || depth > 16 => Some(Type::default()),
-            Kind::Return => {
-                let body = self.body_at(open);
-                let in_lambda = body.around(open.at).any(|(_, statement)| statement.kind == StatementKind::Closure);
-                self.declaration(open).filter(|_| !in_lambda).map(|function| resolver.entity_type(&function))
-            }
-            Kind::Assign
-                if code.kind_before(open.at, 3) == Kind::Dot
-                    && matches!(code.kind_before(open.at, 4), Kind::LBrace | Kind::Comma) =>
-            {
-                let outer = self.constructed_by(open.to(code.enclosing(open.at, 0)?), depth + 1)?;
-                self.likely_members(&outer.classes, code.text(open.at - 2)).first().map(|field| self.object_type(field))
-            }
-            Kind::Assign => Some(resolver.operand(open.source, start.at))
-                .filter(|target| !target.classes.is_empty() || !target.elements.is_empty()),
-            Kind::LBrace | Kind::LParen | Kind::Comma => {
-                let outer = open.to(code.enclosing(open.at, 0)?);
-                self.item_type(outer, code.items(outer.at + 1..open.at).count(), depth)
-            }
-            Kind::RBracket | Kind::Builtin | Kind::RParen | Kind::Colon => Some(Type::default()),
-            _ => None,
-        }
-    }
-
-    /// A variable's type, with an array as a container of its elements.
-    fn object_type(&self, variable: &Entity<'f>) -> Type<'f> {
-        let declared = self.guessing().entity_type(variable);
-        let is_array = variable.loc().after() == Kind::LBracket;
-        if is_array { Type { elements: declared.classes, ..Type::default() } } else { declared }
-    }
-
-    fn constructed_by_name(&self, name: Loc<'f>) -> Type<'f> {
-        let resolver = self.guessing();
-        if library::constructs_from_arguments(name.text()) {
-            let held = name.template_arguments().and_then(|arguments| name.code().items(arguments).next());
-            return match (held, name.selector().filter(|selector| selector.kind() != Kind::Scope)) {
-                (_, Some(selector)) => {
-                    Type { classes: resolver.operand(name.source, selector.at).elements, ..Type::default() }
-                }
-                (Some(held), None) => resolver.type_of(name.source, held),
-                _ => Type::default(),
-            };
-        }
-        match resolver.name(name).binding.entities.first() {
-            Some(field)
-                if field.kind() != DeclKind::Function && !field.decl.is_type() && self.is_initialised_member(name) =>
-            {
-                // A parameter of the same name does not hide the member here.
-                let fields = self.classes_around(name).first().map(|class| self.declared_members(class, name.text()));
-                fields.unwrap_or_default().first().map(|field| self.object_type(field)).unwrap_or_default()
-            }
-            Some(value) if !value.decl.is_type() => Type::default(),
-            _ => resolver.type_named(name),
-        }
-    }
-
-    /// What the item at this position of a list initialises.
-    fn item_type(&self, outer: Loc<'f>, position: usize, depth: usize) -> Option<Type<'f>> {
-        let parameter = |functions: Vec<Entity<'f>>| {
-            let function = self.overloads_for(functions, outer).into_iter().next()?;
-            let parameter = function.code().parameters(function.decl.parameters).nth(position)?;
-            Some(self.guessing().entity_type(&function.with(parameter)))
-        };
-        let made = self.constructed_by(outer, depth + 1)?;
-        if !made.elements.is_empty() {
-            // `std::array` may have a second pair of braces.
-            let is_doubled =
-                outer.after() == Kind::LBrace && outer.code().kind(outer.at + 2) == Kind::LBrace && depth == 0;
-            return Some(if is_doubled { made } else { made.element() });
-        }
-        if let Some(class) = made.classes.first().and_then(|class| self.variants(class).into_iter().next()) {
-            let constructors = self.constructors(&class);
-            if constructors.is_empty() {
-                return self
-                    .fields(&class)
-                    .get(position.checked_sub(self.bases(&class, true).len())?)
-                    .map(|field| self.object_type(field));
-            }
-            return parameter(constructors);
-        }
-        let callee = outer.to(outer.code().part_before(outer.at).filter(|_| outer.kind() == Kind::LParen)?);
-        let functions = self.guessing().name(callee).binding.entities;
-        match callee.selector().filter(|selector| selector.kind() != Kind::Scope && functions.is_empty()) {
-            Some(selector) => Some(self.guessing().operand(outer.source, selector.at))
-                .filter(|object| !object.elements.is_empty())
-                .map(Type::element),
-            None => parameter(functions),
-        }
-    }
-
     /// The functions or constructors that a list may be the arguments of.
     pub fn callees(&self, open: Loc<'f>) -> Vec<Entity<'f>> {
-        let made = self.constructed_by(open, 0).into_iter().flat_map(|made| made.classes);
-        let constructors = made.flat_map(|class| self.variants(&class)).flat_map(|class| self.constructors(&class));
+        let constructors = self.class_made_by(open).into_iter().flat_map(|class| self.constructors(&class));
         let name = open.code().part_before(open.at).filter(|_| open.kind() == Kind::LParen);
         let named = name.into_iter().flat_map(|name| self.guessing().name(open.to(name)).binding.entities);
         constructors.chain(named.filter(|entity| entity.kind() == DeclKind::Function)).collect()
+    }
+
+    pub fn class_made_by(&self, open: Loc<'f>) -> Option<Entity<'f>> {
+        Some(self.target_of(open, 0)).filter(|target| target.is_certain && target.skipped == 0)?.form.class()
     }
 
     pub fn constructors(&self, class: &Entity<'f>) -> Vec<Entity<'f>> {

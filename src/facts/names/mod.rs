@@ -10,6 +10,7 @@ mod types;
 mod uses;
 
 pub(super) use expressions::is_cast_at;
+pub(super) use initialisers::Lists;
 pub use lookup::Binding;
 pub use members::Base;
 pub(super) use scopes::{Parameters, Scopes};

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use memchr::memmem;
 
+use super::initialisers::form::Form;
 use crate::facts::{Analysis, Answer, Definition, Entity, Facts, Loc};
-use crate::scan::{Decl, DeclKind, Kind, Traits, is_name_byte, words};
+use crate::scan::{Decl, DeclKind, Kind, Toks, Traits, is_name_byte, words};
 
 impl<'f> Facts<'f> {
     /// Every token of the project's code that spells this name.
@@ -156,7 +157,10 @@ impl<'f> Analysis<'f> {
     /// Whether a name means one of these declarations of one thing.
     pub fn refers_to(&self, loc: Loc<'f>, declarations: &[Entity<'f>]) -> Answer {
         let Some(target) = declarations.first() else { return Answer::No };
-        let mut found = self.guessing().name(loc).binding.entities;
+        if matches!(target.kind(), DeclKind::Using | DeclKind::NamespaceAlias) {
+            return (loc.selector().is_none() && self.lookup(loc).entities.contains(target)).into();
+        }
+        let mut found = self.referents(loc);
         if found.is_empty() {
             return self.may_be_member(loc, target);
         }
@@ -172,6 +176,15 @@ impl<'f> Analysis<'f> {
             0 => Answer::No,
             count if count == found.len() || target.kind() != DeclKind::Function => Answer::Yes,
             _ => Answer::Unknown,
+        }
+    }
+
+    /// The declarations that a name is likely to mean, also through containers and classes without a name.
+    pub fn referents(&self, loc: Loc<'f>) -> Vec<Entity<'f>> {
+        let found = self.guessing().name(loc).binding.entities;
+        match found.is_empty().then(|| self.form_of_object(loc, 0)).flatten().and_then(Form::class) {
+            Some(class) => self.likely_members(&[class], loc.text()),
+            None => found,
         }
     }
 
@@ -193,9 +206,17 @@ impl<'f> Analysis<'f> {
     }
 
     /// The functions that the arguments at `open` may fit, by their number and their classes.
-    pub fn overloads_for(&self, mut functions: Vec<Entity<'f>>, open: Loc<'f>) -> Vec<Entity<'f>> {
-        let code = open.code();
-        let arguments: Vec<_> = code.items(code.inside(open.at)).collect();
+    pub fn overloads_for(&self, functions: Vec<Entity<'f>>, open: Loc<'f>) -> Vec<Entity<'f>> {
+        let arguments: Vec<_> = open.code().items(open.code().inside(open.at)).collect();
+        self.overloads_taking(functions, open, &arguments)
+    }
+
+    pub fn overloads_taking(
+        &self,
+        mut functions: Vec<Entity<'f>>,
+        open: Loc<'f>,
+        arguments: &[Toks],
+    ) -> Vec<Entity<'f>> {
         let takes_count = |function: &Entity<'f>| {
             let code = function.code();
             let parameters: Vec<Decl> = code.parameters(function.decl.parameters).collect();
@@ -205,7 +226,7 @@ impl<'f> Analysis<'f> {
         };
         let takes_classes = |function: &Entity<'f>| {
             let parameters = function.code().parameters(function.decl.parameters);
-            parameters.zip(&arguments).all(|(parameter, argument)| {
+            parameters.zip(arguments).all(|(parameter, argument)| {
                 let wanted = self.guessing().entity_type(&function.with(parameter));
                 let given = self.guessing().expression(open.source, argument.clone()).classes;
                 let is_generic = wanted.dependent != super::Dependence::No;

@@ -7,7 +7,7 @@ use super::guard::leak;
 use super::stub::Region;
 use crate::change::{Blocked, Fix};
 use crate::facts::{Entity, FileId, FileSet, Language, Loc, Optional, Place, Site, signature};
-use crate::scan::{DeclKind, Kind};
+use crate::scan::{DeclKind, Kind, Traits};
 use crate::text;
 use crate::vocabulary::Context;
 
@@ -112,7 +112,19 @@ pub(super) fn is_read_as_c(context: &Context, file: FileId) -> bool {
 /// Two overloads or specialisations that differ only in this type would become one.
 fn check_overloads<'f>(context: &Context<'_, 'f>, optional: &Optional, name: &[u8], own: &str) -> Result<(), Blocked> {
     let squeeze = |spelled: &[u8]| spelled.replace(" ", "");
+    // An alias of the type collides as the type does.
+    let is_plain_alias = |alias: &Entity| {
+        alias.kind() == DeclKind::Alias && !alias.decl.is(Traits::POINTER) && alias.decl.type_name().len() == 1
+    };
+    let aliases: Vec<&[u8]> = context
+        .occurrences(name)
+        .filter_map(|loc| {
+            loc.declaration().filter(|alias| is_plain_alias(alias) && alias.decl.type_name().start == loc.at)
+        })
+        .map(|alias| alias.name())
+        .collect();
     let replaced = |spelled: &[u8]| {
+        let spelled = if aliases.contains(&spelled) { name } else { spelled };
         stand_in(context, optional, spelled).map_or(spelled.to_vec(), |stand_in| squeeze(stand_in.as_bytes()))
     };
     let shape = |entity: &Entity<'f>| -> Vec<Vec<u8>> {
@@ -136,7 +148,8 @@ fn check_overloads<'f>(context: &Context<'_, 'f>, optional: &Optional, name: &[u
         )
     };
     let is_live = |loc: Loc| context.is_exposed(optional, loc.place());
-    for loc in context.occurrences(name).filter(|loc| is_live(*loc) && !context.is_in_body(*loc)) {
+    let users = aliases.iter().chain([&name]).flat_map(|name| context.occurrences(name));
+    for loc in users.filter(|loc| is_live(*loc) && !context.is_in_body(*loc)) {
         let Some(user) = loc.declaration().filter(|user| user.decl.name < loc.at && user.kind() != DeclKind::Variable)
         else {
             continue;
@@ -152,10 +165,20 @@ fn check_overloads<'f>(context: &Context<'_, 'f>, optional: &Optional, name: &[u
                 && context.class_of(other) == context.class_of(&user)
                 && (context.class_of(other).is_some() || other.namespace() == user.namespace())
         };
-        if let Some(rival) = named
-            .filter(is_beside)
-            .find(|other| is_live(other.loc()) && spelling(other) != spelling(&user) && shape(other) == shape(&user))
-        {
+        let unaliased = |entity: &Entity<'f>| -> Vec<_> {
+            signature(entity)
+                .into_iter()
+                .map(|(last, is_pointer)| (if aliases.contains(&last) { name } else { last }, is_pointer))
+                .collect()
+        };
+        let is_same_through_alias =
+            |other: &Entity<'f>| signature(other) != signature(&user) && unaliased(other) == unaliased(&user);
+        if let Some(rival) = named.filter(is_beside).find(|other| {
+            is_live(other.loc())
+                && spelling(other) != spelling(&user)
+                && !is_same_through_alias(other)
+                && shape(other) == shape(&user)
+        }) {
             return Err(Blocked(format!(
                 "with `{}` as `{own}`, `{}` at {} would be the same as at {}",
                 text::lossy(name),

@@ -29,7 +29,9 @@ pub const GUARD: Action = Action {
         }
         let optional = leak(context, site)?.optional;
         let mut edits = context.include_condition(optional, site.place())?;
-        edits.push(Edit::wrap(site.file(), span, &optional.guard(), Vec::new()));
+        let checks = context.version_checks(optional, site.file()).into_iter().filter(|check| check.start > span.end);
+        let wrapped = checks.filter(|_| matches!(site.kind, SiteKind::Directive(_))).chain([span]);
+        edits.extend(wrapped.map(|span| Edit::wrap(site.file(), span, &optional.guard(), Vec::new())));
         Ok(Fix::new(edits))
     },
 };

@@ -1,6 +1,7 @@
 //! `stub`: without the feature, the code that needs it fails with a clear message.
 
 mod region;
+mod unused;
 
 pub use region::Region;
 
@@ -8,7 +9,7 @@ use super::Action;
 use super::guard::leak;
 use crate::change::{Blocked, Edit, Fix};
 use crate::facts::{Entity, Language, Loc, Optional, Place, Role};
-use crate::scan::{DeclKind, Kind, Traits};
+use crate::scan::{DeclKind, Kind};
 use crate::text;
 use crate::vocabulary::Context;
 
@@ -22,8 +23,11 @@ pub const ACTION: Action = Action {
         let failure = Failure::of(context, optional, &region, name)?;
         let title = qualified_name(context, function);
         let message = format!("{title} requires {}", shown(&optional.condition));
-        let mut otherwise = unused_names(context, &region);
+        let mut otherwise = unused::names(context, optional, &region);
         otherwise.extend(failure.statements(&message));
+        if failure != Failure::None {
+            otherwise.extend(unused::jumps(&region));
+        }
         if region.is_bare && otherwise.len() != 1 {
             let inner = otherwise.into_iter().map(|line| format!("\t{line}"));
             otherwise = ["{".to_owned()].into_iter().chain(inner).chain(["}".to_owned()]).collect();
@@ -40,7 +44,7 @@ pub const ACTION: Action = Action {
         edits.push(Edit::wrap(site.file(), span, &optional.guard(), otherwise));
         let feature = &context.feature(optional).name;
         let note = format!("without {feature}, `{title}` {} at {}", failure.verb(), context.describe(place));
-        Ok(Fix::new(edits).with_note(note))
+        Ok(if region.is_declaration { Fix::new(edits) } else { Fix::new(edits).with_note(note) })
     },
 };
 
@@ -48,7 +52,8 @@ pub const ACTION: Action = Action {
 fn widest_region<'f>(context: &Context<'_, 'f>, optional: &'f Optional, name: Loc<'f>) -> Result<Region<'f>, Blocked> {
     let body = name.declaration().map_or(0..0, |function| name.code().inside(function.decl.body));
     let others = context.leaks_of(optional, name.source.file);
-    let others = others.iter().filter(|other| body.contains(&other.at)).take(256);
+    let others = &others[others.partition_point(|other| other.at < body.start)..];
+    let others = others.iter().take_while(|other| other.at < body.end).take(256);
     let is_needed = |other: &&Loc<'f>| {
         other.at == name.at || !context.feature(optional).fallback.contains_key(&text::lossy(other.text()))
     };
@@ -80,9 +85,11 @@ impl Failure {
         };
         let head = decl.first..if decl.initializer == 0 { decl.body } else { decl.initializer };
         let has_fallback = |loc: Loc| context.feature(optional).fallback.contains_key(&text::lossy(loc.text()));
-        let is_deduced = code.kind(decl.type_name().end.saturating_sub(1)) == Kind::Auto
-            && code.find(head.clone(), Kind::Arrow).is_none();
-        if function.name() == b"main" && region.is_unconditional {
+        let is_deduced =
+            decl.type_name().any(|at| code.kind(at) == Kind::Auto) && code.find(head.clone(), Kind::Arrow).is_none();
+        if region.is_declaration {
+            return Ok(Failure::None);
+        } else if function.name() == b"main" && region.is_unconditional {
             return blocked("is needed on every run of `main`");
         } else if !context.is_constructor(function)
             && context.leaks_in(optional, leak, head.clone()).any(|(loc, _)| !has_fallback(loc))
@@ -168,50 +175,4 @@ fn qualified_name<'f>(context: &Context<'_, 'f>, function: &Entity<'f>) -> Strin
 
 fn shown(condition: &str) -> &str {
     crate::facts::simple_condition(condition).filter(|test| !test.is_negated).map_or(condition, |test| test.name)
-}
-
-/// `(void)name;` for what only the stubbed code used, so that the build stays free of warnings.
-fn unused_names<'f>(context: &Context<'_, 'f>, region: &Region<'f>) -> Vec<String> {
-    let (function, code) = (&region.function, region.function.code());
-    let body = context.body(function.source, Some(function));
-    let spells = |at, name: &[u8]| code.text(at) == name && !code.kind(at - 1).selects();
-    let is_only_used_inside = |declared: u32, scope: std::ops::Range<u32>| {
-        let name = code.text(declared);
-        let is_read = |at| {
-            at != declared && spells(at, name) && !matches!(code.kind(at + 1), Kind::Assign | Kind::CompoundAssign)
-        };
-        region.tokens.clone().any(|at| spells(at, name)) && !scope.filter(|at| !region.tokens.contains(at)).any(is_read)
-    };
-    let is_visible = |local: &&crate::scan::Local| {
-        matches!(local.decl.kind, DeclKind::Parameter | DeclKind::Variable)
-            && local.decl.name < region.tokens.start
-            && local.scope.contains(&region.tokens.start)
-            && code.kind(local.decl.name - 1) != Kind::Ellipsis
-    };
-    let locals = body.locals.iter().filter(is_visible).map(|local| (local.decl, local.scope.clone()));
-    let is_file_local = |decl: &&crate::scan::Decl| {
-        let is_unnamed =
-            code.parent(decl).is_some_and(|outer| outer.name == 0 && code.kind(outer.first) == Kind::Namespace);
-        let is_static =
-            decl.is(Traits::STATIC) && code.parent(decl).is_none_or(|outer| outer.kind == DeclKind::Namespace);
-        matches!(decl.kind, DeclKind::Function | DeclKind::Variable)
-            && (is_static || is_unnamed)
-            && decl.end <= function.decl.first
-            && !decl.is_template(code)
-            && !decl.is(Traits::CONSTANT)
-            && code.kind(decl.name) == Kind::Ident
-            && context.file(function.source.file).role != Role::Header
-    };
-    let statics = code.decls.iter().filter(is_file_local).map(|decl| (*decl, code.all()));
-    let is_gone = |decl: &crate::scan::Decl| {
-        let head = decl.first..if decl.body == 0 { decl.end } else { decl.body };
-        context.optionals().iter().any(|optional| {
-            !context.is_exposed(optional, function.source.at(decl.name).place())
-                && context.is_exposed(optional, function.source.at(region.tokens.start).place())
-                || !decl.is_local() && context.leaks_in(optional, function.loc(), head.clone()).next().is_some()
-        })
-    };
-    let unused =
-        locals.chain(statics).filter(|(decl, scope)| is_only_used_inside(decl.name, scope.clone()) && !is_gone(decl));
-    unused.map(|(decl, _)| format!("(void){};", text::lossy(code.text(decl.name)))).collect()
 }

@@ -50,39 +50,55 @@ impl<'f> Hiding<'_, 'f> {
         {
             self.need(binding.to(binding.at + 1), &format!("takes `{}` apart by position", text::lossy(class.name())))?;
         }
+        self.hide_layout_checks(class)?;
         let is_provided =
             |constructor: &Entity| constructor.code().kind(constructor.decl.initializer + 1) != Kind::Default;
         let fields = context.fields(class);
-        let Some(index) = fields
-            .iter()
-            .position(|other| other == field)
-            .filter(|_| !context.constructors(class).iter().any(is_provided))
-        else {
-            return Ok(());
-        };
-        let position = context.bases(class, true).len() + index;
-        for made in context.constructions(class).into_iter().filter(|made| self.is_live(made.open)).collect::<Vec<_>>()
-        {
-            let (open, code) = (made.open, made.open.code());
-            let items = items_of(open);
-            let is_designated = code.kind(open.at + 1) == Kind::Dot;
-            let named = items
-                .iter()
-                .position(|item| code.kind(item.start) == Kind::Dot && code.text(item.start + 1) == field.name());
-            let Some(position) =
-                if is_designated { named } else { Some(position) }.filter(|&position| position < items.len())
-            else {
+        let index = fields.iter().position(|other| other == field);
+        let Some(index) = index.filter(|_| !context.constructors(class).iter().any(is_provided)) else { return Ok(()) };
+        let bases = context.bases(class, true).len();
+        for made in context.constructions(self.optional, class) {
+            let (open, code, items) = (made.open, made.open.code(), made.arguments());
+            if made.is_unwritten() {
+                self.need_written(open, class)?;
                 continue;
-            };
-            let is_null = matches!(&code.spell(items[position].clone())[..], b"nullptr" | b"NULL" | b"{}");
-            if made.is_certain && !self.is_copy(open, class) || is_designated {
-                self.drop_argument(open, position)?;
-            } else if !made.is_certain
-                && items.len() <= fields.len()
-                && items.len() > 1
-                && (is_null || self.passes_feature(open))
-            {
-                self.need(open, &format!("may or may not initialise a `{}`", text::lossy(class.name())))?;
+            }
+            let is_designated = code.kind(open.at + 1) == Kind::Dot;
+            let names_it =
+                |item: &Toks| code.kind(item.start) == Kind::Dot && code.text(item.start + 1) == field.name();
+            let position = if is_designated { items.iter().position(names_it) } else { Some(bases + index) };
+            let Some(position) = position.filter(|&position| position < items.len()) else { continue };
+            match made.is_certain() {
+                // `{0}` is how C zeroes any struct, and its braces must not be empty.
+                _ if code.spell(code.inside(open.at)) == b"0" && fields.len() > 1 => {}
+                true if is_designated || !self.is_copy(open, &items, class) => {
+                    self.drop_argument(open, made.skipped + position)?;
+                }
+                false
+                    if is_designated
+                        || items.len() <= bases + fields.len() && self.may_be_handle(open, items[position].clone()) =>
+                {
+                    self.need(open, &format!("may or may not initialise a `{}`", text::lossy(class.name())))?;
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn need_written(&mut self, open: Loc<'f>, class: &Entity<'f>) -> Outcome {
+        self.need(open, &format!("initialises a `{}` without a list of its own", text::lossy(class.name())))
+    }
+
+    /// A `static_assert` on the size of a class or the offsets in it holds for only one of its layouts.
+    fn hide_layout_checks(&mut self, class: &Entity<'f>) -> Outcome {
+        let is_measured = |name: &Loc| {
+            name.before() == Kind::LParen && matches!(name.code().text(name.at - 2), b"sizeof" | b"offsetof")
+        };
+        for name in self.context.occurrences(class.name()).filter(is_measured) {
+            let check = name.declaration().filter(|check| name.code().kind(check.decl.first) == Kind::StaticAssert);
+            if let Some(check) = check.filter(|_| self.context.refers_to(name, &[*class]).is_yes()) {
+                self.hide(check)?;
             }
         }
         Ok(())

@@ -3,16 +3,18 @@
 mod lists;
 mod parameters;
 mod statements;
+mod twins;
+mod unused;
 
 use std::collections::BTreeSet;
 
 pub use statements::is_only_written;
 
 use super::Context;
-use super::guarding::whole_declaration;
+use super::guarding::{declared_together, whole_declaration};
 use crate::change::{Blocked, Edit, Fix};
 use crate::facts::{Answer, Entity, FileId, Loc, LocKey, Optional, Place};
-use crate::scan::{DeclKind, Kind, Toks};
+use crate::scan::{DeclKind, Kind, Toks, Traits};
 use crate::text;
 
 /// A guard that spreads further than this is no fix that anyone would review.
@@ -78,6 +80,7 @@ impl<'a, 'f> Hiding<'a, 'f> {
 
     fn finish(mut self) -> Result<Fix, Blocked> {
         let guard = self.optional.guard();
+        self.mention_unused();
         let mut edits = self.item_edits()?;
         for (from, tokens, otherwise) in &self.wrapped {
             edits.push(Edit::wrap(
@@ -139,6 +142,29 @@ impl<'a, 'f> Hiding<'a, 'f> {
         self.hidden.contains(entity)
             || !self.is_live(entity.loc())
             || self.needs_feature(entity.loc(), entity.decl.type_name(), 0)
+            || self.is_copy_of_doomed(entity)
+    }
+
+    /// `auto x = doomed;`, or the variable of a loop over something doomed.
+    fn is_copy_of_doomed(&self, local: &Entity<'f>) -> bool {
+        let (code, value) = (local.code(), local.decl.initial_value(local.code()));
+        let is_doomed_field = |found: &Entity<'f>| {
+            found.kind() == DeclKind::Variable
+                && !found.decl.is_local()
+                && (self.hidden.contains(found) || self.needs_feature(found.loc(), found.decl.type_name(), 0))
+        };
+        local.decl.is_local()
+            && local.decl.type_name().any(|at| code.kind(at) == Kind::Auto)
+            && !value.is_empty()
+            && self.is_chain(local.loc(), value.clone())
+            && self.context.referents(local.source.at(value.end - 1)).first().is_some_and(is_doomed_field)
+    }
+
+    /// It is doomed, or has a stand-in type, whose values mean nothing.
+    fn is_expendable(&self, entity: &Entity<'f>) -> bool {
+        let fallback = &self.context.feature(self.optional).fallback;
+        self.is_doomed(entity)
+            || entity.decl.type_name().any(|at| fallback.contains_key(&text::lossy(entity.code().text(at))))
     }
 
     fn hide(&mut self, entity: Entity<'f>) -> Outcome {
@@ -152,7 +178,10 @@ impl<'a, 'f> Hiding<'a, 'f> {
         {
             return Err(self.blocked(entity.loc(), "would have to go too"));
         }
-        let is_field = class.is_some_and(|class| self.context.fields(&class).contains(&entity));
+        let is_field = class.is_some() && entity.kind() == DeclKind::Variable && !entity.decl.is(Traits::STATIC);
+        if entity.kind() == DeclKind::MacroCall {
+            self.need_what_it_declares(&entity, class.is_some())?;
+        }
         if let Some(class) = class.filter(|_| is_field && self.scope == Scope::Type) {
             return self.hide(class);
         }
@@ -175,15 +204,33 @@ impl<'a, 'f> Hiding<'a, 'f> {
         }
         // What the same declaration declares goes with it.
         let code = entity.code();
-        let siblings = code
-            .members(code.parent(&entity.decl))
-            .filter(|other| other.end == entity.decl.end && !entity.decl.is_local());
+        let siblings = declared_together(&entity);
         let enumerators = code.members(Some(&entity.decl)).filter(|member| member.kind == DeclKind::Enumerator);
         for &other in enumerators {
             self.hidden.push(entity.with(other));
             self.unvisited.push(entity.with(other));
         }
-        siblings.copied().try_for_each(|sibling| self.hide(entity.with(sibling)))
+        siblings.into_iter().try_for_each(|sibling| self.hide(entity.with(sibling)))
+    }
+
+    /// A guard cannot divide what one macro call declares, so all of that must be unused, and no field.
+    fn need_what_it_declares(&mut self, call: &Entity<'f>, is_in_class: bool) -> Outcome {
+        let Some(expansion) = self.context.expansion(call.source.at(call.decl.name)) else { return Ok(()) };
+        for decl in expansion.code.members(None).filter(|decl| decl.name != 0 && !decl.is_qualified(&expansion.code)) {
+            if is_in_class && decl.kind == DeclKind::Variable && !decl.is(Traits::STATIC) {
+                return Err(self.blocked(call.loc(), "is a macro that declares fields"));
+            }
+            let name = expansion.code.text(decl.name);
+            let is_use = |loc: &Loc<'f>| {
+                self.is_live(*loc)
+                    && !self.context.is_declaration_of(*loc)
+                    && self.context.referents(*loc).iter().all(|found| !found.source.is_file())
+            };
+            for loc in self.context.occurrences(name).filter(is_use).collect::<Vec<_>>() {
+                self.need(loc, "comes from a macro that would be guarded, but is used")?;
+            }
+        }
+        Ok(())
     }
 
     fn visit_uses(&mut self, entity: &Entity<'f>) -> Outcome {
@@ -224,6 +271,9 @@ impl<'a, 'f> Hiding<'a, 'f> {
             }
             let refers = match context.is_initialised_member(loc) {
                 true if !entity.decl.is_type() => (context.classes_around(loc).first() == class.as_ref()).into(),
+                _ if let Some(class) = class.filter(|_| is_in_offsetof(loc)) => {
+                    context.refers_to(loc.to(loc.at - 2), &[class])
+                }
                 _ => context.refers_to(loc, &declarations),
             };
             let is_designator =
@@ -232,9 +282,16 @@ impl<'a, 'f> Hiding<'a, 'f> {
                 Answer::No => {}
                 _ if is_designator => {}
                 Answer::Yes => self.visit(loc)?,
+                _ if self.calls_another_overload(loc, entity) => {}
                 _ => self.need(loc, "may or may not mean what would be guarded")?,
             }
         }
+        self.need_macro_uses(entity, &declarations)
+    }
+
+    /// A use in the body of a macro cannot be guarded.
+    fn need_macro_uses(&mut self, entity: &Entity<'f>, declarations: &[Entity<'f>]) -> Outcome {
+        let context = self.context;
         let calls = context
             .macros_spelling(entity.name())
             .into_iter()
@@ -245,7 +302,7 @@ impl<'a, 'f> Hiding<'a, 'f> {
             let Some(expansion) = context.expansion(call) else { continue };
             let mut copies =
                 expansion.code.all().map(|at| expansion.at(at)).filter(|copy| copy.text() == entity.name());
-            if copies.any(|copy| context.refers_to(copy, &declarations) != Answer::No) {
+            if copies.any(|copy| context.refers_to(copy, declarations) != Answer::No) {
                 self.need(call, &format!("expands to a use of `{}`", text::lossy(entity.name())))?;
             }
         }
@@ -268,9 +325,15 @@ impl<'a, 'f> Hiding<'a, 'f> {
                 self.visit_parameter(&owner, position)
             }
             DeclKind::Class if self.scope == Scope::Member => self.need(loc, "is needed in the head of a class"),
+            DeclKind::Enumerator if let Some(whole) = owner.parent().filter(|_| self.scope == Scope::Type) => {
+                self.hide(whole)
+            }
             DeclKind::Enumerator | DeclKind::Namespace => self.need(loc, "is needed"),
             DeclKind::Variable
                 if loc.at > decl.name
+                    && code
+                        .lambda_body(decl.initializer + 1)
+                        .is_none_or(|body| code.skip(body) != decl.declarator_end)
                     && self.has_side_effect(loc, decl.initial_value(code)).is_some()
                     && !self.is_doomed(&owner) =>
             {
@@ -279,4 +342,11 @@ impl<'a, 'f> Hiding<'a, 'f> {
             _ => self.hide(owner),
         }
     }
+}
+
+/// The member in `offsetof(Class, member)`.
+fn is_in_offsetof(loc: Loc) -> bool {
+    let code = loc.code();
+    loc.before() == Kind::Comma
+        && code.partner(loc.at + 1).is_some_and(|open| open < loc.at && code.text(open - 1) == b"offsetof")
 }

@@ -1,45 +1,72 @@
 //! Parameters that need the feature: either they go, with their arguments, or their function does.
 
+use super::twins::Twin;
 use super::{Hiding, Outcome, Scope};
+use crate::change::Blocked;
 use crate::facts::{Answer, Entity, Loc, signature};
-use crate::scan::{Decl, DeclKind, Kind};
+use crate::scan::{Decl, DeclKind, Kind, Toks};
+use crate::text;
+
+/// How many functions a parameter is followed through.
+const MAX_FORWARDS: usize = 4;
+
+/// The arguments of a call, and how many of the first are not for the callee.
+type Call<'f> = (Loc<'f>, usize);
 
 impl<'f> Hiding<'_, 'f> {
     pub(super) fn visit_parameter(&mut self, function: &Entity<'f>, position: usize) -> Outcome {
-        let context = self.context;
-        let declarations: Vec<Entity> =
-            context.declarations_of(function).into_iter().filter(|found| self.is_live(found.loc())).collect();
         if self.parameters.contains(&(function.key(), position)) || self.hidden.contains(function) {
             return Ok(());
         }
+        let declarations = self.live_declarations(function);
         self.parameters.extend(declarations.iter().map(|found| (found.key(), position)));
-        let is_constructor = context.is_constructor(function);
-        let has_twin = self.has_twin(function);
-        if self.scope == Scope::Type || !is_constructor && (has_twin || !self.can_lose(&declarations, position)) {
+        let is_constructor = self.context.is_constructor(function);
+        let twin = self.twin_of(function);
+        let stays = match twin {
+            _ if self.scope == Scope::Type => false,
+            Some(Twin::Different) => false,
+            Some(_) => is_constructor,
+            None => is_constructor || self.can_lose(&declarations, position, 0),
+        };
+        if !stays {
             return self.hide(*function);
         }
-        for declaration in &declarations {
-            let Some(parameter) = declaration.code().parameters(declaration.decl.parameters).nth(position) else {
-                continue;
-            };
-            if has_twin {
-                // Its callers reach the other constructor once their arguments are gone.
-                self.wrapped.push((declaration.loc(), declaration.decl.tokens(), Vec::new()));
-                continue;
+        let replaced = match twin {
+            Some(Twin::Same) => declarations.clone(),
+            Some(Twin::Delegating(twin)) => self.live_declarations(&twin),
+            _ => Vec::new(),
+        };
+        // Its callers reach the other constructor once the arguments are gone.
+        self.wrapped.extend(replaced.iter().map(|gone| (gone.loc(), gone.decl.tokens(), Vec::new())));
+        for declaration in declarations.iter().filter(|declaration| !replaced.contains(declaration)) {
+            if let Some(parameter) = declaration.code().parameters(declaration.decl.parameters).nth(position) {
+                self.drop_item(declaration.source.at(declaration.decl.parameters), position);
+                self.hidden.push(declaration.with(parameter));
+                self.unvisited.push(declaration.with(parameter));
             }
-            self.drop_item(declaration.source.at(declaration.decl.parameters), position);
-            self.hidden.push(declaration.with(parameter));
-            self.unvisited.push(declaration.with(parameter));
         }
-        for open in self.calls_of(&declarations)? {
-            self.drop_argument(open, position)?;
+        for (open, skipped) in self.calls_of(&declarations)? {
+            if !self.is_covered(open) {
+                self.drop_argument(open, skipped + position)?;
+            }
         }
         Ok(())
     }
 
+    pub(super) fn live_declarations(&self, function: &Entity<'f>) -> Vec<Entity<'f>> {
+        self.context.declarations_of(function).into_iter().filter(|found| self.is_live(found.loc())).collect()
+    }
+
     /// Whether a function is more than a setter, and does nothing with a parameter but store it or pass it on.
-    fn can_lose(&self, declarations: &[Entity<'f>], position: usize) -> bool {
+    fn can_lose(&self, declarations: &[Entity<'f>], position: usize, depth: usize) -> bool {
         let mut definitions = declarations.iter().filter(|found| found.decl.body != 0).peekable();
+        let is_passed_on = |loc: Loc<'f>| {
+            self.field_for(loc).is_some()
+                || self.parameter_for(loc).is_some_and(|(callee, position)| {
+                    self.context.is_constructor(&callee)
+                        || depth < MAX_FORWARDS && self.can_lose(&self.live_declarations(&callee), position, depth + 1)
+                })
+        };
         let only_stores = |function: &Entity<'f>| {
             let (code, body) = (function.code(), self.context.body(function.source, Some(function)));
             let name = code.parameters(function.decl.parameters).nth(position).map_or(0, |parameter| parameter.name);
@@ -49,7 +76,7 @@ impl<'f> Hiding<'_, 'f> {
             });
             uses.all(|loc| {
                 body.around(loc.at).next().is_some_and(|(_, statement)| self.written_by(loc, statement, 0).is_some())
-                    || self.parameter_for(loc).is_some_and(|(callee, _)| self.context.is_constructor(&callee))
+                    || is_passed_on(loc)
             })
         };
         definitions
@@ -58,66 +85,51 @@ impl<'f> Hiding<'_, 'f> {
             && definitions.all(only_stores)
     }
 
-    /// Whether another overload has just the parameters that this function would keep.
-    fn has_twin(&self, function: &Entity<'f>) -> bool {
-        let kept = |function: &Entity<'f>| {
-            let parameters =
-                function.code().parameters(function.decl.parameters).map(|parameter| function.with(parameter));
-            let kept =
-                signature(function).into_iter().zip(parameters).filter(|(_, parameter)| !self.is_doomed(parameter));
-            kept.map(|(spelled, _)| spelled).collect::<Vec<_>>()
-        };
-        let overloads = match self.context.class_of(function) {
-            Some(class) if class.name() == function.name() => self.context.constructors(&class),
-            Some(class) => self.context.declared_members(&class, function.name()),
-            None => self
-                .context
-                .globals_named(function.name())
-                .filter(|other| other.namespace() == function.namespace())
-                .collect(),
-        };
-        let is_twin = |other: &Entity<'f>| {
-            self.is_live(other.loc()) && signature(other) != signature(function) && kept(other) == kept(function)
-        };
-        overloads.iter().any(is_twin)
-    }
-
-    /// The argument lists of the calls that a build without the feature compiles.
-    fn calls_of(&mut self, declarations: &[Entity<'f>]) -> Result<Vec<Loc<'f>>, crate::change::Blocked> {
+    fn constructor_calls(&mut self, class: &Entity<'f>, declarations: &[Entity<'f>]) -> Result<Vec<Call<'f>>, Blocked> {
         let context = self.context;
-        let Some(function) = declarations.first() else { return Ok(Vec::new()) };
+        let mut constructors = context.constructors(class);
+        constructors.retain(|found| self.is_live(found.loc()));
         let mut calls = Vec::new();
-        if let Some(class) = context.class_of(function).filter(|_| context.is_constructor(function)) {
-            let constructors: Vec<Entity> =
-                context.constructors(&class).into_iter().filter(|found| self.is_live(found.loc())).collect();
-            for made in
-                context.constructions(&class).into_iter().filter(|made| self.is_live(made.open)).collect::<Vec<_>>()
-            {
-                let is_copy = self.is_copy(made.open, &class);
-                let fitting = context.overloads_for(constructors.clone(), made.open);
-                let count = made.open.code().items(made.open.code().inside(made.open.at)).count();
-                let own = fitting
-                    .iter()
-                    .filter(|found| declarations.contains(found) && count <= signature(found).len())
-                    .count();
-                match (own, made.is_certain) {
-                    _ if own == 0 || is_copy => {}
-                    (_, true) if own == fitting.len() || self.passes_feature(made.open) => calls.push(made.open),
-                    (_, false) if !self.passes_feature(made.open) => {}
-                    _ => self.need(
-                        made.open,
-                        &format!("may or may not call a constructor of `{}`", crate::text::lossy(class.name())),
-                    )?,
+        for made in context.constructions(self.optional, class) {
+            let (open, arguments) = (made.open, made.arguments());
+            if made.is_unwritten() {
+                self.need_written(open, class)?;
+                continue;
+            }
+            let fitting = context.overloads_taking(constructors.clone(), open, &arguments);
+            let is_own =
+                |found: &&Entity<'f>| declarations.contains(found) && arguments.len() <= signature(found).len();
+            let Some(own) = fitting.iter().find(is_own).filter(|_| !self.is_copy(open, &arguments, class)) else {
+                continue;
+            };
+            let passes_handle = self.passes_handle(own, open, &arguments);
+            match made.is_certain() {
+                true if fitting.len() == 1 || self.passes_feature(open) => calls.push((open, made.skipped)),
+                _ if !passes_handle => {}
+                _ => {
+                    self.need(open, &format!("may or may not call a constructor of `{}`", text::lossy(class.name())))?
                 }
             }
-            return Ok(calls);
         }
+        Ok(calls)
+    }
+
+    /// The calls that a build without the feature compiles.
+    fn calls_of(&mut self, declarations: &[Entity<'f>]) -> Result<Vec<Call<'f>>, Blocked> {
+        let context = self.context;
+        let Some(function) = declarations.first() else { return Ok(Vec::new()) };
+        if let Some(class) = context.class_of(function).filter(|_| context.is_constructor(function)) {
+            return self.constructor_calls(&class, declarations);
+        }
+        self.need_macro_uses(function, declarations)?;
+        let mut calls = Vec::new();
         for loc in context.occurrences(function.name()).filter(|loc| self.is_live(*loc)).collect::<Vec<_>>() {
             let is_declared = loc.declaration().is_some_and(|declared| declared.decl.name == loc.at);
             match (if is_declared { Answer::No } else { context.refers_to(loc, declarations) }, loc.call_arguments()) {
                 (Answer::No, _) => {}
-                (Answer::Yes, Some(open)) => calls.push(open),
-                (_, Some(open)) if self.passes_feature(open) => calls.push(open),
+                (Answer::Yes, Some(open)) => calls.push((open, 0)),
+                (_, Some(open)) if self.passes_feature(open) => calls.push((open, 0)),
+                _ if self.calls_another_overload(loc, function) => {}
                 _ => self.need(loc, "would lose a parameter, but is used")?,
             }
         }
@@ -125,9 +137,9 @@ impl<'f> Hiding<'_, 'f> {
     }
 
     /// Whether the only item of a list is an object of the class itself.
-    pub(super) fn is_copy(&self, open: Loc<'f>, class: &Entity<'f>) -> bool {
-        let code = open.code();
-        let mut inside = code.inside(open.at);
+    pub(super) fn is_copy(&self, open: Loc<'f>, items: &[Toks], class: &Entity<'f>) -> bool {
+        let (code, [inside]) = (open.code(), items) else { return false };
+        let mut inside = inside.clone();
         if code.name_from(inside.start).is_some_and(|(_, last)| code.text(last) == b"move") {
             inside = code.partner(inside.end - 1).map_or(inside, |open| code.inside(open));
         }
@@ -136,11 +148,41 @@ impl<'f> Hiding<'_, 'f> {
         given.is_some_and(|given| given.classes.iter().any(|given| self.context.derives_from(given, class)))
     }
 
-    pub(super) fn passes_feature(&self, open: Loc<'f>) -> bool {
-        open.code().inside(open.at).map(|at| open.to(at)).filter(|loc| loc.kind() == Kind::Ident).any(|loc| {
-            let found = self.context.guessing().name(loc).binding.entities;
+    fn passes_feature(&self, open: Loc<'f>) -> bool {
+        self.has_feature_value(open, open.code().inside(open.at))
+    }
+
+    fn has_feature_value(&self, from: Loc<'f>, tokens: Toks) -> bool {
+        tokens.map(|at| from.to(at)).filter(|loc| loc.kind().is_name()).any(|loc| {
             self.context.leak_at(self.optional, loc).is_some()
-                || found.first().is_some_and(|first| !first.decl.is_type() && self.is_doomed(first))
+                || self
+                    .context
+                    .referents(loc)
+                    .first()
+                    .is_some_and(|first| !first.decl.is_type() && self.is_expendable(first))
+        })
+    }
+
+    /// Whether an argument can be a value of one of the library's types.
+    pub(super) fn may_be_handle(&self, from: Loc<'f>, tokens: Toks) -> bool {
+        matches!(&from.code().spell(tokens.clone())[..], b"nullptr" | b"NULL" | b"0" | b"{}")
+            || self.has_feature_value(from, tokens)
+    }
+
+    /// Whether the arguments for the parameters that need the feature can be meant for them.
+    fn passes_handle(&self, function: &Entity<'f>, open: Loc<'f>, arguments: &[Toks]) -> bool {
+        let parameters = function.code().parameters(function.decl.parameters).map(|parameter| function.with(parameter));
+        let mut given = parameters.zip(arguments).filter(|(parameter, _)| self.is_doomed(parameter));
+        given.any(|(_, argument)| self.may_be_handle(open, argument.clone()))
+    }
+
+    /// Whether a call gives something else where the function takes a type of the library.
+    pub(super) fn calls_another_overload(&self, name: Loc<'f>, function: &Entity<'f>) -> bool {
+        name.call_arguments().filter(|_| function.kind() == DeclKind::Function).is_some_and(|open| {
+            let arguments: Vec<Toks> = open.code().items(open.code().inside(open.at)).collect();
+            let mut given = function.code().parameters(function.decl.parameters).take(arguments.len());
+            given.any(|parameter| self.is_doomed(&function.with(parameter)))
+                && !self.passes_handle(function, open, &arguments)
         })
     }
 
@@ -149,7 +191,7 @@ impl<'f> Hiding<'_, 'f> {
         let calls = self.calls_of(&self.context.declarations_of(constructor))?;
         calls
             .into_iter()
-            .try_for_each(|open| self.need(open.to(open.at - 1), "needs a constructor that would be guarded"))
+            .try_for_each(|(open, _)| self.need(open.to(open.at - 1), "needs a constructor that would be guarded"))
     }
 
     /// The function and the position of the parameter that a token is passed to, if that parameter needs the feature.
@@ -163,15 +205,34 @@ impl<'f> Hiding<'_, 'f> {
                 let parameter: Option<Decl> = callee.code().parameters(callee.decl.parameters).nth(position);
                 callee.kind() == DeclKind::Function
                     && self.is_live(callee.loc())
-                    && parameter.is_some_and(|parameter| self.is_doomed(&callee.with(parameter)))
+                    && parameter.is_some_and(|parameter| self.is_expendable(&callee.with(parameter)))
             })?;
             Some((callee, position))
         })
     }
 
+    /// The field of an aggregate that a token is the element for, if that field needs the feature.
+    fn field_for(&self, loc: Loc<'f>) -> Option<Entity<'f>> {
+        let (context, code) = (self.context, loc.code());
+        let open = loc.to(code.enclosing(loc.at, context.declaration(loc)?.decl.first)?);
+        let class = (open.kind() == Kind::LBrace).then(|| context.class_made_by(open))??;
+        let (position, item) = code.items(code.inside(open.at)).enumerate().find(|(_, item)| item.contains(&loc.at))?;
+        let mut fields = context.fields(&class).into_iter();
+        let field = match code.kind(item.start) {
+            Kind::Dot => fields.find(|field| field.name() == code.text(item.start + 1)),
+            _ => fields.nth(position.checked_sub(context.bases(&class, true).len())?),
+        };
+        field.filter(|field| {
+            context.constructors(&class).is_empty() && self.is_live(field.loc()) && self.is_expendable(field)
+        })
+    }
+
     /// What receives an argument that goes must lose its parameter, or its field.
     pub(super) fn visit_argument(&mut self, loc: Loc<'f>) -> Outcome {
-        self.parameter_for(loc).map_or(Ok(()), |(callee, position)| self.visit_parameter(&callee, position))
+        match self.parameter_for(loc) {
+            Some((callee, position)) => self.visit_parameter(&callee, position),
+            None => self.field_for(loc).map_or(Ok(()), |field| self.hide(field)),
+        }
     }
 
     /// A token among a constructor's member initialisers.
@@ -184,7 +245,7 @@ impl<'f> Hiding<'_, 'f> {
             .class_of(constructor)
             .map(|class| self.context.declared_members(&class, code.text(item.start)));
         let Some(field) =
-            members.into_iter().flatten().find(|field| field.kind() == DeclKind::Variable && self.is_doomed(field))
+            members.into_iter().flatten().find(|field| field.kind() == DeclKind::Variable && self.is_expendable(field))
         else {
             self.visit_argument(loc)?;
             return self.need(loc, "initialises something that stays");

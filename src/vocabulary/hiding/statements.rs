@@ -2,8 +2,9 @@
 
 use super::{Hiding, Outcome, Scope};
 use crate::facts::{Entity, Loc, Optional, has_no_side_effect, only_modifies};
-use crate::scan::{DeclKind, Kind, Statement, StatementKind, Toks};
+use crate::scan::{Body, Code, DeclKind, Kind, Statement, StatementKind, Tok, Toks};
 use crate::vocabulary::Context;
+use crate::vocabulary::guarding::is_file_local;
 
 /// Whether the statement around a leak does nothing but change something that needs the feature.
 pub fn is_only_written<'f>(context: &Context<'_, 'f>, optional: &'f Optional, loc: Loc<'f>) -> bool {
@@ -12,35 +13,49 @@ pub fn is_only_written<'f>(context: &Context<'_, 'f>, optional: &'f Optional, lo
     body.around(loc.at).next().is_some_and(|(_, statement)| hiding.written_by(loc, statement, 0).is_some())
 }
 
+/// Whether a statement stands in the parentheses of an `if` or a loop.
+fn is_header(code: &Code, body: &Body, statement: &Statement) -> bool {
+    statement.parent.map(|parent| &body.statements[parent]).is_some_and(|parent| {
+        matches!(parent.kind, StatementKind::Choice | StatementKind::Loop)
+            && code.enclosing(statement.tokens.start, parent.tokens.start).is_some()
+    })
+}
+
 impl<'f> Hiding<'_, 'f> {
     pub(super) fn visit_statement(&mut self, loc: Loc<'f>, function: &Entity<'f>) -> Outcome {
         let body = self.context.body_at(loc);
         let Some((_, statement)) = body.around(loc.at).next() else { return self.need(loc, "is needed") };
         if self.scope == Scope::Type {
-            return self.need(loc, "is needed by code that stays");
+            // Any other function may have callers outside the project.
+            return if is_file_local(function) {
+                self.hide(*function)
+            } else {
+                self.need(loc, "is needed by code that stays")
+            };
         }
         if self.is_getter(function, statement) {
             return self.hide(*function);
         }
-        let parent = statement.parent.map(|parent| &body.statements[parent]);
-        let in_header = parent.is_some_and(|parent| {
-            matches!(parent.kind, StatementKind::Choice | StatementKind::Loop)
-                && loc.code().enclosing(statement.tokens.start, parent.tokens.start).is_some()
-        });
-        if let Some(target) = self.written_by(loc, statement, 0).filter(|_| !in_header) {
-            if let Some(call) = self.side_effect_beside(loc, statement) {
-                return self.need_because(loc, call);
-            }
-            // A branch without braces must keep a statement.
-            let is_branch =
-                parent.is_some_and(|parent| !matches!(parent.kind, StatementKind::Block | StatementKind::Closure));
-            self.wrapped.push((
-                loc,
-                statement.tokens.clone(),
-                if is_branch { vec!["{}".to_owned()] } else { Vec::new() },
-            ));
-            self.absorb(loc, statement.tokens.clone())?;
-            return if target.decl.is_local() { self.hide_local(target) } else { self.hide(target) };
+        let in_header = is_header(loc.code(), &body, statement);
+        let own_target = self.written_by(loc, statement, 0).filter(|_| !in_header);
+        if let Some(call) = own_target.and_then(|_| self.side_effect_beside(loc, statement)) {
+            return self.need_because(loc, call);
+        }
+        let around = body.around(loc.at).skip(1).take_while(|(_, outer)| outer.tokens.start != function.decl.body);
+        let spent = around.take_while(|(index, _)| self.is_spent(loc, &body, *index, own_target.as_ref()));
+        let control = spent.map(|(_, outer)| outer).filter(|outer| outer.kind != StatementKind::Block).last();
+        if let Some(whole) = control.or(own_target.and(Some(statement))) {
+            // A branch without braces must keep a statement, and so must a label.
+            let is_labelled = loc.code().kind(whole.tokens.start - 1) == Kind::Colon;
+            let is_branch = is_labelled && loc.code().kind(whole.tokens.end) == Kind::RBrace
+                || whole.parent.is_some_and(|parent| {
+                    !matches!(body.statements[parent].kind, StatementKind::Block | StatementKind::Closure)
+                });
+            self.wrapped.push((loc, whole.tokens.clone(), is_branch.then(|| "{}".to_owned()).into_iter().collect()));
+            self.absorb(loc, whole.tokens.clone())?;
+            return own_target.map_or(Ok(()), |target| {
+                if target.decl.is_local() { self.hide_local(target) } else { self.hide(target) }
+            });
         }
         let declares = |local: &&crate::scan::Local| {
             local.decl.end == statement.tokens.end && local.decl.first == statement.tokens.start
@@ -64,7 +79,47 @@ impl<'f> Hiding<'_, 'f> {
         self.need(loc, "is read by code that stays")
     }
 
+    /// Whether a block, a test or a loop does nothing but store into what goes.
+    fn is_spent(&self, from: Loc<'f>, body: &Body, index: usize, target: Option<&Entity<'f>>) -> bool {
+        let (code, whole) = (from.code(), &body.statements[index]);
+        let is_own =
+            |name: Tok| body.local(code.text(name), name).is_some_and(|local| whole.tokens.contains(&local.decl.name));
+        // A loop may count with its own variables.
+        let is_pure = |head: Toks| {
+            let mut changes =
+                head.clone().filter(|&at| matches!(code.kind(at), Kind::Step | Kind::Assign | Kind::CompoundAssign));
+            let mut calls = head.filter(|&at| code.kind(at).is_name());
+            changes.all(|at| is_own(at - 1) || code.kind(at) == Kind::Step && is_own(at + 1))
+                && calls.all(|at| self.has_side_effect(from, at..at + 1).is_none())
+        };
+        let is_inert = match code.kind(whole.tokens.start) {
+            Kind::If | Kind::For => is_pure(code.inside(whole.tokens.start + 1)),
+            _ => whole.kind == StatementKind::Block,
+        };
+        let goes = |written: Entity<'f>| {
+            Some(&written) == target || self.hidden.contains(&written) || self.is_copy_of_doomed(&written)
+        };
+        let inside = (index + 1..body.statements.len()).map(|inner| (inner, &body.statements[inner]));
+        let inside = inside.take_while(|(_, inner)| inner.tokens.start < whole.tokens.end);
+        let mut parts =
+            inside.filter(|(_, part)| part.parent == Some(index) && !is_header(code, body, part)).peekable();
+        is_inert
+            && parts.peek().is_some()
+            && parts.all(|(inner, part)| match part.kind {
+                StatementKind::Expression => {
+                    self.written_by(from, part, 0).is_some_and(goes) && self.side_effect_beside(from, part).is_none()
+                }
+                _ => self.is_spent(from, body, inner, target),
+            })
+    }
+
     fn hide_local(&mut self, local: Entity<'f>) -> Outcome {
+        if self.is_covered(local.loc()) {
+            return Ok(());
+        }
+        if local.code().kind(local.decl.initializer) == Kind::Colon {
+            return self.need(local.loc(), "is the variable of a loop that stays");
+        }
         if local.kind() != DeclKind::Parameter {
             return self.hide(local);
         }
@@ -112,7 +167,7 @@ impl<'f> Hiding<'_, 'f> {
     }
 
     /// `a.b->c[i]`, with `*` or `&` before it.
-    fn is_chain(&self, from: Loc<'f>, tokens: Toks) -> bool {
+    pub(super) fn is_chain(&self, from: Loc<'f>, tokens: Toks) -> bool {
         let code = from.code();
         code.top_level(tokens.clone()).all(|at| match code.kind(at) {
             Kind::Star | Kind::Amp => at == tokens.start,
@@ -133,7 +188,9 @@ impl<'f> Hiding<'_, 'f> {
             let names = code.top_level(chain.clone()).map(|at| from.to(at)).filter(|loc| loc.kind() == Kind::Ident);
             let mut found = names.filter_map(|name| self.referent(name));
             found
-                .find(|entity| entity.kind() != DeclKind::Function && !entity.decl.is_type() && self.is_doomed(entity))
+                .find(|entity| {
+                    entity.kind() != DeclKind::Function && !entity.decl.is_type() && self.is_expendable(entity)
+                })
                 .filter(|_| self.is_chain(from, chain))
         };
         if let Some(assign) =
@@ -162,7 +219,7 @@ impl<'f> Hiding<'_, 'f> {
     }
 
     fn referent(&self, name: Loc<'f>) -> Option<Entity<'f>> {
-        let found = self.context.guessing().name(name).binding.entities.into_iter().next();
+        let found = self.context.referents(name).into_iter().next();
         let mut alike = self.hidden.iter().filter(|entity| entity.name() == name.text());
         found.or_else(|| {
             alike.find(|entity| self.context.refers_to(name, std::slice::from_ref(entity)).is_yes()).copied()
@@ -174,20 +231,25 @@ impl<'f> Hiding<'_, 'f> {
         if function.kind() != DeclKind::Function || self.context.is_constructor(function) {
             return false;
         }
-        let definition = self.context.declarations_of(function).into_iter().find(|found| found.decl.body != 0);
-        definition.is_some_and(|definition| {
-            let body = self.context.body(definition.source, Some(&definition));
-            let Some(block) = body.statements.iter().position(|block| block.tokens.start == definition.decl.body)
-            else {
-                return false;
-            };
-            let mut statements = body.children(block).peekable();
-            let takes_feature = !self.is_live(definition.loc())
-                || self.needs_feature(definition.loc(), definition.code().inside(definition.decl.parameters), 0);
-            takes_feature
-                && statements.peek().is_some()
-                && statements.all(|statement| self.written_by(definition.loc(), statement, depth + 1).is_some())
-        })
+        let mut definitions = self.context.declarations_of(function);
+        definitions.retain(|found| found.decl.body != 0);
+        !definitions.is_empty()
+            && definitions.into_iter().all(|definition| {
+                let body = self.context.body(definition.source, Some(&definition));
+                let Some(block) = body.statements.iter().position(|block| block.tokens.start == definition.decl.body)
+                else {
+                    return false;
+                };
+                let mut statements = body.children(block).peekable();
+                let takes_feature = !self.is_live(definition.loc())
+                    || self.needs_feature(definition.loc(), definition.code().inside(definition.decl.parameters), 0);
+                takes_feature
+                    && statements.peek().is_some()
+                    && statements.all(|statement| {
+                        self.written_by(definition.loc(), statement, depth + 1).is_some()
+                            && self.side_effect_beside(definition.loc(), statement).is_none()
+                    })
+            })
     }
 
     /// A side effect of a statement other than its own store or call.

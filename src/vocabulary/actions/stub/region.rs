@@ -2,7 +2,7 @@
 
 use crate::change::Blocked;
 use crate::facts::{Entity, Loc, Optional};
-use crate::scan::{Body, Code, Kind, Statement, StatementKind, Toks};
+use crate::scan::{Body, Code, DeclKind, Kind, Statement, StatementKind, Toks};
 use crate::text;
 use crate::vocabulary::Context;
 
@@ -13,6 +13,8 @@ pub struct Region<'f> {
     pub is_bare: bool,
     /// Every call of the function gets there.
     pub is_unconditional: bool,
+    /// It only declares variables for code that has a stub of its own, so it need not fail.
+    pub is_declaration: bool,
 }
 
 fn is_sequence(statement: &Statement) -> bool {
@@ -21,6 +23,49 @@ fn is_sequence(statement: &Statement) -> bool {
 
 impl<'f> Region<'f> {
     pub fn around(context: &Context<'_, 'f>, optional: &'f Optional, leak: Loc<'f>) -> Result<Self, Blocked> {
+        let region = Self::failing(context, optional, leak);
+        Self::of_declaration(context, optional, leak).map_or(region, Ok)
+    }
+
+    /// Variables that are declared up front, for a branch that only some runs take.
+    fn of_declaration(context: &Context<'_, 'f>, optional: &'f Optional, leak: Loc<'f>) -> Option<Self> {
+        let function =
+            leak.declaration().filter(|function| context.is_in_body(leak) && function.loc().kind() != Kind::Tilde)?;
+        let (code, body) = (leak.code(), context.body_at(leak));
+        let (_, statement) = body.around(leak.at).next().filter(|(_, it)| it.kind == StatementKind::Declaration)?;
+        let locals: Vec<_> = body.locals.iter().filter(|local| statement.tokens.contains(&local.decl.name)).collect();
+        // The constructor of one of the project's classes may do the work.
+        let is_plain = context.leak_at(optional, leak).is_some_and(|leak| leak.is_direct)
+            && is_sequence(&body.statements[statement.parent?])
+            && locals.iter().all(|local| {
+                local.decl.kind == DeclKind::Variable
+                    && context
+                        .guessing()
+                        .entity_type(&leak.with(local.decl))
+                        .classes
+                        .iter()
+                        .all(|class| optional.library.contains(class.source.file))
+                    && context.side_effect_in(leak, local.decl.initial_value(code), 0).is_none()
+            });
+        let mut uses = locals.iter().flat_map(|local| {
+            let spells = move |&at: &u32| code.text(at) == code.text(local.decl.name) && !code.kind(at - 1).selects();
+            (statement.tokens.end..local.scope.end).filter(spells)
+        });
+        let has_own_stub = |at| {
+            !context.is_exposed(optional, leak.to(at).place())
+                || Self::failing(context, optional, leak.to(at))
+                    .is_ok_and(|region| region.tokens.start >= statement.tokens.end)
+        };
+        (is_plain && !locals.is_empty() && uses.all(has_own_stub)).then(|| Self {
+            function,
+            tokens: statement.tokens.clone(),
+            is_bare: false,
+            is_unconditional: false,
+            is_declaration: true,
+        })
+    }
+
+    fn failing(context: &Context<'_, 'f>, optional: &'f Optional, leak: Loc<'f>) -> Result<Self, Blocked> {
         let blocked = |problem: &str| {
             Blocked(format!("`{}` at {} {problem}", text::lossy(leak.text()), context.describe(leak.place())))
         };
@@ -29,9 +74,16 @@ impl<'f> Region<'f> {
             .filter(|_| context.is_in_body(leak))
             .ok_or_else(|| blocked("is not in a function's body"))?;
         let (code, body) = (leak.code(), context.body_at(leak));
-        // A lambda goes with the statement that holds it.
+
         let mut chain: Vec<(usize, &Statement)> = body.around(leak.at).collect();
-        if let Some(closure) = chain.iter().rposition(|(_, statement)| statement.kind == StatementKind::Closure) {
+        let closure = chain.iter().rposition(|(_, statement)| statement.kind == StatementKind::Closure);
+        // A lambda that is kept for later fails when it is called. Any other goes with the statement that holds it.
+        let is_kept = closure.is_some_and(|closure| {
+            function.loc().kind() != Kind::Tilde && is_kept_lambda(context, optional, leak, &chain[..=closure])
+        });
+        if let Some(closure) = closure.filter(|_| is_kept) {
+            chain.truncate(closure + 1);
+        } else if let Some(closure) = closure {
             chain.drain(..=closure);
         } else if chain.first().is_some_and(|(_, statement)| is_short_circuited(code, statement, leak)) {
             return Err(blocked("is needed by only one part of its expression"));
@@ -46,7 +98,13 @@ impl<'f> Region<'f> {
             let is_outermost = position + 2 == chain.len();
             if !is_sequence(parent) {
                 if parent.kind != StatementKind::Try && !is_header && !is_sequence(child) {
-                    return Ok(Self { function, tokens: child.tokens.clone(), is_bare: true, is_unconditional: false });
+                    return Ok(Self {
+                        function,
+                        tokens: child.tokens.clone(),
+                        is_bare: true,
+                        is_unconditional: false,
+                        is_declaration: false,
+                    });
                 }
                 continue;
             }
@@ -82,7 +140,8 @@ impl<'f> Region<'f> {
                 function,
                 tokens,
                 is_bare: false,
-                is_unconditional: is_outermost && siblings[..own].iter().all(only_fails),
+                is_declaration: false,
+                is_unconditional: is_outermost && !is_kept && siblings[..own].iter().all(only_fails),
             });
         }
         Err(blocked("is in no statement that could be replaced"))
@@ -135,8 +194,31 @@ impl<'f> Region<'f> {
                 tokens.end = Some(sibling.tokens.end).filter(|_| is_user || needs_feature(sibling))?;
             }
         }
-        Some(Self { function, tokens, is_bare: !is_sequence(parent), is_unconditional: false })
+        Some(Self { function, tokens, is_bare: !is_sequence(parent), is_unconditional: false, is_declaration: false })
     }
+}
+
+/// Whether the statements end in the body of `auto name = [&](...) { ... };`, which keeps its type without them.
+fn is_kept_lambda<'f>(
+    context: &Context<'_, 'f>,
+    optional: &'f Optional,
+    leak: Loc<'f>,
+    chain: &[(usize, &Statement)],
+) -> bool {
+    let (code, body) = (leak.code(), context.body_at(leak));
+    let Some(((_, lambda), inner)) = chain.split_last() else { return false };
+    let Some(holder) = lambda.parent.map(|parent| &body.statements[parent]) else { return false };
+    let Some(captures) = code.find(holder.tokens.clone(), Kind::Assign).map(|assign| assign + 1) else { return false };
+    let head = captures..lambda.tokens.start;
+    let returns_value =
+        lambda.tokens.clone().any(|at| code.kind(at) == Kind::Return && code.kind(at + 1) != Kind::Semi);
+    code.kind(captures) == Kind::LBracket
+        && code.lambda_body(captures) == Some(lambda.tokens.start)
+        && holder.tokens.end == lambda.tokens.end + 1
+        && inner.iter().all(|(_, statement)| statement.kind != StatementKind::Closure)
+        && inner.first().is_some_and(|(_, statement)| !is_short_circuited(code, statement, leak))
+        && (!returns_value || code.find(head.clone(), Kind::Arrow).is_some())
+        && context.leaks_in(optional, leak, head).next().is_none()
 }
 
 /// Whether control may not reach the next statement, or may reach it from elsewhere.
