@@ -8,7 +8,7 @@ use super::frames::{self, Frame};
 use super::linkage::class_around;
 use super::plan::{Move, Part, Plan};
 use super::routes::Routes;
-use super::{NAMES, pieces};
+use super::{NAMES, members, pieces};
 use crate::change::{Blocked, Edit, EditKind, Fix, Guard};
 use crate::facts::{Edge, File, FileId, Language, Place, Role, Space};
 use crate::scan::{DeclKind, DirectiveKind};
@@ -29,8 +29,8 @@ pub fn write(mut plan: Plan) -> Result<Fix, Blocked> {
     let header = context.file(plan.header);
     let existing = plan.sibling(|language| language == Language::Device);
     let mut routes = plan.routes(existing);
-    if existing.is_none() && plan.moves.keys().any(|index| !routes.shared.contains(index)) {
-        plan.move_unique_definitions()?;
+    if plan.moves.keys().any(|index| !routes.shared.contains(index)) {
+        plan.move_unique_definitions(existing.is_none())?;
         routes = plan.routes(existing);
     }
     plan.check_variables(&routes)?;
@@ -119,8 +119,8 @@ impl<'f> Plan<'_, 'f> {
         siblings.min_by_key(|&id| relative(folder, &context.file(id).path).components().count())
     }
 
-    /// A new source includes the header too, so what only one source may define has to move into it.
-    fn move_unique_definitions(&mut self) -> Result<(), Blocked> {
+    /// The source includes the header too, so what only one source may define has to move into it.
+    fn move_unique_definitions(&mut self, is_source_new: bool) -> Result<(), Blocked> {
         let context = self.context;
         for entity in self.declarations() {
             if self.holding(entity.loc().at).is_some() || !context.is_defined_once(&entity) {
@@ -128,7 +128,10 @@ impl<'f> Plan<'_, 'f> {
             }
             if self.can_part(&entity) && context.space_of(&entity) == Space::Host {
                 self.add(&entity)?;
-            } else if self.is_read_by_host(entity.loc().place()) && context.space_of(&entity) != Space::Device {
+            } else if is_source_new
+                && self.is_read_by_host(entity.loc().place())
+                && context.space_of(&entity) != Space::Device
+            {
                 let name = context.mention(entity.loc());
                 return Err(Blocked(format!("a new source would define {name} a second time; make it `inline` first")));
             }
@@ -205,7 +208,7 @@ impl<'f> Plan<'_, 'f> {
         parts.edits.push(Edit::replace(self.header, span, pieces::rewritten(entity, span, kept)));
         *taken = span;
         splices.extend(defaults);
-        splices.extend(class_around(entity).into_iter().flat_map(|_| pieces::out_of_class(context, entity)));
+        splices.extend(class_around(entity).into_iter().flat_map(|_| members::out_of_class(context, entity, span)));
         splices
     }
 

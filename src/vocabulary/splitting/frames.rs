@@ -64,12 +64,14 @@ pub fn framed(bytes: &[u8], pieces: &[(Vec<Frame>, Vec<u8>)]) -> Vec<u8> {
         let kept = open.iter().zip(frames).take_while(|(a, b)| a == b).count();
         let next_arm = open.get(kept).zip(frames.get(kept)).filter(|(a, b)| a.start == b.start);
         let closed = &open[kept + usize::from(next_arm.is_some())..];
-        for (index, frame) in closed.iter().rev().enumerate() {
-            lines.push((frame.closing.clone(), [index == 0 && !frame.is_condition, true]));
+        let mut is_nested = false;
+        for frame in closed.iter().rev() {
+            lines.push((frame.closing.clone(), [!is_nested && !frame.is_condition, true]));
+            is_nested = !frame.is_condition;
         }
         for (index, frame) in frames[kept..].iter().enumerate() {
             let written = next_arm.filter(|_| index == 0).map_or(0, |(earlier, _)| earlier.opening.len());
-            let blanks = [index == 0 && written == 0, !frame.is_condition];
+            let blanks = [written == 0 && (index == 0 || frame.is_condition), !frame.is_condition];
             lines.extend(frame.opening[written..].iter().map(|line| (line.of(bytes).to_vec(), blanks)));
         }
         let is_include = piece.starts_with(b"#") && !piece.contains(&b'\n');
@@ -84,6 +86,10 @@ pub fn framed(bytes: &[u8], pieces: &[(Vec<Frame>, Vec<u8>)]) -> Vec<u8> {
         allows_blank = after;
     }
     result
+}
+
+fn opens_class(line: &[u8]) -> bool {
+    line.ends_with(b":") || line.ends_with(b"{") && !line.starts_with(b"namespace") && !line.starts_with(b"extern")
 }
 
 /// What to delete for these spans: their lines, the `#if` groups that they empty, and the blank lines left over.
@@ -139,7 +145,7 @@ pub fn gaps(context: &Context, id: FileId, spans: Vec<Span>) -> Vec<Span> {
         let below = Span::new(gap.end, text::next_line(bytes, gap.end)).of(bytes).trim_ascii();
         match blank_above {
             Some(line) if below.is_empty() || below == b"};" => gap.start = line.start,
-            None if below.is_empty() && above.is_none_or(|line| line.of(bytes).ends_with(b"{")) => {
+            None if below.is_empty() && above.is_none_or(|line| opens_class(line.of(bytes))) => {
                 gap.end = text::next_line(bytes, gap.end);
             }
             _ => {}

@@ -3,6 +3,7 @@
 mod files;
 mod frames;
 mod linkage;
+mod members;
 mod pieces;
 mod plan;
 mod routes;

@@ -5,8 +5,8 @@ use bstr::ByteSlice;
 use super::linkage::class_around;
 use super::plan::body_start;
 use crate::change::Blocked;
-use crate::facts::{Entity, Space, Splice, spliced};
-use crate::scan::{Kind, Tok};
+use crate::facts::{Entity, Splice, spliced};
+use crate::scan::Kind;
 use crate::text::{self, Span};
 use crate::vocabulary::Context;
 use crate::vocabulary::guarding::whole_declaration;
@@ -51,7 +51,7 @@ pub fn with_comments(entity: &Entity, outline: &crate::scan::Outline, span: Span
     Span::new(start, if is_trailed { text::skip_blanks_back(bytes, line_end) } else { span.end })
 }
 
-fn removal(bytes: &[u8], word: Span) -> Splice {
+pub fn removal(bytes: &[u8], word: Span) -> Splice {
     let mut end = text::skip_blanks(bytes, word.end);
     if text::starts_line(bytes, word.start) && text::break_length(bytes, end) > 0 {
         end = text::skip_blanks(bytes, text::next_line(bytes, end));
@@ -59,7 +59,7 @@ fn removal(bytes: &[u8], word: Span) -> Splice {
     Splice { span: Span::new(word.start, end), text: Vec::new() }
 }
 
-fn insertion(at: usize, text: &[u8]) -> Splice {
+pub fn insertion(at: usize, text: &[u8]) -> Splice {
     Splice { span: Span::at(at), text: text.to_vec() }
 }
 
@@ -75,7 +75,10 @@ pub fn made_external<'f>(context: &Context<'_, 'f>, function: &Entity<'f>) -> Ve
 /// Takes the default arguments away.
 pub fn without_defaults(function: &Entity) -> Vec<Splice> {
     let code = function.code();
-    let defaults = code.parameters(function.decl.parameters).filter(|it| code.kind(it.initializer) == Kind::Assign);
+    let of_template = function.decl.heads(code).flat_map(|head| code.template_parameters(head));
+    let defaults = of_template
+        .chain(code.parameters(function.decl.parameters))
+        .filter(|it| code.kind(it.initializer) == Kind::Assign);
     let span = |it: crate::scan::Decl| {
         Span::new(text::skip_blanks_back(&code.bytes, code.span(it.initializer).start), code.span(it.end - 1).end)
     };
@@ -96,49 +99,13 @@ pub fn made_inline<'f>(context: &Context<'_, 'f>, function: &Entity<'f>) -> Opti
     context.inline_words(function).is_empty().then(|| insertion(code.span(at).start, b"inline "))
 }
 
-/// Turns a member that is defined in its class into a definition outside it.
-pub fn out_of_class<'f>(context: &Context<'_, 'f>, member: &Entity<'f>) -> Vec<Splice> {
-    let (code, decl) = (member.code(), &member.decl);
-    let qualifier = |inner: &Entity<'f>| {
-        let mut classes: Vec<Entity> = std::iter::successors(class_around(inner), class_around).collect();
-        classes.reverse();
-        let name = |class: &Entity| {
-            let end = class.decl.specialized(code).map_or(class.decl.name + 1, |less| code.skip(less));
-            [&code.spell(code.name_start(class.decl.name)..end)[..], b"::"].concat()
-        };
-        classes.iter().flat_map(name).collect::<Vec<u8>>()
-    };
-    let mut splices = Vec::new();
-    for at in decl.specifiers..decl.name {
-        let loc = member.source.at(at);
-        if matches!(loc.kind(), Kind::Static | Kind::Virtual | Kind::Explicit) {
-            splices.push(removal(&code.bytes, code.span(at)));
-        } else if loc.kind() == Kind::Ident && loc.selector().is_none() {
-            // The return type comes before the class's name, and so is looked up outside it.
-            let is_member = context.lookup(loc).entities.iter().any(|found| class_around(found).is_some());
-            let own = context.lookup(loc).entities.iter().find(|it| it.source.id == member.source.id).map(qualifier);
-            splices
-                .extend(is_member.then(|| insertion(code.span(at).start, &own.unwrap_or_else(|| qualifier(member)))));
-        }
-    }
-    if context.space_of(member) == Space::Device {
-        splices.splice(0..0, made_inline(context, member));
-    }
-    splices.push(insertion(code.span(decl.name).start, &qualifier(member)));
-    let is_virtual_word = |&at: &Tok| matches!(code.text(at), b"override" | b"final");
-    let words = code.top_level(code.skip(decl.parameters)..body_start(member)).filter(is_virtual_word);
-    let with_blanks = |word: Span| Span::new(text::skip_blanks_back(&code.bytes, word.start), word.end);
-    splices.extend(words.map(|at| Splice { span: with_blanks(code.span(at)), text: Vec::new() }));
-    splices
-}
-
 /// The text of a span after the splices. Parameters that were aligned with their bracket still are.
 pub fn rewritten(entity: &Entity, span: Span, mut splices: Vec<Splice>) -> Vec<u8> {
     let (code, bytes) = (entity.code(), &entity.code().bytes[..]);
     if entity.decl.parameters != 0 {
         let (open, list) = (code.span(entity.decl.parameters).end, code.inside(entity.decl.parameters));
         let line = Span::new(text::line_start(bytes, open), open);
-        let before = splices.iter().filter(|splice| line.covers(splice.span));
+        let before = splices.iter().filter(|splice| line.covers(splice.span) && !splice.text.contains(&b'\n'));
         let column = before.fold(line.range().len(), |column, it| column + it.text.len() - it.span.range().len());
         for start in code.items(list).map(|item| code.span(item.start).start).filter(|&start| start > open) {
             let margin = Span::new(text::line_start(bytes, start), start);

@@ -137,11 +137,22 @@ impl<'a, 'f> Plan<'a, 'f> {
             || code.inside(decl.parameters).any(|at| code.kind(at) == Kind::Auto);
         let is_in_unnamed_class =
             std::iter::successors(class_around(function), class_around).any(|it| it.decl.name == 0);
+        // The device header can hold a template, if its class can be named there.
+        let can_follow_class = || {
+            let is_nameable = |class: Entity<'f>| {
+                class
+                    .decl
+                    .heads(code)
+                    .all(|head| !code.inside(head).is_empty() && code.template_parameters(head).all(|it| it.name != 0))
+            };
+            context.space_of(function) == Space::Device
+                && class_around(function).is_some()
+                && std::iter::successors(class_around(function), class_around).all(is_nameable)
+        };
         !(is_deduced
             || is_in_unnamed_class
             || decl.is(Traits::FRIEND)
-            || decl.is_template(code)
-            || context.is_templated(function)
+            || (decl.is_template(code) || context.is_templated(function)) && !can_follow_class()
             || has_keyword(function, Kind::Constexpr)
             || is_in_unnamed_namespace(function))
     }
@@ -235,11 +246,8 @@ impl<'a, 'f> Plan<'a, 'f> {
                 return Err(Blocked(format!("{own} would no longer be static, and {rival} defines that name too")));
             }
         }
-        // A device function is compiled into each source that calls it, which it may do through any other member.
-        let class = class_around(&function).filter(|_| context.space_of(&function) == Space::Device);
-        let mut found = class.map_or_else(Vec::new, |_| uses(context, &function, &self.audience));
-        found.extend(class.into_iter().flat_map(|class| uses(context, &outermost(class), &self.audience)));
-        self.moves.insert(function.decl.index, Move { entity: function, part: Part::Body, uses: found });
+
+        self.moves.insert(function.decl.index, Move { entity: function, part: Part::Body, uses: Vec::new() });
         Ok(())
     }
 

@@ -49,8 +49,15 @@ impl<'f> Plan<'_, 'f> {
         for (&index, moved) in &self.moves {
             let files = moved.uses.iter().filter(|loc| !self.is_read_by_host(loc.place())).map(|loc| loc.source.file);
             let mut users: Vec<FileId> = files.filter(|&id| id != self.header && Some(id) != source).collect();
-            if !self.is_linked(moved) && (is_nameless(&moved.entity) || moved.part == Part::Body) {
-                users.extend(everyone.iter().filter(|_| is_nameless(&moved.entity)));
+            // A member can be reached through the code that stays, without being named.
+            let is_member = moved.entity.kind() == DeclKind::Function && context.class_of(&moved.entity).is_some();
+            let has_class_here = || {
+                context
+                    .class_of(&moved.entity)
+                    .is_some_and(|class| class.source.file == self.header && self.holding(class.loc().at).is_some())
+            };
+            if !self.is_linked(moved) && if is_member { !has_class_here() } else { is_nameless(&moved.entity) } {
+                users.extend(everyone.iter().chain(&source));
                 pending.push(index);
             }
             // What nobody uses yet is there for others to include.
@@ -108,7 +115,11 @@ impl<'f> Plan<'_, 'f> {
         for variable in self.declarations().filter(|it| it.kind() == DeclKind::Variable && class_around(it).is_none()) {
             let is_copied = match self.moves.contains_key(&variable.decl.index) {
                 true => routes.shared.contains(&variable.decl.index) && !routes.users.is_empty(),
-                false => variable.decl.is(Traits::STATIC) || is_in_unnamed_namespace(&variable),
+                false => {
+                    variable.decl.is(Traits::STATIC)
+                        || is_in_unnamed_namespace(&variable)
+                        || context.space_of(&variable) == Space::Device
+                }
             };
             if !is_copied || variable.decl.is(Traits::CONSTANT) {
                 continue;

@@ -1,0 +1,1 @@
+cc_binary(name = "whole", srcs = ["whole.cc", "launch.cc"], data = ["//gpu:launch.cc"])

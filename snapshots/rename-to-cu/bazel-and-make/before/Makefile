@@ -1,0 +1,1 @@
+app: gpu/relaunch.o gpu/launch.o

@@ -1,0 +1,2 @@
+#include "gpu/launch.cc"
+int main() { launch(); }

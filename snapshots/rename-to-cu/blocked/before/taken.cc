@@ -1,0 +1,2 @@
+__global__ void idle();
+void wake() { idle<<<1, 1>>>(); }

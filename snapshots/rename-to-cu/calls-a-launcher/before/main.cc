@@ -1,0 +1,2 @@
+#include "fill.h"
+int main() { fill(static_cast<int*>(nullptr)); }

@@ -1,0 +1,1 @@
+add_library(c run.cpp)

@@ -1,0 +1,1 @@
+int rerun() { return 0; }

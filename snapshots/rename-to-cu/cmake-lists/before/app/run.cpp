@@ -1,0 +1,2 @@
+__global__ void idle() {}
+int main() { idle<<<1, 1>>>(); }

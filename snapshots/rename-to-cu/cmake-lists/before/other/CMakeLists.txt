@@ -1,0 +1,1 @@
+add_library(d run.cpp ../app/run.cpp)

@@ -1,0 +1,3 @@
+#include "sum.h"
+
+int main() { add_up(nullptr); }

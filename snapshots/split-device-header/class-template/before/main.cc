@@ -1,0 +1,3 @@
+#include "tile.h"
+
+int main() { return FloatTile().size() - 32; }

@@ -1,0 +1,3 @@
+#include "blur.h"
+
+int main(void) { blur(0); }

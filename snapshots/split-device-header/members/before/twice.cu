@@ -1,0 +1,3 @@
+#include "buffer.hpp"
+
+__global__ void twice(lib::Buffer::View view) { view.own() *= 2; }
