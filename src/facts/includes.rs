@@ -11,50 +11,67 @@ use super::project::Project;
 
 /// Resolves includes without an include path: by the including folder, else by the end of the path.
 pub(super) struct HeaderIndex<'a> {
-    by_name: FxHashMap<&'a [u8], Vec<(usize, &'a Path)>>,
+    /// Each path with its position, spelled with forward slashes.
+    by_name: FxHashMap<&'a [u8], Vec<(usize, Vec<u8>)>>,
     folders: &'a [PathBuf],
+}
+
+fn with_slashes(path: &Path) -> Vec<u8> {
+    path.as_os_str().as_encoded_bytes().replace(std::path::MAIN_SEPARATOR_STR, "/")
 }
 
 impl<'a> HeaderIndex<'a> {
     pub fn new(paths: impl Iterator<Item = &'a Path>, folders: &'a [PathBuf]) -> Self {
         let mut by_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (index, path) in paths.enumerate() {
-            by_name.entry(path.file_name().unwrap_or_default().as_encoded_bytes()).or_default().push((index, path));
+            by_name
+                .entry(path.file_name().unwrap_or_default().as_encoded_bytes())
+                .or_default()
+                .push((index, with_slashes(path)));
         }
         Self { by_name, folders }
     }
 
     /// The positions of the files that it may mean: more than one only if they are equally near.
     pub fn resolve(&self, from: &Path, header: &[u8], quoted: bool) -> Vec<usize> {
-        let name = header.rsplit(|&byte| matches!(byte, b'/' | b'\\')).next().unwrap_or(header);
+        let parts = || header.split(|&byte| matches!(byte, b'/' | b'\\'));
+        let name = parts().next_back().unwrap_or(header);
         let Some(named) = self.by_name.get(name) else { return Vec::new() };
-        let header = PathBuf::from(header.to_str_lossy().replace('\\', "/"));
         let beside = from.parent().filter(|_| quoted);
         for folder in beside.into_iter().chain(self.folders.iter().map(PathBuf::as_path)) {
-            let wanted = normalized(&folder.join(&header));
-            if let Some((index, _)) = named.iter().find(|(_, path)| Some(*path) == wanted.as_deref()) {
+            let wanted = joined(with_slashes(folder), parts());
+            if let Some((index, _)) = named.iter().find(|(_, path)| Some(path) == wanted.as_ref()) {
                 return vec![*index];
             }
         }
-        let tail: PathBuf = header.components().filter(|part| matches!(part, Component::Normal(_))).collect();
-        let on_a_likely_path = |path: &Path| {
-            // `<memory.h>` is the system's, not the project's `util/memory.h`.
-            let folder = path.parent().and_then(Path::file_name).and_then(|name| name.to_str());
-            quoted
-                || tail.as_os_str().len() > name.len()
-                || !super::standard::is_standard_header(name)
-                || matches!(folder, None | Some("include"))
+        let tail = joined(Vec::new(), parts().filter(|part| *part != b"..")).unwrap_or_default();
+        let from = with_slashes(from);
+        // `<memory.h>` is the system's, not the project's `util/memory.h`.
+        let may_be_system = !quoted && tail.len() == name.len() && super::standard::is_standard_header(name);
+        let nearness = |path: &[u8]| {
+            let folder = path.strip_suffix(&tail[..]).filter(|folder| matches!(folder, [] | [.., b'/']))?;
+            let shared =
+                folder.iter().zip(&from).take_while(|(a, b)| a == b).filter(|(byte, _)| **byte == b'/').count();
+            let is_likely = !may_be_system || matches!(folder, b"" | b"include/") || folder.ends_with(b"/include/");
+            (is_likely && path != from).then(|| (shared, std::cmp::Reverse(folder.find_iter("/").count())))
         };
-        let fitting =
-            || named.iter().filter(|(_, path)| *path != from && path.ends_with(&tail) && on_a_likely_path(path));
-        let nearness = |path: &Path| {
-            let folder = path.ancestors().nth(tail.components().count()).unwrap_or(path);
-            let shared = folder.components().zip(from.components()).take_while(|(a, b)| a == b).count();
-            (shared, std::cmp::Reverse(folder.components().count()))
-        };
-        let best = fitting().map(|(_, path)| nearness(path)).max();
-        fitting().filter(|(_, path)| Some(nearness(path)) == best).map(|(index, _)| *index).collect()
+        let fitting: Vec<_> = named.iter().filter_map(|(index, path)| Some((nearness(path)?, *index))).collect();
+        let best = fitting.iter().map(|(nearness, _)| *nearness).max();
+        fitting.into_iter().filter(|(nearness, _)| Some(*nearness) == best).map(|(_, index)| index).collect()
     }
+}
+
+/// `None` if the parts lead out of the root.
+fn joined<'a>(mut path: Vec<u8>, parts: impl Iterator<Item = &'a [u8]>) -> Option<Vec<u8>> {
+    for part in parts {
+        match part {
+            b"" | b"." => {}
+            b".." if path.is_empty() => return None,
+            b".." => path.truncate(path.rfind_byte(b'/').unwrap_or(0)),
+            _ => path.extend(b"/".iter().take(usize::from(!path.is_empty())).chain(part)),
+        }
+    }
+    Some(path)
 }
 
 /// The path without `.` and `..`; `None` if it leaves the root.

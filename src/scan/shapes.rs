@@ -35,6 +35,8 @@ pub(super) struct Learned {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Shapes {
     macros: FxHashMap<Box<[u8]>, Learned>,
+    /// For each first byte, a bit for each length that a macro has. Nearly every other name fails this cheaper test.
+    lengths: Vec<u64>,
 }
 
 #[derive(serde::Deserialize)]
@@ -85,10 +87,14 @@ impl Shapes {
         for name in names {
             learner.learn(name, 0);
         }
-        learner.shapes
+        let mut shapes = learner.shapes;
+        shapes.lengths = vec![0; 256];
+        shapes.macros.keys().for_each(|name| shapes.lengths[usize::from(name[0])] |= 1 << (name.len() % 64));
+        shapes
     }
 
     pub(super) fn get(&self, name: &[u8], file: usize) -> Option<&Learned> {
+        self.lengths.get(usize::from(*name.first()?)).filter(|&lengths| lengths >> (name.len() % 64) & 1 == 1)?;
         self.macros.get(name).filter(|learned| learned.private_to.is_empty() || learned.private_to.contains(&file))
     }
 
