@@ -113,3 +113,8 @@ fn stubs() {
 fn types() {
     judge_all(include_str!("optional_dependencies/types.txt"));
 }
+
+#[test]
+fn several_remedies_together() {
+    judge_all(include_str!("optional_dependencies/together.txt"));
+}

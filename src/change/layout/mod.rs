@@ -20,6 +20,9 @@ enum Rank {
     Text,
 }
 
+/// New lines at one offset: those that open their frame, the lines, and those that close it.
+type Block<'a> = (usize, &'a [String], Vec<&'a String>, &'a [String]);
+
 struct Writer<'a> {
     text: &'a [u8],
     style: Style<'a>,
@@ -31,7 +34,7 @@ pub fn splices(project: &Project, id: FileId, edits: &[Edit]) -> Vec<Splice> {
     let file = project.file(id);
     let mut writer = Writer { text: &file.bytes, style: Style::new(file), splices: Vec::new() };
     let mut wraps = Vec::new();
-    let mut blocks: Vec<(usize, &[String], Vec<&String>, &[String])> = Vec::new();
+    let mut blocks: Vec<Block> = Vec::new();
     for edit in edits {
         match &edit.kind {
             EditKind::Replace { span, text } => writer.put(Rank::Text, *span, text.clone()),
@@ -45,7 +48,7 @@ pub fn splices(project: &Project, id: FileId, edits: &[Edit]) -> Vec<Splice> {
             _ => {}
         }
     }
-    wraps.extend(lists::wraps(&file.bytes, edits));
+    wraps.extend(lists::wraps(file, edits));
     for (at, opening, lines, closing) in blocks {
         let framed = opening.iter().chain(tidy(lines)).chain(closing);
         writer.whole_lines(Rank::Lines, at, framed.map(|line| line.as_bytes().to_vec()).collect());

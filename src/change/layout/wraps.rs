@@ -37,7 +37,10 @@ impl Writer<'_> {
                 _ => merged.push(wrap),
             }
         }
-        merged.into_iter().for_each(|wrap| self.wrap(wrap));
+        let mut merged = merged.into_iter().peekable();
+        while let Some(wrap) = merged.next() {
+            self.wrap(wrap, merged.peek().map(|next| next.span.start));
+        }
     }
 
     fn are_neighbours(&self, first: &Wrap, second: &Wrap) -> bool {
@@ -49,7 +52,7 @@ impl Writer<'_> {
         first.span.overlaps(second.span) || are_alike && is_open && words(self.text, between).is_empty()
     }
 
-    fn wrap(&mut self, wrap: Wrap) {
+    fn wrap(&mut self, wrap: Wrap, next_wrap: Option<usize>) {
         let source = self.text;
         let Span { start, end } = wrap.span;
         let line_break = text::line_break_near(source, start);
@@ -100,7 +103,11 @@ impl Writer<'_> {
             b'{' => self.indentation_of_head(start),
             _ => indent,
         };
-        let lines = [line_break, &closing.join(line_break), line_break, continued].concat();
+        let mut lines = [line_break, &closing.join(line_break)].concat();
+        // The next guard brings its own line break.
+        if next_wrap != Some(next) {
+            lines.extend([line_break, continued].concat());
+        }
         self.put(Rank::Closing, Span::new(end, next), lines);
     }
 

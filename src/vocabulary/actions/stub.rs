@@ -50,16 +50,27 @@ pub const ACTION: Action = Action {
 
 /// Leaks whose regions nest get the same stub. One that only some runs evaluate is covered by a stub of another.
 fn widest_region<'f>(context: &Context<'_, 'f>, optional: &'f Optional, name: Loc<'f>) -> Result<Region<'f>, Blocked> {
-    let body = name.declaration().map_or(0..0, |function| name.code().inside(function.decl.body));
-    let others = context.leaks_of(optional, name.source.file);
-    let others = &others[others.partition_point(|other| other.at < body.start)..];
-    let others = others.iter().take_while(|other| other.at < body.end).take(256);
-    let is_needed = |other: &&Loc<'f>| {
-        other.at == name.at || !context.feature(optional).fallback.contains_key(&text::lossy(other.text()))
-    };
-    let regions = others.filter(is_needed).filter_map(|&other| Region::around(context, optional, other).ok());
-    let widest = regions.filter(|region| region.tokens.contains(&name.at)).max_by_key(|region| region.tokens.len());
-    widest.map_or_else(|| Region::around(context, optional, name), Ok)
+    let own = Region::around(context, optional, name);
+    let regions = regions_near(context, optional, name).filter(|region| region.tokens.contains(&name.at));
+    let widest = regions.max_by_key(|region| region.tokens.len());
+    widest.filter(|widest| !own.as_ref().is_ok_and(|own| own.tokens.len() >= widest.tokens.len())).map_or(own, Ok)
+}
+
+/// The regions of the nearest leaks in the same function that no stand-in type mends.
+fn regions_near<'a, 'f>(
+    context: &'a Context<'_, 'f>,
+    optional: &'f Optional,
+    loc: Loc<'f>,
+) -> impl Iterator<Item = Region<'f>> + 'a {
+    const REACH: usize = 16;
+    let body = loc.declaration().map_or(0..0, |function| loc.code().inside(function.decl.body));
+    let leaks = context.leaks_of(optional, loc.source.file);
+    let own = leaks.partition_point(|other| other.at < loc.at);
+    let near = (own.saturating_sub(REACH)..leaks.len().min(own + REACH)).map(move |index| leaks[index]);
+    near.filter(move |other| {
+        body.contains(&other.at) && !context.feature(optional).fallback.contains_key(&text::lossy(other.text()))
+    })
+    .filter_map(move |other| Region::around(context, optional, other).ok())
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -104,6 +104,30 @@ impl<'f> Hiding<'_, 'f> {
         Ok(())
     }
 
+    /// Whether the commas of a list can be right in every build: it goes whole, or one of its items always stays.
+    fn has_place_for_commas(&self, item: &Item<'f>, live: &[Toks], is_dropped: impl Fn(&Toks) -> bool) -> bool {
+        let (open, context) = (item.open, self.context);
+        let branch = |at| context.file(open.source.file).outline.branch_at(open.to(at).place().offset);
+        let needs_other_feature = |tokens: &Toks| {
+            let mut others = context.optionals().iter().filter(|other| other.condition != self.optional.condition);
+            others.any(|other| Hiding::new(context, other, self.scope).may_go(open, tokens.clone()))
+        };
+        let mut kept = live.iter().filter(|tokens| !is_dropped(tokens)).peekable();
+        let has_own_comma = [item.tokens.start - 1, item.tokens.end]
+            .into_iter()
+            .any(|at| open.code().kind(at) == Kind::Comma && branch(at) == branch(item.tokens.start));
+        kept.peek().is_none() || has_own_comma && kept.any(|tokens| !needs_other_feature(tokens))
+    }
+
+    /// Whether an item is a parameter or an initialiser that this feature's guard may take.
+    fn may_go(&self, open: Loc<'f>, tokens: Toks) -> bool {
+        let first = open.to(tokens.start);
+        match open.kind() {
+            Kind::Colon => self.context.referents(first).first().is_some_and(|field| self.is_doomed(field)),
+            _ => !self.context.is_in_body(first) && self.context.leaks_in(self.optional, open, tokens).next().is_some(),
+        }
+    }
+
     pub(super) fn item_edits(&self) -> Result<Vec<Edit>, Blocked> {
         let guard = self.optional.guard();
         let edit = |item: &Item<'f>| {
@@ -112,6 +136,11 @@ impl<'f> Hiding<'_, 'f> {
             let is_dropped = |tokens: &Toks| {
                 self.items.iter().any(|other| other.open.key() == open.key() && other.tokens == *tokens)
             };
+            if open.kind() != Kind::LBrace && !self.has_place_for_commas(item, &live, is_dropped) {
+                return Err(
+                    self.blocked(open.to(item.tokens.start), "is in a list whose other items are all conditional")
+                );
+            }
             // `Box box();` would declare a function.
             if open.kind() == Kind::LParen && live.iter().all(is_dropped) && self.context.initialised_at(open).is_some()
             {

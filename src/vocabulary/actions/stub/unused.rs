@@ -7,19 +7,26 @@ use crate::text;
 use crate::vocabulary::Context;
 use crate::vocabulary::guarding::is_file_local;
 
+/// A mention too many does no harm, so only this many uses are looked at.
+const MAX_USES: usize = 8;
+
 /// `(void)name;` for each such variable, parameter and file-local function.
 pub fn names<'f>(context: &Context<'_, 'f>, optional: &'f Optional, region: &Region<'f>) -> Vec<String> {
     let (function, code) = (&region.function, region.function.code());
     let body = context.body(function.source, Some(function));
     let spells = |at, name: &[u8]| code.text(at) == name && !code.kind(at - 1).selects();
     let is_read = |at| !matches!(code.kind(at + 1), Kind::Assign | Kind::CompoundAssign);
-    let stays = |at| context.is_exposed(optional, function.source.at(at).place());
+    let stays = |at| {
+        let loc = function.source.at(at);
+        context.is_exposed(optional, loc.place())
+            && !super::regions_near(context, optional, loc).any(|other| other.tokens.contains(&at))
+    };
     let used: rustc_hash::FxHashSet<&[u8]> =
         region.tokens.clone().filter(|&at| !code.kind(at - 1).selects()).map(|at| code.text(at)).collect();
     let is_only_used_inside = |decl: &Decl, scope: Toks| {
         let name = code.text(decl.name);
-        let mut outside = scope.filter(|at| !region.tokens.contains(at) && *at != decl.name);
-        used.contains(name) && !outside.any(|at| spells(at, name) && is_read(at) && stays(at))
+        let outside = scope.filter(|at| !region.tokens.contains(at) && *at != decl.name);
+        used.contains(name) && !outside.filter(|&at| spells(at, name) && is_read(at)).take(MAX_USES).any(stays)
     };
     let lambda =
         body.around(region.tokens.start).map(|(_, around)| around).find(|around| around.kind == StatementKind::Closure);
