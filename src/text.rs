@@ -109,7 +109,9 @@ pub fn starts_line(text: &[u8], offset: usize) -> bool {
 
 pub fn indentation(text: &[u8], offset: usize) -> &[u8] {
     let start = line_start(text, offset);
-    &text[start..skip_blanks(text, start)]
+    let blanks = &text[start..skip_blanks(text, start)];
+    // A form feed ends a page, and indents nothing.
+    &blanks[blanks.rfind_byteset(b"\x0b\x0c").map_or(0, |at| at + 1)..]
 }
 
 /// The line break that ends the line at `offset`, or the one before it on an unterminated last line.

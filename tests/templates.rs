@@ -73,3 +73,23 @@ fn a_log_settles_names_that_come_from_outside_the_project() {
     project.run_with_input(&["fix", "--from-log", "-"], log.as_bytes()).exits(0);
     assert_eq!(project.read("a.cpp"), source.replace("count", "this->count").replace("item.get", "item.template get"));
 }
+
+#[test]
+fn a_long_chain_of_calls_is_followed_to_its_start() {
+    let source = format!("template <class T> int last(T t) {{ return t{}.get<int>(); }}\n", ".next()".repeat(40));
+    let project = Project::new(&[("a.cpp", &source)]);
+    project.run(&["fix"]).exits(0);
+    assert_eq!(project.read("a.cpp"), source.replace(".get", ".template get"));
+}
+
+#[test]
+fn namespaces_that_macros_double_or_arms_leave_open_do_not_stop_the_run() {
+    let doubling: String = (1..=60).map(|level| format!("#define OPEN{level} OPEN{0} OPEN{0}\n", level - 1)).collect();
+    let project = Project::new(&[
+        ("doubled.h", &format!("#define OPEN0 namespace a {{\n{doubling}OPEN60\n")),
+        ("open.h", &"#if A\n#else\nnamespace {\n#endif\n".repeat(7000)),
+        ("a.cpp", "template <class T> int first(T t) { return t.get<int>(); }\n"),
+    ]);
+    project.run(&["fix"]).says("open.h").says("256 levels");
+    assert!(project.read("a.cpp").contains("t.template get"));
+}

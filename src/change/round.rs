@@ -17,7 +17,7 @@ pub struct Round {
     files: BTreeMap<FileId, FileEdits>,
     taken: FxHashSet<Edit>,
     /// Many findings can share one large fix, which is then looked at once.
-    whole: Vec<Arc<Vec<Edit>>>,
+    latest: Option<Arc<Vec<Edit>>>,
     new_paths: FxHashSet<Box<Path>>,
 }
 
@@ -25,7 +25,26 @@ pub struct Round {
 struct FileEdits {
     edits: Vec<Edit>,
     replaced: BTreeSet<Span>,
-    wrapped: Vec<(Span, Guard)>,
+    /// Only the outermost, so that none overlaps another.
+    wrapped: BTreeMap<Span, Guard>,
+}
+
+impl FileEdits {
+    fn wraps_near(&self, span: Span) -> impl Iterator<Item = (&Span, &Guard)> {
+        let earlier = self.wrapped.range(..=Span::new(span.end, usize::MAX)).rev();
+        earlier.take_while(move |(other, _)| other.end >= span.start)
+    }
+
+    fn wrap(&mut self, span: Span, guard: &Guard) {
+        if !self.wraps_near(span).any(|(other, _)| other.covers(span)) {
+            let inner: Vec<Span> =
+                self.wraps_near(span).map(|(other, _)| *other).filter(|other| span.covers(*other)).collect();
+            for other in inner {
+                self.wrapped.remove(&other);
+            }
+            self.wrapped.insert(span, guard.clone());
+        }
+    }
 }
 
 impl Round {
@@ -38,7 +57,7 @@ impl Round {
 
     /// Whether every edit of the fix is in the round already.
     pub fn holds(&self, fix: &Fix) -> bool {
-        self.whole.last().is_some_and(|last| Arc::ptr_eq(last, &fix.edits))
+        self.latest.as_ref().is_some_and(|last| Arc::ptr_eq(last, &fix.edits))
             || fix.edits.iter().all(|edit| self.taken.contains(edit))
     }
 
@@ -50,17 +69,17 @@ impl Round {
         if fix.edits.iter().any(|edit| !self.taken.contains(edit) && self.collides(edit)) {
             return false;
         }
-        self.whole = vec![fix.edits.clone()];
+        self.latest = Some(fix.edits.clone());
         for edit in fix.edits.iter().filter(|edit| self.taken.insert((*edit).clone())) {
             let file = self.files.entry(edit.file).or_default();
             file.edits.push(edit.clone());
             match &edit.kind {
                 EditKind::Replace { span, .. } => drop(file.replaced.insert(*span)),
                 EditKind::Wrap { guard, .. } | EditKind::WrapItem { guard, .. } => {
-                    file.wrapped.extend(edit.span().map(|span| (span, guard.clone())));
+                    edit.span().into_iter().for_each(|span| file.wrap(span, guard));
                 }
                 EditKind::Rename { to: path } | EditKind::Create { path, .. } => {
-                    drop(self.new_paths.insert(path.as_path().into()))
+                    self.new_paths.insert(path.as_path().into());
                 }
                 EditKind::Lines { .. } => {}
             }
@@ -78,15 +97,15 @@ impl Round {
         let straddles = |inner: Span, outer: Span| inner.overlaps(outer) && !outer.covers(inner);
         match &edit.kind {
             EditKind::Wrap { guard, .. } | EditKind::WrapItem { guard, .. } => {
-                let clashes = |(other, theirs): &(Span, Guard)| {
+                let clashes = |(other, theirs): (&Span, &Guard)| {
                     span.overlaps(*other) && (theirs != guard || straddles(span, *other) && straddles(*other, span))
                 };
-                replaced.any(|&other| straddles(other, span)) || file.wrapped.iter().any(clashes)
+                replaced.any(|&other| straddles(other, span)) || file.wraps_near(span).any(clashes)
             }
             EditKind::Lines { .. } => replaced.any(|&other| other.overlaps(span)),
             _ => {
                 replaced.any(|&other| other.overlaps(span) || other.start == span.start)
-                    || file.wrapped.iter().any(|(other, _)| straddles(span, *other))
+                    || file.wraps_near(span).any(|(other, _)| straddles(span, *other))
             }
         }
     }

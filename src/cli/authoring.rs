@@ -1,6 +1,5 @@
 //! The commands and flags that are about codemods themselves.
 
-mod folders;
 mod manual;
 mod new;
 mod test;
@@ -8,7 +7,7 @@ mod tree;
 
 use std::path::Path;
 
-use crate::codemod::Codemod;
+use crate::codemod::{Codemod, catalogue};
 use crate::error::Result;
 use crate::store::WorkTree;
 
@@ -64,9 +63,9 @@ pub struct Rewrite {
 impl Rewrite {
     /// The codemods that a run chooses from.
     pub fn codemods(&self, tree: &WorkTree) -> Result<Vec<Codemod>> {
-        let Some(pattern) = &self.pattern else { return folders::checked_codemods(tree) };
+        let Some(pattern) = &self.pattern else { return catalogue::checked(tree) };
         // The others do not run, but the configuration may name them.
-        let mut codemods = folders::codemods(tree)?;
+        let mut codemods = catalogue::all(tree)?;
         codemods.push(Codemod::of_pattern(pattern, self.replacement.as_deref())?);
         Ok(codemods)
     }

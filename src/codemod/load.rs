@@ -77,7 +77,9 @@ impl Codemod {
         }
         let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Codemod {
-            manual: text::lossy(&read("README.md").unwrap_or_default()),
+            manual: text::lossy(&read("README.md").unwrap_or_default())
+                .trim_start_matches('\u{feff}')
+                .replace("\r\n", "\n"),
             message,
             problem: manifest.problem.unwrap_or_else(|| name.clone()),
             order: manifest.order,

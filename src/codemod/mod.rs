@@ -1,5 +1,6 @@
 //! Codemods as data: loading, validation, and the built-in ones.
 
+pub mod catalogue;
 mod compile;
 mod load;
 mod pattern;

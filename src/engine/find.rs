@@ -87,7 +87,8 @@ fn search_file(engine: &Engine, facts: &Facts, file: FileId, history: &History) 
     let from_log = engine.plan.from_log;
     let (mut candidates, mut doubts) = (Vec::new(), Vec::new());
     for entry in &engine.plan.entries {
-        let context = Context::new(&analysis, entry.requested || from_log && entry.enabled);
+        let context =
+            Context::new(&analysis, entry.requested || entry.enabled && (from_log || !entry.codemod.on_by_default));
         let matches = matching::search(&context, entry.codemod, file, !engine.plan.ignore_triggers)?;
         let mut open = matches.unsearched;
         open.retain(|(span, _)| !from_log || facts.project.hints.errors_at(file, *span).next().is_some());
@@ -118,6 +119,10 @@ fn search_file(engine: &Engine, facts: &Facts, file: FileId, history: &History) 
         }
         let doubt = |(span, cause)| Doubt { codemod: entry.codemod.name.clone(), file, span, cause };
         doubts.extend(open.into_iter().filter(|_| entry.enabled).map(doubt));
+    }
+    // Some limits show only once a file's code has been read.
+    if facts.file(file).refusal().is_some() {
+        return Ok(Survey::default());
     }
     Ok(merge::merge(engine.plan, facts.project, file, candidates, doubts, history))
 }
@@ -180,7 +185,7 @@ fn candidate<'c, 'f>(
             .filter(|_| !found.site.tokens.is_empty())
             .map(|entity| entity.loc().place().offset),
         message: sentence(&entry.codemod.message),
-        preferred: context.preferred_codemod(&found.site) == Some(&entry.codemod.name),
+        preferred: context.preference(&found.site) == Some(&entry.codemod.name),
         remedies: entry.codemod.fixes.iter().map(remedy).collect(),
     }
 }
@@ -205,6 +210,15 @@ fn build_fix<'f>(
         } else {
             std::sync::Arc::make_mut(&mut whole.edits).extend(part.edits.iter().cloned());
         }
+    }
+    let is_refused = |edit: &&crate::change::Edit| {
+        context.source(edit.file).code.all().is_empty() && context.file(edit.file).refusal().is_some()
+    };
+    if let Some(edit) = whole.edits.iter().find(is_refused) {
+        return Err(Blocked(format!(
+            "it would have to change {}, which could not be read",
+            context.file(edit.file).name()
+        )));
     }
     if let Some(edit) = whole.edits.iter().find(|edit| context.file(edit.file).foreign) {
         let place = context.file(edit.file).place(edit.span().map_or(0, |span| span.start));

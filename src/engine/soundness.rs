@@ -18,10 +18,9 @@ const REACH: Tok = 400;
 const MAX_GAP: usize = 4096;
 
 pub fn check(facts: &Facts, fix: &Fix) -> Result<(), Blocked> {
-    // Layout writes whole directives around whole constructs, and the result depends on all of them together.
-    if fix.edits.iter().any(|edit| matches!(edit.kind, EditKind::Wrap { .. } | EditKind::WrapItem { .. })) {
-        return Ok(());
-    }
+    // Layout writes whole directives around whole constructs, so the text beside them cannot be parsed alone.
+    let has_guards =
+        fix.edits.iter().any(|edit| matches!(edit.kind, EditKind::Wrap { .. } | EditKind::WrapItem { .. }));
     let mut replaced: Vec<(FileId, Span, &[u8])> = (fix.edits.iter())
         .filter(|edit| facts.file(edit.file).role.is_code())
         .filter_map(|edit| match &edit.kind {
@@ -34,14 +33,14 @@ pub fn check(facts: &Facts, fix: &Fix) -> Result<(), Blocked> {
     for edits in replaced.chunk_by(|a, b| a.0 == b.0) {
         let (file, first) = (edits[0].0, edits[0].1);
         let splices: Vec<Splice> = edits.iter().map(|&(_, span, text)| Splice { span, text: text.to_vec() }).collect();
-        if let Some(fault) = fault(facts, file, &splices) {
+        if let Some(fault) = fault(facts, file, &splices, has_guards) {
             return Err(Blocked(format!("it would {fault} at {}", facts.file(file).place(first.start))));
         }
     }
     Ok(())
 }
 
-fn fault(facts: &Facts, file: FileId, splices: &[Splice]) -> Option<&'static str> {
+fn fault(facts: &Facts, file: FileId, splices: &[Splice], has_guards: bool) -> Option<&'static str> {
     let bytes = &facts.file(file).bytes[..];
     if splices.windows(2).any(|pair| pair[0].span.end > pair[1].span.start) {
         return Some("change the same text twice");
@@ -52,17 +51,27 @@ fn fault(facts: &Facts, file: FileId, splices: &[Splice]) -> Option<&'static str
             .count()
             > 0
     };
-    if splices.iter().any(has_directive) {
-        return directive_fault(facts, file, splices);
+    let has_directives = splices.iter().any(has_directive);
+    if let Some(fault) = has_directives.then(|| directive_fault(facts, file, splices)).flatten() {
+        return Some(fault);
     }
     if splices.iter().all(|splice| keeps_shape(bytes, splice)) {
         return None;
     }
     let old = splices.iter().map(|splice| splice.span.of(bytes));
-    if brackets_left_open(old) != brackets_left_open(splices.iter().map(|splice| &splice.text[..])) {
+    // Each arm of an `#if` may open the same bracket.
+    let has_arms = |splice: &Splice| {
+        [&splice.text[..], splice.span.of(bytes)]
+            .iter()
+            .any(|text| directives(bytes, splice.span, text).any(|keyword| keyword.starts_with(b"el")))
+    };
+    if !splices.iter().any(has_arms)
+        && brackets_left_open(old) != brackets_left_open(splices.iter().map(|splice| &splice.text[..]))
+    {
         return Some("unbalance the brackets");
     }
-    (stops_parsing(facts, file, splices) == Some(true)).then_some("add a syntax error")
+    (!has_guards && !has_directives && stops_parsing(facts, file, splices) == Some(true))
+        .then_some("add a syntax error")
 }
 
 /// The keywords of the directives that `text` has when it stands at `span`.

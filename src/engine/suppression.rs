@@ -36,15 +36,17 @@ impl<'a> Suppressions<'a> {
                 names: comment.get(2).map(|names| names.as_bytes()),
             }
         });
-        Self(found.collect())
+        let mut all: Vec<Suppression> = found.collect();
+        all.sort_by_key(|suppression| suppression.line);
+        Self(all)
     }
 
     pub fn silence(&self, line: usize, codemod: &str) -> bool {
-        self.0.iter().any(|suppression| {
-            suppression.line.is_none_or(|own| own == line)
-                && suppression
-                    .names
-                    .is_none_or(|names| names.split_str(",").any(|name| name.trim() == codemod.as_bytes()))
-        })
+        let on = |line: Option<usize>| {
+            let rest = &self.0[self.0.partition_point(|suppression| suppression.line < line)..];
+            rest.iter().take_while(move |suppression| suppression.line == line)
+        };
+        let names_it = |names: &[u8]| names.split_str(",").any(|name| name.trim() == codemod.as_bytes());
+        on(None).chain(on(Some(line))).any(|suppression| suppression.names.is_none_or(names_it))
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::names::{Base, Binding, Dependence, Parameters, Scopes, Type};
 use super::{Definition, Entity, Facts, FileId, Loc, LocKey, Origin, Site, SiteKind, Source, SourceId};
-use crate::scan::{Body, Tok};
+use crate::scan::Body;
 
 /// How far a question may lead through aliases, bases and operands.
 const MAX_NESTING: usize = 160;
@@ -51,7 +51,7 @@ type ScopeKey = (SourceId, Option<(u32, [bool; 2])>);
 pub struct Analysis<'f> {
     facts: &'f Facts<'f>,
     nesting: Cell<usize>,
-    pub(super) bodies: Cache<(SourceId, Tok), Rc<Body>>,
+    pub(super) bodies: Cache<(SourceId, Option<u32>), Rc<Body>>,
     pub(super) parameters: Cache<LocKey, Parameters<'f>>,
     pub(super) scopes: Cache<ScopeKey, Rc<Scopes<'f>>>,
     pub(super) namespace_members: Cache<(Vec<u8>, FileId), Binding<'f>>,
@@ -61,6 +61,7 @@ pub struct Analysis<'f> {
     pub(super) likely_members: Cache<(LocKey, &'f [u8]), Vec<Entity<'f>>>,
     pub(super) following: Cache<(LocKey, bool), Option<(Binding<'f>, Dependence)>>,
     pub(super) types: Cache<(LocKey, bool), Type<'f>>,
+    pub(super) calls: Cache<(LocKey, bool), Type<'f>>,
     pub(super) constants: Cache<LocKey, Dependence>,
     pub(super) leaking_macros: Cache<(Definition, usize), bool>,
     pub(super) leaks: Cache<(FileId, usize), Rc<[Loc<'f>]>>,
@@ -82,6 +83,7 @@ impl<'f> Analysis<'f> {
             likely_members: Cache::default(),
             following: Cache::default(),
             types: Cache::default(),
+            calls: Cache::default(),
             constants: Cache::default(),
             leaking_macros: Cache::default(),
             leaks: Cache::default(),
@@ -126,8 +128,8 @@ impl<'f> Analysis<'f> {
         if instances.is_empty() { vec![site.clone()] } else { instances }
     }
 
-    /// The codemod that the configuration wants tried first at a site.
-    pub fn preferred_codemod(&self, site: &Site<'f>) -> Option<&'f str> {
+    /// The `prefer` key of the feature that leaks at a site.
+    pub fn preference(&self, site: &Site<'f>) -> Option<&'f str> {
         let prefers = self.project.config.features.iter().any(|feature| feature.prefer.is_some());
         Some(&self.feature(prefers.then(|| self.leak(site))??.optional).prefer.as_ref()?.name)
     }

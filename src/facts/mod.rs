@@ -55,7 +55,7 @@ pub struct Facts<'p> {
     symbols: OnceLock<names::Symbols>,
     member_kinds: Memo<u64, names::Kinds>,
     standard: OnceLock<Option<u32>>,
-    occurrences: Memo<Box<[u8]>, Arc<[(FileId, Tok)]>>,
+    occurrences: Memo<Box<[u8]>, Arc<[FileToken]>>,
     optionals: OnceLock<Vec<Optional>>,
     host: OnceLock<device::Host>,
     cuda_scripts: OnceLock<Vec<FileId>>,
@@ -64,6 +64,8 @@ pub struct Facts<'p> {
     rejections: Memo<FileId, Arc<[device::Rejection]>>,
     spread: OnceLock<device::Spread>,
 }
+
+type FileToken = (FileId, Tok);
 
 /// A cache that threads share. Two may compute one value at once; the first to finish decides.
 struct Memo<K, V>(DashMap<K, V, FxBuildHasher>);
@@ -178,8 +180,8 @@ impl<'p> Facts<'p> {
 
     /// The features whose condition was inferred.
     pub fn inferences(&'p self) -> Vec<Inference> {
-        let inference = |optional: &Optional| {
-            let (condition, presumed) = (optional.condition.clone(), optional.presumed.clone());
+        let inference = |optional: &'p Optional| {
+            let (condition, presumed) = (optional.condition.clone(), self.presumed_sources(optional));
             Some(Inference {
                 feature: self.feature(optional).name.clone(),
                 condition,

@@ -11,7 +11,7 @@ use super::hints::Hints;
 use super::includes::HeaderIndex;
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
-use crate::scan::{Code, DirectiveKind, MAX_FILE_BYTES, Shapes};
+use crate::scan::{Code, DirectiveKind, Kind, MAX_FILE_BYTES, Shapes, words};
 use crate::store::{Entry, FileChange, Store, Version};
 use crate::text::Span;
 
@@ -160,16 +160,23 @@ impl Project {
             next.files.push(Arc::new(File::new(path.clone(), role, Arc::new(bytes.clone()), false)));
         }
         let defines = |file: &File| {
-            file.outline.directives.iter().filter(|directive| directive.kind == DirectiveKind::Define).count()
+            let lines = file.outline.live().filter(|(_, line)| line.kind == DirectiveKind::Define);
+            // Keywords do not change the shape of a macro.
+            let words = lines
+                .flat_map(|(_, line)| words(&file.bytes, line.span))
+                .filter(|word| !matches!(word.kind, Kind::Typename | Kind::Template));
+            words.map(|word| word.text.into_owned()).collect::<Vec<_>>()
         };
         let changed = next
             .files
             .iter()
             .enumerate()
             .filter(|(index, file)| self.files.get(*index).is_none_or(|old| !Arc::ptr_eq(old, file)));
-        if changed.into_iter().any(|(index, file)| defines(file) != self.files.get(index).map_or(0, |old| defines(old)))
+        if changed
+            .into_iter()
+            .any(|(index, file)| defines(file) != self.files.get(index).map_or_else(Vec::new, |old| defines(old)))
         {
-            // A new macro may change what is masked in any file.
+            // A new or changed macro may change what is masked in any file.
             next.shapes = Arc::default();
             next.files = next.files.par_iter().map(|file| renew(file, &file.path, file.bytes.clone())).collect();
         }

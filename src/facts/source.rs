@@ -19,6 +19,9 @@ pub enum SourceId {
     Derived(usize),
 }
 
+/// For each token of an expansion that was written somewhere: its offset, and where.
+pub type Spellings = Vec<(usize, Place)>;
+
 #[derive(Debug)]
 pub enum Origin {
     File,
@@ -30,8 +33,7 @@ pub enum Origin {
         call: (SourceId, Tok),
         /// The outermost call, which is in a file.
         place: Place,
-        /// For each token that was written somewhere: its offset here, and where.
-        spellings: Vec<(usize, Place)>,
+        spellings: Spellings,
     },
 }
 

@@ -88,7 +88,7 @@ impl Code {
         angles::pair(tokens);
         let split = (0..).zip(tokens.iter()).filter(|(_, token)| token.is_split());
         code.joined = split.map(|(at, &token)| (at, lexer::spelling(bytes, token).into())).collect();
-        (code.decls, code.namespaces) = skeleton::read(&code, shapes, file);
+        (code.decls, code.namespaces) = skeleton::read(&code, shapes, file)?;
         Ok(code)
     }
 

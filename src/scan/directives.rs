@@ -188,7 +188,8 @@ impl Outline {
         if kind.continues_group() || kind == DirectiveKind::Endif {
             let Some(ended) = current else {
                 self.unbalanced += 1;
-                return Ok(self.directives.push(Directive { kind: DirectiveKind::Other, ..directive }));
+                self.directives.push(Directive { kind: DirectiveKind::Other, ..directive });
+                return Ok(());
             };
             self.branches[ended].closer = Some(index);
             directive.branch = self.branches[ended].parent;
@@ -295,8 +296,13 @@ fn tests_documentation(text: &[u8], opener: &Directive) -> Option<bool> {
 
 fn read_directive(text: &[u8], hash: usize) -> Directive {
     let start = skip_trivia(text, hash + 1);
-    let keyword = Span::new(start, name_end(text, start));
-    let kind = DirectiveKind::of(keyword.of(text));
+    let mut keyword = Span::new(start, name_end(text, start));
+    let mut kind = DirectiveKind::of(keyword.of(text));
+    if splice_end(text, keyword.end).is_some()
+        && let Some(joined) = words(text, Span::new(start, text.len().min(start + 64))).first()
+    {
+        (keyword, kind) = (joined.span, DirectiveKind::of(&joined.text));
+    }
     let mut end = keyword.end;
     while let Some(&byte) = text.get(end).filter(|&&byte| !is_line_break(byte)) {
         let skipped = match byte {

@@ -19,7 +19,7 @@ mod trivia;
 pub use body::{Body, Local, Statement, StatementKind};
 pub use code::{Code, Tok, Toks};
 pub use decl::{Decl, DeclKind, Traits};
-pub use directives::{Branch, Define, Directive, DirectiveKind, Include, Outline};
+pub use directives::{Define, Directive, DirectiveKind, Outline};
 pub use lexer::{Word, is_name_byte, words};
 pub use mask::Masked;
 pub use shapes::{Shapes, is_macro_case};

@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::MAX_DEPTH;
 use super::directives::{Define, DirectiveKind, Outline};
 use super::lexer::{Word, words};
 use super::token::Kind;
@@ -210,9 +211,9 @@ impl Learner<'_> {
             };
             match shape {
                 Shape::Attribute => {}
-                Shape::Opens(names) => opened.extend(names),
+                Shape::Opens(names) => opened.extend(names.into_iter().take(MAX_DEPTH.saturating_sub(opened.len()))),
                 Shape::Closes(count) if count <= opened.len() => opened.truncate(opened.len() - count),
-                Shape::Closes(count) => closed += count,
+                Shape::Closes(count) => closed = MAX_DEPTH.min(closed + count),
                 other => (last, only_decoration) = (other, false),
             }
             at = end;

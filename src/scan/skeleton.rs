@@ -5,8 +5,12 @@ use super::decl::{Decl, DeclKind, Traits};
 use super::declarator::Level;
 use super::shapes::{Shape, Shapes, is_macro_case};
 use super::token::Kind;
+use super::{MAX_DEPTH, Refusal};
 
-pub(super) fn read(code: &Code, shapes: &Shapes, file: usize) -> (Vec<Decl>, Vec<Box<[u8]>>) {
+/// The declarations, and the paths of their namespaces.
+type Skeleton = (Vec<Decl>, Vec<Box<[u8]>>);
+
+pub(super) fn read(code: &Code, shapes: &Shapes, file: usize) -> Result<Skeleton, Refusal> {
     let mut reader = Reader {
         code,
         shapes,
@@ -16,10 +20,11 @@ pub(super) fn read(code: &Code, shapes: &Shapes, file: usize) -> (Vec<Decl>, Vec
         path: Vec::new(),
         next_masked: 0,
         namespace: 0,
+        depth: 0,
     };
     reader.members(code.all(), u32::MAX, Level::Namespace);
     reader.decls.shrink_to_fit();
-    (reader.decls, reader.namespaces)
+    if reader.depth > MAX_DEPTH { Err(Refusal::DeepBrackets) } else { Ok((reader.decls, reader.namespaces)) }
 }
 
 struct Reader<'a> {
@@ -32,13 +37,16 @@ struct Reader<'a> {
     path: Vec<Box<[u8]>>,
     namespace: u16,
     next_masked: usize,
+    /// It stays past the limit once it has been there.
+    depth: usize,
 }
 
 impl Reader<'_> {
     fn members(&mut self, tokens: Toks, parent: u32, level: Level) {
         let mut at = tokens.start;
         let mut found = Vec::new();
-        while at < tokens.end {
+        self.depth += 1;
+        while at < tokens.end && self.depth <= MAX_DEPTH + 1 {
             if level == Level::Namespace {
                 self.follow_macro_braces(at);
             }
@@ -50,6 +58,7 @@ impl Reader<'_> {
         if level == Level::Namespace {
             self.follow_macro_braces(tokens.end);
         }
+        self.depth -= usize::from(self.depth <= MAX_DEPTH + 1);
     }
 
     fn record(&mut self, decl: Decl, parent: u32) {
@@ -84,9 +93,7 @@ impl Reader<'_> {
                 && let Some(learned) = self.shapes.get(masked.name().of(&self.code.bytes), self.file)
             {
                 match &learned.shape {
-                    Shape::Opens(names) if self.path.len() < super::MAX_DEPTH => {
-                        self.path.extend(names.iter().cloned())
-                    }
+                    Shape::Opens(names) if self.path.len() < MAX_DEPTH => self.path.extend(names.iter().cloned()),
                     Shape::Closes(count) => self.path.truncate(self.path.len().saturating_sub(*count)),
                     _ => {}
                 }

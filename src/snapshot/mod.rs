@@ -12,6 +12,8 @@ use crate::facts::Project;
 use crate::report;
 use crate::store::Memory;
 
+/// Where a project keeps the snapshots of its own codemods.
+pub const FOLDER: &str = ".cxxmend/snapshots";
 pub use compare::{Failure, compare};
 
 /// The folder of a case that holds its input tree.

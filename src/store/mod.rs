@@ -1,5 +1,6 @@
 //! All access to files and to git.
 
+mod folders;
 mod git;
 mod journal;
 mod memory;
@@ -51,6 +52,14 @@ pub struct FileChange {
     pub before: Option<Version>,
     /// Its path differs from that of `before` if the file is renamed.
     pub after: Version,
+}
+
+impl FileChange {
+    /// A file's new content, with its old one if it has any.
+    pub fn of(path: PathBuf, old: Option<&Vec<u8>>, new: &[u8]) -> Self {
+        let version = |bytes: &[u8]| Version { path: path.clone(), bytes: Arc::new(bytes.to_vec()) };
+        Self { before: old.map(|old| version(old)), after: version(new) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -11,6 +11,8 @@ use crate::text::Span;
 
 /// Progress callbacks for one parse. They count operations, so the limit is the same on every machine.
 const PARSE_BUDGET: usize = 20_000;
+/// The parser follows both readings of each open `<`, at a cost that its callbacks do not show.
+const MAX_OPEN_ANGLES: usize = 256;
 const MAX_SLICE_BYTES: usize = 2 << 20;
 
 /// Which members of a class are copied.
@@ -128,8 +130,22 @@ impl Slice {
         self.text.push(b' ');
     }
 
+    /// The most `<` that are open at once within a statement.
+    fn open_angles(&self) -> usize {
+        let open = self.text.split(|&byte| byte == b' ').scan(0_usize, |open, word| {
+            *open = match word {
+                b"<" => *open + 1,
+                b";" => 0,
+                [b'>', ..] => open.saturating_sub(word.len()),
+                _ => *open,
+            };
+            Some(*open)
+        });
+        open.max().unwrap_or(0)
+    }
+
     pub(super) fn parse(&self) -> Result<Tree, OverBudget> {
-        if self.text.len() > MAX_SLICE_BYTES {
+        if self.text.len() > MAX_SLICE_BYTES || self.open_angles() > MAX_OPEN_ANGLES {
             return Err(OverBudget);
         }
         PARSER.with_borrow_mut(|parser| {

@@ -1,8 +1,7 @@
 //! `list` and `explain`.
 
-use super::folders;
 use crate::change::Safety;
-use crate::codemod::Codemod;
+use crate::codemod::{Codemod, catalogue};
 use crate::config::{self, Config, Mention};
 use crate::error::Result;
 use crate::report::output;
@@ -12,14 +11,14 @@ use crate::store::{Store, WorkTree};
 use crate::text::printable;
 
 pub fn list(tree: &WorkTree) -> Result<()> {
-    let codemods = folders::checked_codemods(tree)?;
+    let codemods = catalogue::checked(tree)?;
     let config = Config::parse(&tree.read(config::FILE_NAME.as_ref(), MAX_FILE_BYTES).unwrap_or_default())?;
     let width = codemods.iter().map(|codemod| codemod.name.chars().count()).max().unwrap_or(0);
     let row = |codemod: &Codemod| {
         let is_in = |list: &[Mention]| list.iter().any(|mention| mention.name == codemod.name);
         let state =
             if (codemod.on_by_default || is_in(&config.enable)) && !is_in(&config.skip) { "on " } else { "off" };
-        let origin = if folders::is_own(tree, codemod) { "(project) " } else { "" };
+        let origin = if catalogue::is_own(tree, codemod) { "(project) " } else { "" };
         let name = paint(style::STRONG, &format!("{:width$}", codemod.name));
         format!("{name}  {state}  {}\n", printable(format!("{origin}{}", codemod.summary()).trim_end()))
     };
@@ -29,8 +28,8 @@ pub fn list(tree: &WorkTree) -> Result<()> {
 }
 
 pub fn explain(tree: &WorkTree, name: &str) -> Result<()> {
-    let codemods = folders::checked_codemods(tree)?;
-    let codemod = folders::find(&codemods, name)?;
+    let codemods = catalogue::checked(tree)?;
+    let codemod = catalogue::find(&codemods, name)?;
     let mut manual = codemod.manual.clone();
     if manual.trim().is_empty() {
         manual = format!("# {name}\n\n{}\n\n", codemod.message);
@@ -38,7 +37,7 @@ pub fn explain(tree: &WorkTree, name: &str) -> Result<()> {
             manual +=
                 &format!("- {}{}\n", fix.title, if fix.safety == Safety::Review { " (needs review)" } else { "" });
         }
-        output::note(&format!("{}/{name}/README.md would be shown here", folders::CODEMODS));
+        output::note(&format!("{}/{name}/README.md would be shown here", catalogue::FOLDER));
     }
     output::text(&manual.lines().map(|line| printable(line) + "\n").collect::<String>())
 }

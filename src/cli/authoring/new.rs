@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::folders::{self, CODEMODS, SNAPSHOTS};
-use crate::codemod::Codemod;
+use crate::codemod::{Codemod, catalogue};
 use crate::error::{Error, Result};
 use crate::report::output;
 use crate::snapshot;
+use crate::store::FileChange;
 use crate::store::{Memory, WorkTree, path_bytes};
 use crate::text;
 
@@ -48,7 +48,8 @@ pub fn create(tree: &WorkTree, name: &str) -> Result<()> {
     if !name.starts_with(|first: char| first.is_ascii_alphanumeric()) || !name.chars().all(is_allowed) {
         return Err(Error::new(format!("`{name}` cannot name a codemod; use letters, digits and hyphens")));
     }
-    let (folder, case) = (Path::new(CODEMODS).join(name), Path::new(SNAPSHOTS).join(name).join("example"));
+    let (folder, case) =
+        (Path::new(catalogue::FOLDER).join(name), Path::new(snapshot::FOLDER).join(name).join("example"));
     if tree.root.join(&folder).symlink_metadata().is_ok() {
         return Err(Error::in_file(&folder, "it exists already"));
     }
@@ -64,10 +65,10 @@ pub fn create(tree: &WorkTree, name: &str) -> Result<()> {
     let record = snapshot::observe(&codemods, &codemods[0], &input)?.record;
 
     let mut changes: Vec<_> =
-        definition.iter().map(|(file, text)| folders::change(folder.join(file), None, text.as_bytes())).collect();
+        definition.iter().map(|(file, text)| FileChange::of(folder.join(file), None, text.as_bytes())).collect();
     changes
-        .extend(input.0.iter().map(|(path, text)| folders::change(case.join(snapshot::INPUT).join(path), None, text)));
-    changes.extend(record.iter().map(|(file, text)| folders::change(case.join(file), None, text)));
+        .extend(input.0.iter().map(|(path, text)| FileChange::of(case.join(snapshot::INPUT).join(path), None, text)));
+    changes.extend(record.iter().map(|(file, text)| FileChange::of(case.join(file), None, text)));
     tree.write(&changes)?;
     let created = changes.iter().map(|change| format!("created {}\n", text::lossy(&path_bytes(&change.after.path))));
     output::text(&created.collect::<String>())?;

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::folders::{self, SNAPSHOTS};
-use crate::codemod::Codemod;
+use crate::codemod::{Codemod, catalogue};
 use crate::error::{Error, Result};
 use crate::report::output;
 use crate::report::style::{self, paint};
+use crate::scan::MAX_FILE_BYTES;
 use crate::snapshot::{self, Failure, Record};
+use crate::store::FileChange;
 use crate::store::{WorkTree, path_bytes};
 use crate::text::{self, count, printable};
 
@@ -37,16 +38,16 @@ struct Case<'c> {
 
 impl Test {
     pub fn run(&self, tree: &WorkTree) -> Result<bool> {
-        let codemods = folders::checked_codemods(tree)?;
+        let codemods = catalogue::checked(tree)?;
         let mut cases = cases(tree, &codemods)?;
         let is_named = |case: &Case, name: &String| [&case.label, &case.codemod.name].contains(&name);
         if let Some(name) = self.names.iter().find(|name| !cases.iter().any(|case| is_named(case, name))) {
-            folders::find(&codemods, name.split('/').next().unwrap_or(name))?;
-            return Err(Error::new(format!("{SNAPSHOTS}/{name} has no snapshot")));
+            catalogue::find(&codemods, name.split('/').next().unwrap_or(name))?;
+            return Err(Error::new(format!("{}/{name} has no snapshot", snapshot::FOLDER)));
         }
-        for codemod in codemods.iter().filter(|codemod| self.names.is_empty() && folders::is_own(tree, codemod)) {
+        for codemod in codemods.iter().filter(|codemod| self.names.is_empty() && catalogue::is_own(tree, codemod)) {
             if !cases.iter().any(|case| case.codemod.name == codemod.name) {
-                output::note(&format!("{0} has no snapshot in {SNAPSHOTS}/{0}", codemod.name));
+                output::note(&format!("{0} has no snapshot in {1}/{0}", codemod.name, snapshot::FOLDER));
             }
         }
         cases.retain(|case| self.names.is_empty() || self.names.iter().any(|name| is_named(case, name)));
@@ -64,8 +65,8 @@ impl Test {
     }
 
     fn run_case(&self, tree: &WorkTree, codemods: &[Codemod], case: &Case) -> Result<Verdict> {
-        let input = folders::read_all(tree, &case.folder.join(snapshot::INPUT))?;
-        let beside = folders::read_all(tree, &case.folder)?.0.into_iter();
+        let input = tree.read_all(&case.folder.join(snapshot::INPUT), MAX_FILE_BYTES)?;
+        let beside = tree.read_all(&case.folder, MAX_FILE_BYTES)?.0.into_iter();
         let expected: Record = beside
             .filter_map(|(path, bytes)| Some((path.to_str().filter(|it| snapshot::is_recorded(it))?.to_owned(), bytes)))
             .collect();
@@ -101,15 +102,15 @@ impl Test {
 }
 
 fn cases<'c>(tree: &WorkTree, codemods: &'c [Codemod]) -> Result<Vec<Case<'c>>> {
-    let mut groups = folders::subfolders(tree, Path::new(SNAPSHOTS))?;
+    let mut groups = tree.subfolders(Path::new(snapshot::FOLDER))?;
     // cxxmend's own repository keeps the built-in codemods and their snapshots at its top.
     let is_defined = |name: &&Codemod| tree.root.join("codemods").join(&name.name).join("codemod.toml").is_file();
     groups.extend(codemods.iter().filter(is_defined).map(|codemod| Path::new("snapshots").join(&codemod.name)));
     let mut cases = Vec::new();
     for group in groups {
         let last_part = |path: &Path| text::lossy(&path_bytes(path.file_name().unwrap_or_default().as_ref()));
-        let codemod = folders::find(codemods, &last_part(&group)).map_err(|cause| Error::in_file(&group, cause))?;
-        for folder in folders::subfolders(tree, &group)? {
+        let codemod = catalogue::find(codemods, &last_part(&group)).map_err(|cause| Error::in_file(&group, cause))?;
+        for folder in tree.subfolders(&group)? {
             if !tree.root.join(&folder).join(snapshot::INPUT).is_dir() {
                 return Err(Error::in_file(&folder, format!("a case needs its input in `{}/`", snapshot::INPUT)));
             }
@@ -135,7 +136,7 @@ fn describe(failure: &Failure) -> String {
 fn update(tree: &WorkTree, folder: &Path, old: &Record, new: &Record) -> Result<()> {
     let changed = new.iter().filter(|(name, bytes)| old.get(*name) != Some(bytes));
     tree.write(
-        &changed.map(|(name, bytes)| folders::change(folder.join(name), old.get(name), bytes)).collect::<Vec<_>>(),
+        &changed.map(|(name, bytes)| FileChange::of(folder.join(name), old.get(name), bytes)).collect::<Vec<_>>(),
     )?;
-    old.keys().filter(|name| !new.contains_key(*name)).try_for_each(|name| folders::remove(tree, &folder.join(name)))
+    old.keys().filter(|name| !new.contains_key(*name)).try_for_each(|name| tree.remove_file(&folder.join(name)))
 }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Definition;
+use crate::facts::source::Spellings;
 use crate::facts::{Facts, FileId, Place};
 use crate::scan::{Kind, words};
 use crate::text::Span;
@@ -51,7 +52,7 @@ pub(super) fn expand(
     call: Place,
     span: Span,
     chosen: Option<Definition>,
-) -> Option<(Vec<u8>, Vec<(usize, Place)>)> {
+) -> Option<(Vec<u8>, Spellings)> {
     let mut expander =
         Expander { facts, call, chosen, active: Vec::new(), budget: BUDGET, known: FxHashMap::default() };
     let tokens = expander.rescan(expander.lex(call.file, span), 0)?;

@@ -220,10 +220,18 @@ impl<'p> Facts<'p> {
 impl<'f> Loc<'f> {
     /// The macro calls that have this token among their arguments, innermost first.
     pub fn macros_around(self) -> impl Iterator<Item = Loc<'f>> {
-        let calls = &self.code().macro_calls;
-        let earlier = calls[..calls.partition_point(|&call| call < self.at)].iter().rev().take(32);
-        earlier.map(move |&call| self.to(call)).filter(move |call| call.macro_call().contains(&self.at))
+        let code = self.code();
+        let calls = &code.macro_calls[..code.macro_calls.partition_point(|&call| call < self.at)];
+        let first = self.declaration().map_or(0, |owner| owner.decl.first);
+        // Only a bracket after the first macro of the declaration can be a macro's.
+        let limit = calls.get(calls.partition_point(|&call| call < first)).copied().unwrap_or(self.at);
+        let opens = std::iter::successors(code.enclosing(self.at, limit), move |&open| code.enclosing(open, limit));
+        opens
+            .filter(move |&open| code.kind(open) == Kind::LParen)
+            .map(move |open| self.to(open - 1))
+            .filter(|call| call.is_macro())
     }
+
     pub fn is_macro(self) -> bool {
         self.code().macro_calls.binary_search(&self.at).is_ok()
     }

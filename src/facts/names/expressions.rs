@@ -1,7 +1,7 @@
 //! The types of expressions, and whether their values depend on a template parameter.
 
 use super::types::{Dependence, Named, Resolver, Type};
-use crate::facts::device::is_device_builtin;
+
 use crate::facts::{Entity, Loc, Source};
 use crate::scan::{Code, DeclKind, Kind, Tok, Toks, Traits};
 
@@ -36,7 +36,10 @@ impl<'f> Resolver<'_, 'f> {
     /// The type of the postfix expression that ends before `end`.
     pub fn operand(self, source: &'f Source, end: Tok) -> Type<'f> {
         let last = source.at(end.saturating_sub(1));
-        self.analysis.nested(|| self.operand_ending(last)).unwrap_or_else(|| Type::of(Dependence::Unknown))
+        let find =
+            || self.analysis.nested(|| self.operand_ending(last)).unwrap_or_else(|| Type::of(Dependence::Unknown));
+        // A link of a chain of calls is asked for by each later one.
+        if last.kind() == Kind::RParen { self.analysis.calls.get((last.key(), self.guess), find) } else { find() }
     }
 
     fn operand_ending(self, last: Loc<'f>) -> Type<'f> {
@@ -90,7 +93,7 @@ impl<'f> Resolver<'_, 'f> {
             && self.analysis.scopes(name).is_templated
             && self.analysis.lookup(name).is_empty()
         {
-            return Type::of(if is_device_builtin(name.text()) { Dependence::No } else { Dependence::Unknown });
+            return Type::of(Dependence::Unknown);
         }
         self.value_of(&named, name)
     }

@@ -66,7 +66,7 @@ impl<'f> Analysis<'f> {
     }
 
     pub fn body(&self, source: &'f Source, decl: Option<&Entity<'f>>) -> Rc<Body> {
-        let key = (source.id, decl.map_or(0, |entity| entity.decl.declarator));
+        let key = (source.id, decl.map(|entity| entity.decl.index));
         self.bodies.get(key, || {
             Rc::new(decl.map_or_else(|| Body::read_all(&source.code), |entity| Body::read(&source.code, &entity.decl)))
         })

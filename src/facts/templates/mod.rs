@@ -31,6 +31,14 @@ impl<'f> Analysis<'f> {
             return Answer::No;
         }
         let is_whole = || (name.name_start()..=name.at).skip(1).all(|at| !self.is_parted(name.to(at)));
+        let object = name.to(name.at.saturating_sub(2));
+        if name.before() == Kind::Dot
+            && object.selector().is_none()
+            && super::device::is_device_builtin(object.text())
+            && self.lookup_inside(object).is_empty()
+        {
+            return Answer::No;
+        }
         Answer::from(self.strictly().name(name).scope).and(|| is_whole().into())
     }
 
@@ -66,7 +74,7 @@ impl<'f> Analysis<'f> {
         let (own, standard) = (self.member_kinds(name.text()), library::kinds(name.text()));
         // The traits' `::value` is a value, whatever one class makes of that word.
         if name.text() == b"value" && name.before() == Kind::Scope {
-            own - Kinds::TYPE | standard
+            (own - Kinds::TYPE) | standard
         } else {
             own | standard
         }

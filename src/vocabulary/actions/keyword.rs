@@ -24,7 +24,7 @@ pub const DELETE_PRECEDING: Action = Action {
     keys: &[Key::text("text")],
     run: |_, site, arguments| {
         let word = Site::token(site.source.at(site.tokens.start.saturating_sub(1)));
-        let is_there = word.text() == arguments.bytes("text");
+        let is_there = word.first().text() == arguments.bytes("text");
         Ok(if is_there { put(site, with_its_space(&word), b"") } else { Fix::default() })
     },
 };

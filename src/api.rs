@@ -1,0 +1,195 @@
+//! The library's public types. They wrap the inner ones, so that those can change.
+
+use std::path::{Path, PathBuf};
+
+use crate::change::Safety;
+use crate::codemod::{Codemod, catalogue};
+use crate::engine::{Batch, Engine, Plan, Selection, Survey};
+use crate::error::Result;
+use crate::store::{FileChange, Journal, Record, WorkTree};
+use crate::{facts, report};
+
+/// A project's sources and configuration, as they were when it was opened.
+pub struct Project {
+    tree: WorkTree,
+    sources: facts::Project,
+}
+
+/// The codemods to run.
+pub struct Codemods {
+    all: Vec<Codemod>,
+    selection: Selection,
+}
+
+/// A problem at one place.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    codemod: String,
+    path: PathBuf,
+    line: usize,
+    column: usize,
+    message: String,
+    fixes: Vec<Fix>,
+}
+
+/// One way to mend a finding.
+#[derive(Clone, Debug)]
+pub struct Fix {
+    codemod: String,
+    title: String,
+    needs_review: bool,
+}
+
+/// What fixing a project changes. Nothing is written until it is applied.
+pub struct ChangeSet {
+    tree: WorkTree,
+    files: Vec<FileChange>,
+    remaining: Vec<Finding>,
+}
+
+impl Project {
+    /// Reads the project that a folder belongs to. Its root is found as the command line finds it.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        let tree = WorkTree::around(folder.as_ref())?;
+        Ok(Self { sources: facts::Project::load(&tree)?, tree })
+    }
+
+    /// The folder that the paths of findings and patches start from.
+    pub fn root(&self) -> &Path {
+        &self.tree.root
+    }
+
+    /// The findings, in the order of their files and places.
+    pub fn check(&self, codemods: &Codemods) -> Result<Vec<Finding>> {
+        Ok(findings(&self.sources, self.with_engine(codemods, |engine| engine.survey(&self.sources))?))
+    }
+
+    /// Takes the first usable fix of each finding, in memory, until none is left.
+    pub fn fix(&self, codemods: &Codemods) -> Result<ChangeSet> {
+        let outcome = self.with_engine(codemods, |engine| engine.run(&self.sources, &mut Batch::all(false)))?;
+        Ok(ChangeSet {
+            tree: self.tree.clone(),
+            files: outcome.project.changes_since(&self.sources),
+            remaining: findings(&outcome.project, outcome.remaining),
+        })
+    }
+
+    fn with_engine<T>(&self, codemods: &Codemods, work: impl FnOnce(&Engine) -> Result<T>) -> Result<T> {
+        let plan = Plan::new(&codemods.all, &self.sources.config, &codemods.selection)?;
+        work(&Engine { plan: &plan, scope: None, progress: &|_| {} })
+    }
+}
+
+fn findings(sources: &facts::Project, survey: Survey) -> Vec<Finding> {
+    let public = |finding: crate::change::Finding| {
+        let (file, start) = (sources.file(finding.file), finding.span.start);
+        let usable = finding.remedies.into_iter().filter(|remedy| remedy.enabled && remedy.fix.is_ok());
+        let fixes = usable.map(|remedy| Fix {
+            codemod: remedy.codemod,
+            title: remedy.title,
+            needs_review: remedy.safety == Safety::Review,
+        });
+        Finding {
+            codemod: finding.codemod,
+            path: file.path.clone(),
+            line: file.line(start),
+            column: file.lines().column(&file.bytes, start),
+            message: finding.message,
+            fixes: fixes.collect(),
+        }
+    };
+    survey.findings.into_iter().map(public).collect()
+}
+
+impl Codemods {
+    /// The built-in codemods and the project's own, chosen as its configuration says.
+    pub fn of(project: &Project) -> Result<Self> {
+        Ok(Self { all: catalogue::checked(&project.tree)?, selection: Selection::default() })
+    }
+
+    /// Runs just these, as `--only` does. An unknown name is an error once they run.
+    pub fn only(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.selection.only.extend(names.into_iter().map(Into::into));
+        self
+    }
+
+    /// Leaves these out, as `--skip` does.
+    pub fn skip(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.selection.skip.extend(names.into_iter().map(Into::into));
+        self
+    }
+}
+
+impl Finding {
+    /// The name of the codemod that reports it.
+    pub fn codemod(&self) -> &str {
+        &self.codemod
+    }
+
+    /// Relative to the project's root.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Counted from 1.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    /// In characters, counted from 1.
+    pub fn column(&self) -> usize {
+        self.column
+    }
+
+    /// The problem in one sentence. Its wording may change between releases.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The alternatives that nothing blocks, the preferred one first.
+    pub fn fixes(&self) -> &[Fix] {
+        &self.fixes
+    }
+}
+
+impl Fix {
+    /// The name of the codemod that offers it.
+    pub fn codemod(&self) -> &str {
+        &self.codemod
+    }
+
+    /// What it does, in a line.
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
+    /// Whether it is taken only if its codemod is named with [`Codemods::only`].
+    pub fn needs_review(&self) -> bool {
+        self.needs_review
+    }
+}
+
+impl ChangeSet {
+    /// Whether no file changes.
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
+    /// A patch in git's format, with paths from the project's root.
+    pub fn patch(&self) -> Vec<u8> {
+        report::patch(&self.files)
+    }
+
+    /// The findings that are left, at their places in the changed files.
+    pub fn remaining(&self) -> &[Finding] {
+        &self.remaining
+    }
+
+    /// Writes the files so that `cxxmend undo` can take them back. It refuses if one has changed since it was read.
+    pub fn apply(self) -> Result<()> {
+        if self.is_empty() {
+            return Ok(());
+        }
+        Journal::lock(&self.tree, &|| {})?.apply(&Record { files: self.files, ..Record::default() })
+    }
+}
