@@ -116,9 +116,13 @@ impl<'f> Context<'_, 'f> {
         match (own, later.find(|later| own.is_some_and(|own| own.branch == later.branch))) {
             (Some(own), Some(later)) => {
                 let spelled = text::lossy(later.span.of(&file.bytes));
+                // An include that was a paragraph of its own takes one of the blank lines around it along.
+                let (old, is_blank) = (line(later.span), |line: Span| line.of(&file.bytes).trim_ascii().is_empty());
+                let below = line(Span::at(old.end));
+                let is_alone = is_blank(below) && text::previous_line(&file.bytes, old.start).is_some_and(is_blank);
                 Ok(vec![
                     Edit::lines(place.file, line(own.span).start, vec![spelled]),
-                    Edit::replace(place.file, line(later.span), ""),
+                    Edit::replace(place.file, Span::new(old.start, if is_alone { below.end } else { old.end }), ""),
                 ])
             }
             _ => Ok(require_include(self, place, Header::File(header))?.into_iter().collect()),

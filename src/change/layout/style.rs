@@ -50,7 +50,7 @@ impl<'a> Style<'a> {
         let bytes = &self.file.bytes;
         let after = directive.span.start + 1;
         let before = text::indentation(bytes, directive.span.start);
-        Margin(before.to_vec(), bytes[after..text::skip_blanks(bytes, after)].to_vec())
+        Margin(before.replace("\x0c", ""), bytes[after..text::skip_blanks(bytes, after)].to_vec())
     }
 
     pub fn is_in_directive(&self, offset: usize) -> bool {

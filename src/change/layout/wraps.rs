@@ -60,10 +60,16 @@ impl Writer<'_> {
         let is_include = source[start] == b'#' && !source[start..end].contains_str("endif");
         let step = if is_include { self.style.step().clone() } else { Margin::default() };
         let first_item = wrap.item.unwrap_or(start);
-        let base = text::indentation(source, first_item);
+        // A comma that moves down before a member initialiser stands under the colon.
+        let follows_colon =
+            source[text::skip_blanks(source, text::line_start(source, start))] == b':' && source[start] == b',';
+        let base = text::indentation(
+            source,
+            if follows_colon && text::starts_line(source, first_item) { start } else { first_item },
+        );
         // What follows other code on its line moves to a line of its own, one level in if it is inside that code.
-        let is_inside =
-            wrap.item.is_some() && !self.starts_item_line(start, first_item) || self.is_inside_its_line(start);
+        let is_inside = wrap.item.is_some() && !self.starts_item_line(start, first_item)
+            || !is_under_colon && self.is_inside_its_line(start);
         let indent =
             if is_include { &[][..] } else { &[base, if is_inside { self.style.unit() } else { b"" }].concat() };
 

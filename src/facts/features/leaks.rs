@@ -212,7 +212,7 @@ impl<'f> Analysis<'f> {
             return self.is_hidden_local(optional, loc);
         }
         let is_gone =
-            |entity: &Entity<'f>| self.is_hidden(optional, entity.loc().place()) || self.is_tied(optional, entity, loc);
+            |entity: &Entity<'f>| self.is_wholly_hidden(optional, entity) || self.is_tied(optional, entity, loc);
         // Another arm or another header may declare it again for the build without the feature.
         let has_stand_in = |entity: &Entity<'f>| {
             let owner = |entity: &Entity<'f>| {
@@ -238,6 +238,13 @@ impl<'f> Analysis<'f> {
             && binding.entities.iter().all(is_gone)
     }
 
+    /// A declaration that starts in one arm and ends outside it has another head in another arm.
+    fn is_wholly_hidden(&self, optional: &Optional, entity: &Entity<'f>) -> bool {
+        let has_body = entity.decl.body != 0;
+        self.is_hidden(optional, entity.loc().place())
+            && !(has_body && self.is_exposed(optional, entity.source.at(entity.decl.end - 1).place()))
+    }
+
     fn is_hidden_local(&self, optional: &Optional, loc: Loc<'f>) -> bool {
         let body = self.body_at(loc);
         let is_hidden = |local: &crate::scan::Local| self.is_hidden(optional, loc.to(local.decl.name).place());
@@ -247,8 +254,21 @@ impl<'f> Analysis<'f> {
             .filter(|local| local.scope.contains(&loc.at) && loc.code().text(local.decl.name) == loc.text());
         let is_member =
             |class: &Entity<'f>| !self.likely_members(&[*class], loc.text()).is_empty() || self.has_unknown_base(class);
+        // Another arm may declare it in a way that is not read as such, as in a second head of the function.
+        let is_in_other_arm = || {
+            let outline = &self.file(loc.source.file).outline;
+            let own: Vec<usize> = outline.enclosing(outline.branch_at(loc.place().offset)).collect();
+            let is_beside = |other: Loc| outline.branch_at(other.place().offset).is_some_and(|arm| !own.contains(&arm));
+            let earlier =
+                loc.declaration().map_or(0..0, |function| function.decl.first..loc.at + 1).map(|at| loc.to(at));
+            earlier
+                .filter(|other| other.text() == loc.text())
+                .any(|other| self.is_exposed(optional, other.place()) && (is_beside(other) || !self.is_in_body(other)))
+        };
         body.local(loc.text(), loc.at).is_some_and(is_hidden)
             && named.all(is_hidden)
+            && loc.declaration().is_some_and(|function| self.is_exposed(optional, function.loc().place()))
+            && !is_in_other_arm()
             && !self.is_initialised_member(loc)
             && !self.any_class_around(loc, is_member)
             && self

@@ -74,7 +74,8 @@ impl<'f> Analysis<'f> {
             || loc.after() == Kind::Colon && matches!(loc.before(), Kind::Semi | Kind::LBrace | Kind::RBrace);
         is_tag
             || is_label
-            || matches!(loc.before(), Kind::Builtin | Kind::Auto | Kind::Namespace)
+            || loc.before() == Kind::Namespace
+            || matches!(loc.before(), Kind::Builtin | Kind::Auto) && !loc.is_qualifier()
             || self.declaration(loc).is_some_and(is_own)
             || self.body_at(loc).declares(loc.text(), loc.at)
     }
