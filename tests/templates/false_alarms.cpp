@@ -65,3 +65,6 @@ template <class T> struct Second { class Writer; };
 template <class T> class Second<T>::Writer : T { public: Writer(); };
 template <class T> class Outer<T>::Writer : T { int count; public: Writer(); };
 template <class T> Outer<T>::Writer::Writer() { count = 0; }
+
+struct Ordered { struct compare {}; };
+template <class Traits> bool same(const char* a, const char* b) { return Traits::compare(a, b, 1) == 0; }

@@ -72,9 +72,9 @@ impl<'f> Analysis<'f> {
     /// What the members of this name are in the project and in the standard library.
     fn usual_kinds(&self, name: Loc<'f>) -> Kinds {
         let (own, standard) = (self.member_kinds(name.text()), library::kinds(name.text()));
-        // The traits' `::value` is a value, whatever one class makes of that word.
-        if name.text() == b"value" && name.before() == Kind::Scope {
-            (own - Kinds::TYPE) | standard
+        // A trait's `::value` is a value and its `::type` a type, whatever one class makes of those words.
+        if name.before() == Kind::Scope && matches!(name.text(), b"value" | b"type") {
+            standard
         } else {
             own | standard
         }

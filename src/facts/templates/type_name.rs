@@ -57,17 +57,15 @@ impl<'f> Analysis<'f> {
         }
         let evidence = self.evidence(last);
         let kinds = evidence.kinds;
-        let may_call_base = || {
-            kinds.contains(Kinds::FUNCTION)
-                && self.classes_around(last).first().is_some_and(|class| class.decl.initializer != 0)
+        let name = Name::ending_in(last);
+        // Without an object, only a static member fits, unless it is a base's or its class is unknown.
+        let rivals = match (name.before, name.after) {
+            _ if !evidence.resolved.is_empty() => Kinds::STATIC | Kinds::DATA | Kinds::FUNCTION,
+            (Kind::Using, _) => Kinds::STATIC | Kinds::DATA | Kinds::FUNCTION,
+            (_, Kind::LParen) => Kinds::STATIC | Kinds::FUNCTION,
+            _ => Kinds::STATIC,
         };
-        let is_value = if evidence.resolved.is_empty() {
-            kinds.contains(Kinds::STATIC)
-                || may_call_base()
-                || Name::ending_in(last).before == Kind::Using && kinds.intersects(Kinds::DATA | Kinds::FUNCTION)
-        } else {
-            kinds.intersects(Kinds::STATIC | Kinds::DATA | Kinds::FUNCTION)
-        };
+        let is_value = kinds.intersects(rivals);
         match (kinds.contains(Kinds::TYPE), is_value) {
             (true, false) => Answer::Yes,
             (true, true) if self.is_statement_of_product(last) => {
