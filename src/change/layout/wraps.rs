@@ -63,10 +63,8 @@ impl Writer<'_> {
         // A comma that moves down before a member initialiser stands under the colon.
         let follows_colon =
             source[text::skip_blanks(source, text::line_start(source, start))] == b':' && source[start] == b',';
-        let base = text::indentation(
-            source,
-            if follows_colon && text::starts_line(source, first_item) { start } else { first_item },
-        );
+        let is_under_colon = follows_colon && text::starts_line(source, first_item);
+        let base = text::indentation(source, if is_under_colon { start } else { first_item });
         // What follows other code on its line moves to a line of its own, one level in if it is inside that code.
         let is_inside = wrap.item.is_some() && !self.starts_item_line(start, first_item)
             || !is_under_colon && self.is_inside_its_line(start);
