@@ -1,5 +1,7 @@
 //! The users of functions that are called without their name: operators, conversions, constructors and destructors.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
 use super::space::Space;
@@ -18,7 +20,7 @@ impl<'f> Spreader<'_, 'f> {
         let is_for_device = analysis.space_of(function) == Space::Device;
         let mut seen = FxHashSet::default();
         for class in self.classes_served_by(function) {
-            for handle in self.handles(&class) {
+            for &handle in self.handles(&class).iter() {
                 let Some(user) = handle.declaration().filter(|user| user != function) else { continue };
                 if is_for_device && analysis.space_of(&user) != Space::Device {
                     continue;
@@ -33,6 +35,29 @@ impl<'f> Spreader<'_, 'f> {
                 if let Some(loc) = used {
                     self.take_use(cause, loc);
                 }
+            }
+        }
+    }
+
+    /// A plain device function that has an object of the class may hand it to a template, which then needs the member.
+    pub fn follow_into_templates(&mut self, member: &Entity<'f>) {
+        let analysis = self.analysis;
+        let Some(class) = analysis.class_of(member) else { return };
+        let mut seen = FxHashSet::default();
+        let users = self.handles(&class);
+        for user in users.iter().filter_map(|handle| handle.declaration()).filter(|user| seen.insert(user.key())) {
+            if user.decl.body == 0 || analysis.is_templated(&user) || analysis.space_of(&user) != Space::Device {
+                continue;
+            }
+            let is_template =
+                |callee: &Entity<'f>| callee.kind() == DeclKind::Function && analysis.is_templated(callee);
+            let calls_template = |loc: &Loc<'f>| {
+                loc.kind() == Kind::Ident
+                    && loc.call_arguments().is_some()
+                    && analysis.guessing().name(*loc).binding.entities.iter().any(is_template)
+            };
+            if let Some(call) = (user.decl.body..user.decl.end).map(|at| user.source.at(at)).find(calls_template) {
+                self.take_use(unit(member), call);
             }
         }
     }
@@ -55,7 +80,16 @@ impl<'f> Spreader<'_, 'f> {
 
     /// The names by which code gets an object of a class: its own, and those of aliases, fields, derived classes
     /// and functions that hold it, at any remove.
-    fn handles(&self, class: &Entity<'f>) -> Vec<Loc<'f>> {
+    fn handles(&mut self, class: &Entity<'f>) -> Rc<[Loc<'f>]> {
+        let known = self.handles.get(&class.key()).cloned();
+        known.unwrap_or_else(|| {
+            let found: Rc<[Loc]> = self.find_handles(class).into();
+            self.handles.insert(class.key(), found.clone());
+            found
+        })
+    }
+
+    fn find_handles(&self, class: &Entity<'f>) -> Vec<Loc<'f>> {
         let is_outside = class.kind() == DeclKind::Parameter;
         let first = if is_outside { class.code().text(class.decl.type_name().start) } else { class.name() };
         let (mut pending, mut seen) = (vec![first], FxHashSet::from_iter([first]));

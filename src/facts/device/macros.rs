@@ -3,7 +3,7 @@
 use super::provided::is_unconditional;
 use super::rejections::Judge;
 use super::table::{Group, NameKind, TOOLKIT, WORDS};
-use crate::facts::{Answer, Definition, Loc, Place};
+use crate::facts::{Answer, Definition, Language, Loc, Place, Role};
 use crate::scan::{Kind, words};
 
 const MAX_MACRO_DEPTH: usize = 8;
@@ -125,6 +125,10 @@ impl<'f> Judge<'_, 'f> {
         while let Some(&name) = names.get(next) {
             next += 1;
             if std::str::from_utf8(name).is_ok_and(|name| WORDS.portable.contains_key(name)) {
+                // C has no way to align a struct.
+                if WORDS.with_argument.iter().any(|word| word.as_bytes() == name) && self.is_read_as_c() {
+                    return false;
+                }
                 has_qualifier = true;
                 continue;
             }
@@ -140,6 +144,11 @@ impl<'f> Judge<'_, 'f> {
             }
         }
         has_qualifier
+    }
+
+    fn is_read_as_c(&self) -> bool {
+        let includers = self.analysis.graph().includers([self.file], |edge| self.host.follows(self.analysis, edge));
+        includers.iter().any(|id| self.analysis.file(id).role == Role::Source(Language::C))
     }
 }
 

@@ -151,35 +151,54 @@ impl<'a, 'f> Judge<'a, 'f> {
     }
 
     fn rejects(&mut self, loc: Loc<'f>) -> Answer {
-        let analysis = self.analysis;
         match loc.kind() {
-            Kind::LaunchOpen => return Answer::Yes,
-            Kind::Asm => return self.rejects_assembly(loc).into(),
-            _ if loc.is_macro()
-                && self.is_for_device_alone(loc.text(), loc.place())
-                && analysis.space_at(loc) == Space::Device =>
-            {
-                return Answer::Yes;
-            }
-            _ if loc.is_macro() => {
-                return self.rejects_word(loc.text(), loc.place(), self.has_dependent_arguments(loc));
-            }
-            _ if !self.missing.is_empty() && self.is_from_library(loc) => return Answer::Yes,
-            _ if analysis.is_declaration_of(loc) => return Answer::No,
-            _ => {}
+            Kind::LaunchOpen => Answer::Yes,
+            Kind::Asm => self.rejects_assembly(loc).into(),
+            _ if loc.is_macro() => self.rejects_macro(loc),
+            _ if !self.missing.is_empty() && self.is_from_library(loc) => Answer::Yes,
+            _ => self.rejects_name(loc),
         }
-        let binding = analysis.guessing().name(loc).binding;
-        // A name before `<` must be known as a template, whatever its arguments.
-        let waits = loc.selector().is_none() && loc.after() == Kind::LParen && self.has_dependent_arguments(loc);
-        if binding.entities.iter().any(|found| self.reads(found.loc().place())) || binding.namespace.is_some() || waits
-        {
-            return Answer::No;
+    }
+
+    fn rejects_macro(&mut self, call: Loc<'f>) -> Answer {
+        let (name, place) = (call.text(), call.place());
+        if self.is_for_device_alone(name, place) && self.analysis.space_at(call) == Space::Device {
+            return Answer::Yes;
         }
-        match self.builtin(loc) {
+        // Dependence is dear to find out, and can only excuse.
+        match self.rejects_word(name, place, false) {
+            Answer::No => Answer::No,
+            _ => self.rejects_word(name, place, self.has_dependent_arguments(call)),
+        }
+    }
+
+    fn rejects_name(&self, loc: Loc<'f>) -> Answer {
+        let analysis = self.analysis;
+        let builtin = self.builtin(loc);
+        let answer = match builtin {
             Some(group) if self.is_used_as(loc, group) => !self.host.knows(analysis, loc.place(), group),
             Some(_) => Answer::No,
-            None => self.is_left_behind(loc, &binding.entities).into(),
-        }
+            None => self.is_declared_only_for_device(loc.text()).into(),
+        };
+        answer.and(|| {
+            if analysis.is_declaration_of(loc) {
+                return Answer::No;
+            }
+            let binding = analysis.guessing().name(loc).binding;
+            let is_declared = binding.entities.iter().any(|found| self.reads(found.loc().place()));
+            // A name before `<` must be known as a template, whatever its arguments.
+            let waits = || loc.selector().is_none() && loc.after() == Kind::LParen && self.has_dependent_arguments(loc);
+            let is_missing = builtin.is_some() || self.is_left_behind(loc, &binding.entities);
+            (!is_declared && binding.namespace.is_none() && is_missing && !waits()).into()
+        })
+    }
+
+    fn is_declared_only_for_device(&self, name: &[u8]) -> bool {
+        let analysis = self.analysis;
+        let mut named = analysis.globals_named(name).chain(analysis.members_named(name));
+        analysis.is_hidden_from_host(name)
+            && analysis.definitions(name).is_empty()
+            && !named.any(|twin| self.reads(twin.loc().place()))
     }
 
     pub fn has_dependent_arguments(&self, name: Loc<'f>) -> bool {
@@ -200,16 +219,16 @@ impl<'a, 'f> Judge<'a, 'f> {
         let may_be_inherited = || analysis.any_class_around(loc, |class| analysis.has_unknown_base(class));
         let is_call = matches!(loc.after(), Kind::LParen | Kind::Less);
         let is_ordinary = loc.text().iter().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
-        let space = analysis.space_at(loc);
+        let space = || analysis.space_at(loc);
         match group.kind {
             NameKind::Function if is_ordinary => {
                 let may_be_standard =
                     || analysis.library().has_last_part(loc.text()) && analysis.is_using_namespace(loc, b"std");
-                loc.call_arguments().is_some() && space == Space::Device && !may_be_standard() && !may_be_inherited()
+                loc.call_arguments().is_some() && space() == Space::Device && !may_be_standard() && !may_be_inherited()
             }
-            NameKind::Function => is_call && (group.accepted_after.is_none() || space == Space::Device),
+            NameKind::Function => is_call && (group.accepted_after.is_none() || space() == Space::Device),
             NameKind::Type => group.accepted_after.is_none(),
-            NameKind::Variable => space != Space::Host || !may_be_inherited(),
+            NameKind::Variable => space() != Space::Host || !may_be_inherited(),
             NameKind::Qualifier => true,
         }
     }
@@ -223,7 +242,8 @@ impl<'a, 'f> Judge<'a, 'f> {
         let analysis = self.analysis;
         let is_declared = |loc: Loc<'f>| !analysis.guessing().name(loc).binding.entities.is_empty();
         if self.missing.contains(&loc.text()) {
-            let is_whole = loc.after() == Kind::Semi && matches!(loc.before(), Kind::Namespace | Kind::Assign);
+            let start = loc.to(loc.name_start());
+            let is_whole = loc.after() == Kind::Semi && matches!(start.before(), Kind::Namespace | Kind::Assign);
             let is_qualifier = loc.after() == Kind::Scope && !is_declared(loc.to(loc.at + 2));
             return (is_whole || is_qualifier) && !is_declared(loc);
         }
@@ -240,10 +260,6 @@ impl<'a, 'f> Judge<'a, 'f> {
         let is_ours = |entity: &Entity<'f>| {
             analysis.included(self.file).contains(entity.source.file) && self.host.reaches(entity.source.file)
         };
-        let has_twin = || {
-            let mut named = analysis.globals_named(loc.text()).chain(analysis.members_named(loc.text()));
-            named.any(|twin| self.reads(twin.loc().place())) || !analysis.definitions(loc.text()).is_empty()
-        };
         // Elsewhere the guarded declaration may stand in for one that the host gets from outside.
         let is_needed = || {
             analysis.space_at(loc) == Space::Device
@@ -251,10 +267,7 @@ impl<'a, 'f> Judge<'a, 'f> {
                     && !analysis.library().has_last_part(loc.text())
                     && declarations.iter().all(|found| found.source.file == self.file || !found.namespace().is_empty())
         };
-        declarations.iter().any(is_ours)
-            && !has_twin()
-            && is_needed()
-            && analysis.strictly().name(loc).scope == Dependence::No
+        declarations.iter().any(is_ours) && is_needed() && analysis.strictly().name(loc).scope == Dependence::No
     }
 
     /// A template is never assembled for the host, and an inline function only has its constraints checked.

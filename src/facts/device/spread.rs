@@ -1,5 +1,6 @@
 //! What must be hidden from the host together with what it rejects, and the host code that forbids it.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,7 +10,7 @@ use super::rejections::Rejected;
 use super::space::Space;
 use super::users::Index;
 use crate::facts::names::Dependence;
-use crate::facts::{Analysis, Entity, FileId, FileSet, Loc, Place, Role};
+use crate::facts::{Analysis, Entity, FileId, FileSet, Loc, LocKey, Place, Role};
 use crate::scan::{DeclKind, Kind, Traits};
 
 /// What one guard hides.
@@ -62,6 +63,8 @@ pub(super) struct Spreader<'a, 'f> {
     hidden: FxHashSet<Unit>,
     pending: Vec<Entity<'f>>,
     pub index: Index<'f>,
+    /// For a class, the names by which code gets an object of it.
+    pub handles: FxHashMap<LocKey, Rc<[Loc<'f>]>>,
 }
 
 pub(super) fn unit(entity: &Entity) -> Unit {
@@ -126,8 +129,8 @@ impl<'a, 'f> Spreader<'a, 'f> {
     pub fn run(analysis: &'a Analysis<'f>, host: &'f Host) -> Spread {
         let files: Vec<FileId> = host.files().filter(|&id| !host.doubtful.contains(id)).collect();
         let index = Index::new(analysis, host, &files);
-        let (spread, hidden, pending) = Default::default();
-        let mut spreader = Self { analysis, host, spread, hidden, pending, index };
+        let (spread, hidden, pending, handles) = Default::default();
+        let mut spreader = Self { analysis, host, spread, hidden, pending, index, handles };
         let mut includes = Vec::new();
         for file in files {
             let rejections = if spreader.is_source(file) { Arc::from([]) } else { analysis.rejections(file) };

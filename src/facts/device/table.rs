@@ -25,6 +25,7 @@ pub struct Words {
     #[serde(deserialize_with = "patterns")]
     pub(super) library_names: NamePatterns,
     pub with_argument: Vec<String>,
+    pub vague_prefixes: Vec<String>,
     /// The end of a macro's name, and what a host compiler gets.
     pub portable: BTreeMap<String, (String, String)>,
 }

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::host::Host;
 use super::space::Space;
 use super::spread::{Spreader, Unit, unit};
+use crate::facts::names::Dependence;
 use crate::facts::{Analysis, Answer, Entity, FileId, Loc};
 use crate::scan::{Decl, DeclKind, Kind, Traits, words};
 
@@ -74,6 +75,10 @@ impl<'f> Spreader<'_, 'f> {
             _ if entity.decl.name == 0 => {}
             DeclKind::Function if self.is_unnamed_in_use(entity) => self.follow_unnamed(entity),
             _ => self.follow_name(cause, entity),
+        }
+        let is_device_function = entity.kind() == DeclKind::Function && self.analysis.space_of(entity) == Space::Device;
+        if is_device_function && self.is_open_to_templates(entity) {
+            self.follow_into_templates(entity);
         }
     }
 
@@ -186,7 +191,8 @@ impl<'f> Spreader<'_, 'f> {
 
     pub fn means(&self, loc: Loc<'f>, entity: &Entity<'f>, declarations: &[Entity<'f>]) -> bool {
         let analysis = self.analysis;
-        if analysis.is_declaration_of(loc) || analysis.is_dropped(&|place| self.host.reads(analysis, place), loc) {
+        let is_declared = analysis.is_declaration_of(loc) && !loc.is_qualifier();
+        if is_declared || analysis.is_dropped(&|place| self.host.reads(analysis, place), loc) {
             return false;
         }
         if matches!(entity.kind(), DeclKind::NamespaceAlias | DeclKind::Using) {
@@ -198,7 +204,7 @@ impl<'f> Spreader<'_, 'f> {
         }
         let found = analysis.guessing().name(loc).binding.entities;
         match analysis.refers_to(loc, declarations) {
-            _ if found.is_empty() => self.may_launch_through(loc, entity),
+            _ if found.is_empty() => self.may_call(loc, entity),
             Answer::No => false,
             Answer::Yes => true,
             // Of several overloads, host code means one that it can have.
@@ -206,22 +212,33 @@ impl<'f> Spreader<'_, 'f> {
         }
     }
 
-    /// Whether a call on an object of unknown class may be one of a host member, whose class host code names.
-    fn may_launch_through(&self, loc: Loc<'f>, member: &Entity<'f>) -> bool {
+    /// Whether a call on an object of unknown class may be one of this member, as no other class has its name.
+    fn may_call(&self, loc: Loc<'f>, member: &Entity<'f>) -> bool {
         let analysis = self.analysis;
-        let Some(class) = analysis.class_of(member).filter(|_| member.kind() == DeclKind::Function) else {
-            return false;
-        };
-        let is_unknown = |selector: Loc<'f>| {
-            let object = analysis.guessing().operand(loc.source, selector.at);
-            object.classes.is_empty() && !object.is_outside
-        };
+        let (Some(class), Some(selector)) = (analysis.class_of(member), loc.selector()) else { return false };
         let is_rival = |other: Entity<'f>| other.parent() != Some(class) && !self.is_gone(&other);
-        analysis.space_of(member) == Space::Host
-            && loc.call_arguments().is_some()
-            && loc.selector().is_some_and(is_unknown)
-            && !analysis.members_named(loc.text()).any(is_rival)
-            && self.index.written(class.name()).iter().any(|name| self.is_source(name.source.file))
+        if member.kind() != DeclKind::Function || loc.call_arguments().is_none() {
+            return false;
+        }
+        let is_plausible = if analysis.space_of(member) == Space::Host {
+            let object = analysis.guessing().operand(loc.source, selector.at);
+            let is_named_by_host = self.index.written(class.name()).iter().any(|name| self.is_source(name.source.file));
+            object.classes.is_empty() && !object.is_outside && is_named_by_host
+        } else {
+            selector.kind() != Kind::Scope && analysis.space_at(loc) == Space::Device && !self.is_dependent(loc)
+        };
+        is_plausible && !analysis.members_named(loc.text()).any(is_rival)
+    }
+
+    fn is_dependent(&self, member: Loc<'f>) -> bool {
+        member.selector().is_some() && self.analysis.strictly().name(member).scope == Dependence::Yes
+    }
+
+    /// Whether a template that stays may call a member on one of its arguments.
+    fn is_open_to_templates(&self, member: &Entity<'f>) -> bool {
+        let may_call =
+            |&loc: &Loc<'f>| self.is_dependent(loc) && loc.declaration().is_some_and(|user| !self.is_gone(&user));
+        self.is_unnamed_in_use(member) || self.index.written(member.name()).iter().any(may_call)
     }
 }
 

@@ -18,6 +18,8 @@ pub const ACTION: Action = Action {
     run: |context, site, _| context.shared_fix(ACTION.name, || whole_file(context, site.file())),
 };
 
+const MAX_SPELLINGS: usize = 64;
+
 /// A new macro's name, with the qualifiers that it stands for.
 type NewMacros = BTreeMap<String, Vec<String>>;
 
@@ -173,14 +175,16 @@ fn define_for_host(context: &Context, definition: Definition, guard: &Guard) -> 
 /// A macro of the project that is these words for a device compiler and is right for the host. One in reach comes first.
 fn own_macro(context: &Context, place: Place, spelled: &[String]) -> Option<Definition> {
     let fits = |definition: &Definition| {
-        let mut all =
-            context.definitions(context.macro_name(*definition)).iter().filter(|other| other.file == definition.file);
         let is_in_time = definition.file != place.file || context.place_of(*definition).offset < place.offset;
-        body(context, *definition).as_deref() == Some(spelled)
-            && is_in_time
-            && all.any(|&other| body(context, other).is_some_and(|host| suits_host(&host, spelled)))
+        let all = spellings(context, definition.file, &text::lossy(context.macro_name(*definition)), 0);
+        is_in_time && all.iter().any(|one| one == spelled) && all.iter().any(|one| suits_host(one, spelled))
     };
-    let found: Vec<Definition> = context.macros_spelling(spelled[0].as_bytes()).into_iter().filter(fits).collect();
+    let mut found = context.macros_spelling(spelled[0].as_bytes());
+    // One such as `#define BOTH HOST DEVICE` names the qualifiers through others.
+    let is_part = |part: &&Definition| body(context, **part).is_some_and(|body| body.len() < spelled.len());
+    let wrappers = found.iter().filter(is_part).flat_map(|&part| context.macros_spelling(context.macro_name(part)));
+    found.extend(wrappers.collect::<Vec<_>>());
+    found.retain(fits);
     // A header with code in it would give the device compiler that code earlier, or anew.
     let holds_only_macros = |file: FileId| {
         context.file(file).role == Role::Header
@@ -193,6 +197,20 @@ fn own_macro(context: &Context, place: Place, spelled: &[String]) -> Option<Defi
     in_reach.or_else(|| found.iter().find(|own| holds_only_macros(own.file))).copied()
 }
 
+/// What a word may come to under the definitions of one file.
+fn spellings(context: &Context, file: FileId, word: &str, depth: usize) -> Vec<Vec<String>> {
+    let own = context.definitions(word.as_bytes()).iter().filter(|found| found.file == file && depth < 2);
+    let expand = |body: Vec<String>| {
+        body.iter().fold(vec![Vec::new()], |heads, word| {
+            let tails = spellings(context, file, word, depth + 1);
+            let joined = heads.iter().flat_map(|head| tails.iter().map(move |tail| [&head[..], tail].concat()));
+            joined.take(MAX_SPELLINGS).collect()
+        })
+    };
+    let all: Vec<_> = own.filter_map(|&found| body(context, found)).flat_map(expand).collect();
+    if all.is_empty() { vec![vec![word.to_owned()]] } else { all }
+}
+
 /// The host's spelling may be the project's own, such as `inline __attribute__((always_inline))`.
 fn suits_host(body: &[String], spelled: &[String]) -> bool {
     let wanted = for_host(spelled);
@@ -202,11 +220,12 @@ fn suits_host(body: &[String], spelled: &[String]) -> bool {
 /// Named after the file's first namespace, or else the file.
 fn new_name(context: &Context, file: FileId, spelled: &[String]) -> String {
     let code = &context.source(file).code;
-    let namespace = code
-        .decls
-        .iter()
-        .find(|decl| decl.kind == DeclKind::Namespace && decl.name != 0)
-        .map(|decl| text::lossy(code.text(code.name_start(decl.name))));
+    let opener = code.masked.iter().find(|masked| masked.is_brace).map(|masked| masked.name().of(&code.bytes));
+    let opened = opener.and_then(|name| name.split(|&byte| byte == b'_').find(|part| !part.is_empty()));
+    let first = code.decls.iter().find(|decl| decl.kind == DeclKind::Namespace && decl.name != 0);
+    let named = first.map(|decl| code.text(code.name_start(decl.name)));
+    let is_telling = |name: &String| !DEVICE_WORDS.vague_prefixes.contains(&name.to_ascii_lowercase());
+    let namespace = opened.into_iter().chain(named).map(text::lossy).find(is_telling);
     let stem = context.file(file).path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let prefix =
         namespace.unwrap_or(stem).to_ascii_uppercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
