@@ -2,7 +2,7 @@
 
 use super::Action;
 use crate::change::{Blocked, Edit, Fix, Guard};
-use crate::facts::{DEVICE_WORDS, FileId, Obstacle, Place, Role, Site, Unit};
+use crate::facts::{DEVICE_WORDS, FileId, Obstacle, Place, Role, Unit};
 use crate::text;
 use crate::vocabulary::Context;
 use crate::vocabulary::guarding::whole_declaration;
