@@ -64,7 +64,7 @@ impl<'a, 'f> Hiding<'a, 'f> {
     /// The fix for the leak at this token.
     pub fn plan(mut self, leak: Loc<'f>) -> Result<Fix, Blocked> {
         let is_in_class = self.context.classes_around(leak).into_iter().next();
-        match is_in_class.filter(|_| self.scope == Scope::Type) {
+        match is_in_class.filter(|class| self.scope == Scope::Type && self.is_live(class.loc())) {
             Some(class) => self.hide(class)?,
             None => self.visit(leak)?,
         }
