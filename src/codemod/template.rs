@@ -1,7 +1,7 @@
 //! Text with `${capture}` and `${capture.property}` in it.
 
-use crate::facts::{Origin, Site};
-use crate::scan::{is_name_byte, words};
+use crate::facts::Site;
+use crate::scan::is_name_byte;
 use crate::text::{self, Span};
 use crate::vocabulary::precedence::{self, Level};
 use crate::vocabulary::{Context, PROPERTIES, Property, would_join};
@@ -120,7 +120,8 @@ fn push_operand(filled: &mut Vec<u8>, context: &Context, site: &Site, required: 
     let code = precedence::scan(text);
     // The commas of a captured list separate its items, wherever it goes.
     let own = precedence::level(&code, code.all()).max(precedence::ASSIGNMENT);
-    let own = if is_macro_parameter(context, site) { precedence::ASSIGNMENT } else { own };
+    let own =
+        if site.tokens.len() == 1 && context.is_macro_parameter(site.first()) { precedence::ASSIGNMENT } else { own };
     if own < required {
         return filled.extend([b"(", text, b")"].concat());
     }
@@ -128,14 +129,6 @@ fn push_operand(filled: &mut Vec<u8>, context: &Context, site: &Site, required: 
         filled.last().zip(text.first()).is_some_and(|(&last, &first)| !is_name_byte(last) && would_join(last, first));
     filled.extend(joins.then_some(b' '));
     filled.extend(text);
-}
-
-/// It may stand for any expression.
-fn is_macro_parameter(context: &Context, site: &Site) -> bool {
-    let Origin::MacroBody(index) = site.source.origin else { return false };
-    let file = context.file(site.file());
-    let parameters = file.outline.directives[index].define(&file.bytes).and_then(|define| define.parameters);
-    parameters.is_some_and(|list| words(&file.bytes, list).iter().any(|word| *word.text == *site.text()))
 }
 
 impl std::fmt::Display for Template {

@@ -9,13 +9,26 @@ use crate::text::Span;
 /// Positions in the project's errors. With `must_name`, an error that does not quote the site is about something else.
 pub fn errors_at(project: &Project, site: &Site, must_name: bool) -> Vec<usize> {
     let here = project.hints.errors.iter().enumerate();
-    here.filter(|(_, error)| error.file == site.file() && error.span.overlaps(site.span))
+    let lines = reported_at(site);
+    here.filter(|(_, error)| error.file == site.file() && lines.iter().any(|span| error.span.overlaps(*span)))
         .filter(|(_, error)| match &error.undeclared {
             Some(name) => has_word(site.text(), name) || !must_name && declares(site, name),
             None => names(error, site) || !must_name && !names_something_else(error, site),
         })
         .map(|(index, _)| index)
         .collect()
+}
+
+/// A compiler reports a name that has several lines at its first, and an assembler somewhere in the statement.
+fn reported_at(site: &Site) -> [Span; 2] {
+    let (code, first) = (site.code(), site.tokens.start);
+    let operands = (first..first + 3).find(|&at| code.kind(at) == Kind::LParen);
+    let other = match code.kind(first) {
+        _ if site.tokens.is_empty() => site.span,
+        Kind::Asm => operands.map_or(site.span, |open| code.span_of(first..code.skip(open))),
+        _ => code.span(code.name_start(first)),
+    };
+    [site.span, other]
 }
 
 /// Of a qualified name only the last part counts.

@@ -131,6 +131,22 @@ impl<'p> Facts<'p> {
         self.included[file.index()].get_or_init(|| self.graph().closure([file], |_| true))
     }
 
+    /// Keeps those that a file includes. If it includes none, it may lean on its includers, so theirs come next.
+    fn keep_nearest<T>(
+        &self,
+        file: FileId,
+        items: &mut Vec<T>,
+        counts: impl Fn(&T) -> bool,
+        file_of: impl Fn(&T) -> FileId,
+    ) -> bool {
+        let includers = |file: FileId| self.graph().to(file).iter().take(4).map(|edge| edge.from);
+        let near = [file].into_iter().chain(includers(file)).chain(includers(file).flat_map(includers).take(4));
+        let has = |unit: &FileSet| items.iter().any(|item| unit.contains(file_of(item)) && counts(item));
+        let Some(unit) = near.map(|unit| self.included(unit)).find(|unit| has(unit)) else { return false };
+        items.retain(|item| unit.contains(file_of(item)));
+        true
+    }
+
     pub fn source(&self, file: FileId) -> &Source {
         self.files[file.index()].get_or_init(|| Source {
             id: SourceId::File(file),

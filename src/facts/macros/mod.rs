@@ -135,10 +135,7 @@ impl<'p> Facts<'p> {
         }
         let mut others: Vec<Definition> = all.iter().copied().filter(|found| found.file != place.file).collect();
         if others.iter().any(|found| found.file != others[0].file) {
-            let included = self.included(place.file);
-            if others.iter().any(|found| included.contains(found.file)) {
-                others.retain(|found| included.contains(found.file));
-            }
+            self.keep_nearest(place.file, &mut others, |_| true, |found| found.file);
         }
         others.retain(|found| {
             !matches!(self.file(found.file).role, Role::Source(_)) || self.included(found.file).contains(place.file)

@@ -126,14 +126,11 @@ impl<'f> Analysis<'f> {
 
     /// Those that a file includes; if there are none, those that it might get from whoever includes it.
     pub fn visible(&self, mut entities: Vec<Entity<'f>>, file: FileId) -> Vec<Entity<'f>> {
-        if entities.iter().any(|entity| entity.source.file != file) {
-            let included = self.included(file);
-            let is_defined = |entity: &Entity| entity.kind() != DeclKind::Class || entity.decl.body != 0;
-            if entities.iter().any(|entity| included.contains(entity.source.file) && is_defined(entity)) {
-                entities.retain(|entity| included.contains(entity.source.file));
-            } else {
-                entities.retain(|entity| self.may_see(file, entity.source.file));
-            }
+        let is_defined = |entity: &Entity| entity.kind() != DeclKind::Class || entity.decl.body != 0;
+        if entities.iter().any(|entity| entity.source.file != file)
+            && !self.keep_nearest(file, &mut entities, is_defined, |entity| entity.source.file)
+        {
+            entities.retain(|entity| self.may_see(file, entity.source.file));
         }
         entities
     }

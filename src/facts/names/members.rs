@@ -137,7 +137,10 @@ impl<'f> Analysis<'f> {
             next += 1;
             for base in self.bases(&class, true).iter() {
                 let variants: Vec<Entity> = base.named.classes.iter().flat_map(|base| self.variants(base)).collect();
-                if variants.is_empty() {
+                // Which class an alias or a member type stands for is only a guess.
+                let last = class.code().name_from(base.tokens.start).map_or(0, |(_, last)| last);
+                let is_guessed = variants.iter().any(|variant| variant.name() != class.code().text(last));
+                if variants.is_empty() || is_guessed {
                     return true;
                 }
                 let new: Vec<Entity> = variants.into_iter().filter(|one| !pending.contains(one)).collect();
