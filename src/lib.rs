@@ -24,6 +24,8 @@ mod engine;
 mod error;
 mod evidence;
 mod facts;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod report;
 mod scan;
 mod snapshot;
