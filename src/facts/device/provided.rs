@@ -37,9 +37,10 @@ impl Host {
     /// Whether a header from outside has declared the names of a group wherever the host reads a place.
     pub(super) fn knows(&self, facts: &Facts, place: Place, group: &Group) -> Answer {
         let lacks = |provider| self.unprovided(facts, group, provider).contains(place);
+        let is_lacking = || lacks(Provider::Known) || lacks(Provider::Always) && is_unconditional(facts, place);
         if group.accepted_after.is_none() {
             Answer::No
-        } else if !lacks(Provider::Known) && !(lacks(Provider::Always) && is_unconditional(facts, place)) {
+        } else if !is_lacking() {
             Answer::Yes
         } else if group.kind != NameKind::Variable && (self.is_forced || !lacks(Provider::Possible)) {
             // Few headers include the one for the builtin variables.
