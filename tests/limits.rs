@@ -48,6 +48,14 @@ fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
 }
 
 #[test]
+fn nested_brackets_are_refused() {
+    for (family, (open, close)) in FAMILIES.into_iter().zip([("(", ")"), ("{", "}"), ("a[", "]")]) {
+        is_refused(&family.replace("HERE", &format!("{}1{}", open.repeat(MANY), close.repeat(MANY))), "256");
+        is_refused(&family.replace("HERE", &open.repeat(MANY)), "256");
+    }
+}
+
+#[test]
 fn nested_conditions_are_refused() {
     let code = FAMILIES.concat().replace("HERE", "1");
     is_refused(&format!("{}{code}{}", "#if A\n".repeat(MANY), "#endif\n".repeat(MANY)), "256");
@@ -70,9 +78,19 @@ fn nesting_just_within_the_limits_is_fixed() {
 }
 
 #[test]
+fn nested_angles() {
+    survives("", &format!("{}int{}()", "A<".repeat(MANY), ">".repeat(MANY)));
+}
+
+#[test]
 fn brackets_nested_in_a_macro_and_in_a_condition() {
     let nested = format!("{}WITH_NCCL{}", "(".repeat(MANY), ")".repeat(MANY));
     survives(&format!("#define DEEP {nested}\n#if {nested}\nncclComm_t comm;\n#endif\n"), "DEEP");
+}
+
+#[test]
+fn a_flat_run_of_comparisons() {
+    survives("", &format!("{}0", "a.b<c,".repeat(MANY)));
 }
 
 #[test]

@@ -106,6 +106,14 @@ fn tabs() {
 }
 
 #[test]
+fn form_feeds() {
+    let header = HEADER.replace("\n\n", "\n\x0c\n").replace("#include", "\x0c#include").replace(" . ", "\x0c.\x0b");
+    let result = fixed(header.as_bytes());
+    assert_eq!(squeezed(&result), squeezed(&FIXED));
+    assert_eq!(result.find_iter("\x0c").count(), header.matches('\x0c').count());
+}
+
+#[test]
 fn comments_and_white_space_change_no_finding_and_no_token_of_the_fix() {
     let fillers = ["  ", "\t", "\n", "\n\n", " \\\n", " /* } > */ ", "/*\n#if ncclComm_t\n*/", " // a.f<1>(\" {\n"];
     for seed in 0..10 {
@@ -154,4 +162,18 @@ fn utf_16_is_named_and_left_alone() {
         assert_eq!(fs::read(project.path(name)).unwrap(), bytes);
     }
     assert_eq!(project.read("all.h").as_bytes(), *FIXED);
+}
+
+#[test]
+fn the_configuration_and_a_codemod_may_have_a_byte_order_mark_and_crlf() {
+    let project = Project::with_header("all.h", HEADER);
+    project.add_renaming("modern", "old_call", "", &[("new_call", "")]);
+    for (path, bytes) in project.contents().into_iter().filter(|(path, _)| path.as_os_str() != "all.h") {
+        project.write(path, [BOM.as_bytes(), &bytes.replace("\n", "\r\n")].concat());
+    }
+    project.write("calls.cpp", support::calls::BROKEN);
+    project.run(&["fix"]).exits(0);
+    assert_eq!(project.read("all.h").as_bytes(), *FIXED);
+    assert_eq!(project.read("calls.cpp"), support::calls::FIXED);
+    project.run(&["list"]).exits(0).says("The library has dropped `old_call`.\n");
 }
