@@ -2,7 +2,7 @@
 
 use super::library;
 use crate::facts::names::{Dependence, Kinds};
-use crate::facts::{Analysis, Answer, Entity, Loc, Origin, Source};
+use crate::facts::{Analysis, Answer, Entity, Loc, Origin, Role, Source};
 use crate::scan::{DeclKind, Kind, StatementKind, Toks, Traits, is_macro_case};
 use crate::text::Span;
 
@@ -54,6 +54,13 @@ impl<'f> Analysis<'f> {
     /// What the members of that name are in the classes that are compiled together with a file.
     fn nearby_kinds(&self, name: Loc<'f>) -> Kinds {
         let file = name.source.file;
+        // A piece of an umbrella header that is not among the sources may be compiled with anything.
+        if self.file(file).role == Role::Header
+            && self.graph().to(file).is_empty()
+            && self.graph().from(file).is_empty()
+        {
+            return self.member_kinds(name.text());
+        }
         let includers = self.graph().to(file).iter().take(8).map(|edge| edge.from);
         let units: Vec<_> = includers.chain([file]).map(|unit| self.included(unit)).collect();
         let is_near = |member: &Entity| {
