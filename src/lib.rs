@@ -35,7 +35,6 @@ mod text;
 mod vocabulary;
 
 pub use api::{ChangeSet, Codemods, Finding, Fix, Project};
-/// The command line, for the binary alone.
 #[doc(hidden)]
 pub use cli::main;
 pub use error::Error;

@@ -62,6 +62,7 @@ enum Command {
     Man,
 }
 
+/// The command line, for the binary alone.
 pub fn main() -> ExitCode {
     match Cli::parse().command.run() {
         Ok(clean) => ExitCode::from(u8::from(!clean)),

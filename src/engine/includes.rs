@@ -21,12 +21,10 @@ pub fn postpone_inherited(project: &Project, findings: &[Finding], choices: &mut
         return;
     }
     let facts = Facts::new(project);
-    let mut reach = FxHashMap::default();
-    for &file in receivers.values().flatten() {
-        reach.entry(file).or_insert_with(|| facts.graph().closure([file], |_| true));
-    }
+
     // Of files that include each other, none waits for the other.
-    let inherits = |file: FileId, from: FileId| reach[&file].contains(from) && !reach[&from].contains(file);
+    let inherits =
+        |file: FileId, from: FileId| facts.included(file).contains(from) && !facts.included(from).contains(file);
     choices.retain(|choice| {
         let Some((file, header)) = request(choice) else { return true };
         !receivers.get(header).is_some_and(|files| files.iter().any(|&other| inherits(file, other)))

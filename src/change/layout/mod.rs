@@ -1,4 +1,4 @@
-//! Turns the requests of one round into text. Indentation and the spelling of guards have their one home here.
+//! Turns the requests of one round into text. The indentation and placing of guards have their one home here.
 
 mod lists;
 mod style;

@@ -147,7 +147,7 @@ impl Host {
     }
 
     pub(super) fn reads(&self, facts: &Facts, place: Place) -> bool {
-        !self.world.compiling(facts, place).is_empty() && !facts.is_documentation(place)
+        !self.world.compiling(facts, place).is_empty()
     }
 
     pub(super) fn follows(&self, facts: &Facts, edge: &Edge) -> bool {

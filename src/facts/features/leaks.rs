@@ -22,7 +22,7 @@ pub(super) type Hidden = FxHashSet<Box<[u8]>>;
 impl<'f> Facts<'f> {
     /// Whether a build without the feature compiles a place.
     pub fn is_exposed(&self, optional: &Optional, place: Place) -> bool {
-        optional.world.compiling(self, place).meets(&optional.off) && !self.is_documentation(place)
+        optional.world.compiling(self, place).meets(&optional.off)
     }
 
     /// Whether only builds with the feature do.

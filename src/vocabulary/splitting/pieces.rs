@@ -29,7 +29,8 @@ pub fn extent<'f>(context: &Context<'_, 'f>, entity: &Entity<'f>) -> Result<Span
 pub fn with_comments(entity: &Entity, outline: &crate::scan::Outline, span: Span) -> Span {
     let (code, bytes) = (entity.code(), &entity.code().bytes[..]);
     let directive = outline.directives[..outline.count_until(span.start.saturating_sub(1))].last();
-    let masked = code.masked.iter().map(|it| it.span().end).filter(|&end| end <= span.start).max();
+    let masked =
+        code.masked[..code.masked.partition_point(|it| it.span().end <= span.start)].last().map(|it| it.span().end);
     let previous = code.span(code.token_from(span.start) - 1).end;
     let floor = previous.max(directive.map_or(0, |line| line.span.end)).max(masked.unwrap_or(0)).min(span.start);
     let mut start = span.start;

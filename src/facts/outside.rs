@@ -20,13 +20,12 @@ struct Table {
     parameters: BTreeMap<String, String>,
 }
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../../data/templates.toml")).expect("data/templates.toml is valid")
-});
+static TABLE: LazyLock<Table> =
+    LazyLock::new(|| toml::from_str(include_str!("../../data/templates.toml")).expect("data/templates.toml is valid"));
 
 static C_LIBRARY: LazyLock<FxHashMap<&[u8], Vec<&str>>> = LazyLock::new(|| {
     let mut headers: FxHashMap<_, Vec<_>> = FxHashMap::default();
-    let lines = include_str!("../../../data/c-library.txt").lines().filter(|line| !line.starts_with('#'));
+    let lines = include_str!("../../data/c-library.txt").lines().filter(|line| !line.starts_with('#'));
     for (header, names) in lines.filter_map(|line| line.split_once(": ")) {
         names.split(' ').for_each(|name| headers.entry(name.as_bytes()).or_default().push(header));
     }
