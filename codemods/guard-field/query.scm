@@ -7,4 +7,4 @@
 ([(identifier) (field_identifier) (type_identifier) (namespace_identifier)] @match
   (#not-available? @match)
   (#in-body? @match)
-  (#only-written? @match))
+  (#leak-only-written? @match))

@@ -2,11 +2,11 @@
 ([(identifier) (field_identifier) (type_identifier) (namespace_identifier) (primitive_type)] @match @plain
   (#preceded-by? @match "template")
   (#followed-by? @match "(" ";" ")")
-  (#selected? @match)
+  (#after-selector? @match)
   (#not-assumed-type? @match)
   (#not-needs-argument-list? @match))
 
 ([(identifier) (field_identifier) (type_identifier) (namespace_identifier) (primitive_type)] @match @listed
   (#preceded-by? @match "template")
-  (#selected? @match)
+  (#after-selector? @match)
   (#needs-argument-list? @match))

@@ -1,6 +1,6 @@
 ; The capture is the last part of a qualified name. Without the keyword the grammar may take it for a value.
 ([(identifier) (field_identifier) (type_identifier) (namespace_identifier) (primitive_type)] @match
-  (#selected? @match)
+  (#after-selector? @match)
   (#dependent? @match)
   (#not-assumed-type? @match)
   (#type? @match))

@@ -31,7 +31,7 @@ pub const DELETE_PRECEDING: Action = Action {
 
 /// Puts `this->` or a qualifier before a member of a dependent base.
 pub const QUALIFY: Action = Action {
-    name: "qualify",
+    name: "qualify-inherited",
     keys: &[],
     run: |context, site, _| {
         let copies = context.copies(site.first());

@@ -1,5 +1,6 @@
 //! Facts of C++ that a query can require of a capture. Each also has a `not-` form.
 
+mod after_selector;
 pub mod assumed_type;
 mod available;
 mod bare_qualifier;
@@ -7,18 +8,17 @@ pub mod constructor_name;
 mod dependent;
 mod device_only;
 mod followed_by;
+mod from_dependent_base;
 mod has_fallback;
 mod header_included;
 mod host_compiled;
 mod host_reached;
 mod in_body;
 mod in_class;
-mod inherited;
+mod leak_only_written;
 mod library_name;
 mod needs_argument_list;
-mod only_written;
 mod preceded_by;
-mod selected;
 mod template_id;
 mod type_name;
 
@@ -45,13 +45,13 @@ pub const PREDICATES: &[Predicate] = &[
     template_id::PREDICATE,
     type_name::PREDICATE,
     assumed_type::PREDICATE,
-    selected::PREDICATE,
-    inherited::PREDICATE,
+    after_selector::PREDICATE,
+    from_dependent_base::PREDICATE,
     needs_argument_list::PREDICATE,
     available::PREDICATE,
     in_body::PREDICATE,
     in_class::PREDICATE,
-    only_written::PREDICATE,
+    leak_only_written::PREDICATE,
     has_fallback::PREDICATE,
     host_reached::PREDICATE,
     host_compiled::PREDICATE,

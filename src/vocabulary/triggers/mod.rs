@@ -1,7 +1,7 @@
 //! Token-level tests that say where a query is worth running.
 
-mod constructor_arguments;
-mod feature_use;
+mod constructor_template_arguments;
+mod feature_leak;
 mod host_rejection;
 mod library_name;
 mod template_names;
@@ -16,13 +16,13 @@ pub struct Trigger {
 }
 
 pub const TRIGGERS: &[Trigger] = &[
-    constructor_arguments::TRIGGER,
+    constructor_template_arguments::TRIGGER,
     library_name::TRIGGER,
     template_names::DEPENDENT_TEMPLATE,
     template_names::DEPENDENT_TYPE,
     template_names::INHERITED_NAME,
     template_names::TEMPLATE_WITHOUT_ARGUMENTS,
-    feature_use::TRIGGER,
+    feature_leak::TRIGGER,
     host_rejection::DEVICE_CODE,
     host_rejection::BARE_QUALIFIER,
 ];

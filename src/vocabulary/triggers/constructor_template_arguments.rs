@@ -8,7 +8,7 @@ use crate::scan::Kind;
 use crate::vocabulary::predicates::constructor_name;
 
 pub const TRIGGER: Trigger = Trigger {
-    name: "constructor-arguments",
+    name: "constructor-template-arguments",
     sites: |context, file| {
         let sources = code_and_macros(context, file, |body| body.contains_str("template"));
         let names = sources.into_iter().flat_map(|source| {

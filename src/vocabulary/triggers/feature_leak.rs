@@ -4,7 +4,7 @@ use super::Trigger;
 use crate::facts::{Site, SiteKind};
 
 pub const TRIGGER: Trigger = Trigger {
-    name: "feature-use",
+    name: "feature-leak",
     sites: |context, file| {
         let mut sites = Vec::new();
         for optional in context.optionals().iter().filter(|optional| optional.world.reach(file).meets(&optional.off)) {

@@ -1,10 +1,10 @@
-//! `#only-written?`: the statement does nothing but change something that needs an optional feature.
+//! `#leak-only-written?`: the statement does nothing but change something that needs an optional feature.
 
 use super::Predicate;
 use crate::vocabulary::hiding::is_only_written;
 
 pub const PREDICATE: Predicate = Predicate {
-    name: "only-written",
+    name: "leak-only-written",
     arguments: 0..=0,
     expands: false,
     test: |context, site, _| {
