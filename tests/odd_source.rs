@@ -177,3 +177,15 @@ fn the_configuration_and_a_codemod_may_have_a_byte_order_mark_and_crlf() {
     assert_eq!(project.read("calls.cpp"), support::calls::FIXED);
     project.run(&["list"]).exits(0).says("The library has dropped `old_call`.\n");
 }
+
+#[test]
+fn backslash_newline_inside_a_token() {
+    let words = "include nccl.h ncclWindow_t ncclUniqueId ncclGroupEnd struct template process total Item :: \
+        __host__ __global__ blockIdx";
+    let differs = |word: &&str| {
+        let header = HEADER.replace(word, &format!("{}\\\n{}", &word[..word.len() / 2], &word[word.len() / 2..]));
+        let project = Project::with_header("all.h", header);
+        project.run(&["fix"]).code != Some(0) || squeezed(project.read("all.h").as_bytes()) != squeezed(&FIXED)
+    };
+    assert_eq!(words.split_whitespace().filter(differs).collect::<Vec<_>>(), [""; 0]);
+}

@@ -22,6 +22,8 @@ pub struct Code {
     tokens: Vec<Token>,
     /// The spellings of tokens that a backslash-newline splits.
     joined: Vec<(Tok, Box<[u8]>)>,
+    /// The same for masked words, by their offset.
+    joined_masks: Vec<(usize, Box<[u8]>)>,
     pub masked: Vec<Masked>,
     /// The tokens that name a macro of the project.
     pub macro_calls: Vec<Tok>,
@@ -53,6 +55,7 @@ impl Code {
             bytes: bytes.clone(),
             tokens: vec![Token::new(Kind::End, 0, 0)],
             joined: Vec::new(),
+            joined_masks: Vec::new(),
             masked: Vec::new(),
             macro_calls: Vec::new(),
             decls: Vec::new(),
@@ -88,6 +91,8 @@ impl Code {
         angles::pair(tokens);
         let split = (0..).zip(tokens.iter()).filter(|(_, token)| token.is_split());
         code.joined = split.map(|(at, &token)| (at, lexer::spelling(bytes, token).into())).collect();
+        let split = code.masked.iter().map(Masked::name).filter(|name| name.of(bytes).contains(&b'\\'));
+        code.joined_masks = split.map(|name| (name.start, lexer::without_splices(bytes, name).into())).collect();
         (code.decls, code.namespaces) = skeleton::read(&code, shapes, file)?;
         Ok(code)
     }
@@ -157,6 +162,11 @@ impl Code {
         let end = self.tokens.partition_point(|token| token.span().start < span.end) as Tok;
         let start = self.token_from(span.start);
         start..end.max(start)
+    }
+
+    pub fn masked_text(&self, masked: &Masked) -> &[u8] {
+        let joined = self.joined_masks.binary_search_by_key(&masked.name().start, |(offset, _)| *offset);
+        joined.map_or_else(|_| masked.name().of(&self.bytes), |index| &self.joined_masks[index].1)
     }
 
     /// The masked words directly before each of these tokens.

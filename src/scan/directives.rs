@@ -1,6 +1,8 @@
 //! Finds a file's directives and its `#if` structure, without lexing the code between them.
 
-use super::lexer::{is_name_byte, name_end, words};
+use std::borrow::Cow;
+
+use super::lexer::{is_name_byte, name_end, without_splices, words};
 use super::trivia::{comment_end, is_raw_prefix, quoted_end, raw_string_end, skip_trivia, splice_end};
 use super::{MAX_DEPTH, MAX_FILE_BYTES, Refusal};
 use crate::text::{self, Span, is_line_break};
@@ -82,6 +84,18 @@ pub struct Include {
     /// Between the quotes or angle brackets.
     pub header: Span,
     pub quoted: bool,
+}
+
+impl Include {
+    /// The header's name, without any backslash-newline in it.
+    pub fn name<'t>(&self, text: &'t [u8]) -> Cow<'t, [u8]> {
+        let written = self.header.of(text);
+        if written.iter().copied().any(is_line_break) {
+            Cow::Owned(without_splices(text, self.header))
+        } else {
+            Cow::Borrowed(written)
+        }
+    }
 }
 
 impl Directive {

@@ -43,11 +43,11 @@ pub fn words(text: &[u8], span: Span) -> Vec<Word<'_>> {
 
 pub(super) fn spelling(text: &[u8], token: Token) -> Cow<'_, [u8]> {
     let span = token.span();
-    if token.is_split() {
-        Cow::Owned(unspliced(&text[..span.end], span.start).map(|at| text[at]).collect())
-    } else {
-        Cow::Borrowed(span.of(text))
-    }
+    if token.is_split() { Cow::Owned(without_splices(text, span)) } else { Cow::Borrowed(span.of(text)) }
+}
+
+pub fn without_splices(text: &[u8], span: Span) -> Vec<u8> {
+    unspliced(&text[..span.end], span.start).map(|at| text[at]).collect()
 }
 
 /// The offsets from `at` on that belong to no backslash-newline.

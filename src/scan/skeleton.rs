@@ -90,7 +90,7 @@ impl Reader<'_> {
         while let Some(masked) = self.code.masked.get(self.next_masked).filter(|masked| masked.before <= until) {
             self.next_masked += 1;
             if masked.is_brace
-                && let Some(learned) = self.shapes.get(masked.name().of(&self.code.bytes), self.file)
+                && let Some(learned) = self.shapes.get(self.code.masked_text(masked), self.file)
             {
                 match &learned.shape {
                     Shape::Opens(names) if self.path.len() < MAX_DEPTH => self.path.extend(names.iter().cloned()),

@@ -92,7 +92,7 @@ impl<'f> Facts<'f> {
         }
         let code = &self.source(id).code;
         let is_qualifier = |words: &[String], masked: &crate::scan::Masked| {
-            words.iter().any(|word| word.as_bytes() == masked.name().of(&file.bytes))
+            words.iter().any(|word| word.as_bytes() == code.masked_text(masked))
         };
         let definitions = code.masked.iter().filter(|masked| {
             let is_shared = code

@@ -87,7 +87,7 @@ impl<'f> Judge<'_, 'f> {
         let parameters = analysis.macro_parameters(definition);
         let mut answers = Vec::new();
         for masked in &code.masked {
-            answers.push(self.rejects_call(masked.name().of(&code.bytes), place, call, depth + 1));
+            answers.push(self.rejects_call(code.masked_text(masked), place, call, depth + 1));
         }
         let tokens = code.all().map(|at| body.at(at));
         for loc in tokens.filter(|loc| !loc.before().selects() && !parameters.contains(&loc.text())) {

@@ -77,7 +77,7 @@ impl<'a, 'f> Judge<'a, 'f> {
         let source = self.analysis.source(self.file);
         for (index, masked) in source.code.masked.iter().enumerate() {
             let place = Place { file: self.file, offset: masked.span().start };
-            let name = masked.name().of(&source.code.bytes);
+            let name = source.code.masked_text(masked);
             let answer = if self.reads(place) { self.rejects_word(name, place, false) } else { Answer::No };
             if answer != Answer::No {
                 let next = source.at(masked.before);
@@ -94,7 +94,7 @@ impl<'a, 'f> Judge<'a, 'f> {
         let Some(owner) = next.declaration() else { return false };
         let (space, words) = (self.analysis.space_of(&owner), code.masked_before(next.at..next.at + 1));
         let has = |wanted: &[String]| {
-            words.iter().any(|masked| wanted.iter().any(|word| word.as_bytes() == masked.name().of(&code.bytes)))
+            words.iter().any(|masked| wanted.iter().any(|word| word.as_bytes() == code.masked_text(masked)))
         };
         let is_in_head = next.at <= owner.decl.name || next.at <= owner.decl.body;
         // Further on, they are those of a lambda or a local.

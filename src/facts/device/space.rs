@@ -53,10 +53,7 @@ impl<'f> Analysis<'f> {
         let head = decl.first..last + 1;
         let masked = code.masked_before(head.clone()).iter().filter(|masked| !masked.is_brace);
         let calls = head.filter(|&at| entity.source.at(at).is_macro()).map(|at| code.text(at));
-        self.spelled_out(
-            masked.map(|masked| masked.name().of(&code.bytes)).chain(calls).collect(),
-            entity.loc().place(),
-        )
+        self.spelled_out(masked.map(|masked| code.masked_text(masked)).chain(calls).collect(), entity.loc().place())
     }
 
     pub(super) fn is_inline(&self, function: &Entity<'f>) -> bool {

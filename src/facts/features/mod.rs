@@ -65,7 +65,7 @@ impl<'f> Facts<'f> {
     fn includes_library(&self, feature: &Feature, library: &FileSet, id: FileId, directive: usize) -> bool {
         let file = self.file(id);
         file.outline.directives[directive].include(&file.bytes).is_some_and(|include| {
-            let header = include.header.of(&file.bytes);
+            let header = &include.name(&file.bytes);
             let mut targets = self.graph().targets(id, directive).peekable();
             match targets.peek() {
                 None => feature.headers.matches(header),
@@ -115,7 +115,7 @@ impl<'f> Facts<'f> {
         let feature = &self.project.config.features[index];
         let is_included = |file: &super::File| {
             let mut includes = file.outline.live().filter_map(|(_, line)| line.include(&file.bytes));
-            includes.any(|include| feature.headers.matches(include.header.of(&file.bytes)))
+            includes.any(|include| feature.headers.matches(&include.name(&file.bytes)))
         };
         if feature.condition.is_none() && !self.project.files().any(|(_, file)| is_included(file)) {
             return None;

@@ -8,7 +8,7 @@ use super::Action;
 use super::include::{Header, require_include};
 use crate::change::{Blocked, Edit, EditKind, Fix, Guard};
 use crate::facts::{Answer, DEVICE_WORDS, Definition, FileId, Place, Role};
-use crate::scan::{DeclKind, DirectiveKind, Kind, Word, words};
+use crate::scan::{DeclKind, DirectiveKind, Kind, Word, without_splices, words};
 use crate::text::{self, Span};
 use crate::vocabulary::Context;
 
@@ -29,11 +29,13 @@ fn whole_file(context: &Context, file: FileId) -> Result<Fix, Blocked> {
     let (mut edits, mut qualifiers, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
     let rejections = context.rejections(file);
     for span in rejections.iter().filter(|found| found.is_bare).map(|found| found.span) {
-        if is_qualifier(span.of(bytes)) {
+        if is_qualifier(&without_splices(bytes, span)) {
             qualifiers.push(span);
             continue;
         }
-        for definition in definitions_behind(context, span.of(bytes), Place { file, offset: span.start }, &mut seen) {
+        for definition in
+            definitions_behind(context, &without_splices(bytes, span), Place { file, offset: span.start }, &mut seen)
+        {
             let body = words_of(context, definition);
             let bare = body.iter().filter(|word| is_qualifier(&word.text)).map(|word| word.span);
             if definition.file == file && body.iter().any(|word| matches!(word.kind, Kind::LBrace | Kind::Semi)) {
@@ -58,7 +60,7 @@ fn is_qualifier(word: &[u8]) -> bool {
 /// Replaces each run of qualifiers with the project's macro for it, or with new ones.
 fn respell(context: &Context, first: Place, spans: &[Span], edits: &mut Vec<Edit>) -> Result<NewMacros, Blocked> {
     let (file, bytes) = (first.file, &context.file(first.file).bytes);
-    let spell = |run: &[Span]| run.iter().map(|span| text::lossy(span.of(bytes))).collect::<Vec<_>>();
+    let spell = |run: &[Span]| run.iter().map(|span| text::lossy(&without_splices(bytes, *span))).collect::<Vec<_>>();
     let mut known = FxHashMap::default();
     let mut own = |run: &[Span]| *known.entry(spell(run)).or_insert_with(|| own_macro(context, first, &spell(run)));
     // Where the host gets a word in its place, that word has a macro of its own.
@@ -220,7 +222,7 @@ fn suits_host(body: &[String], spelled: &[String]) -> bool {
 /// Named after the file's first namespace, or else the file.
 fn new_name(context: &Context, file: FileId, spelled: &[String]) -> String {
     let code = &context.source(file).code;
-    let opener = code.masked.iter().find(|masked| masked.is_brace).map(|masked| masked.name().of(&code.bytes));
+    let opener = code.masked.iter().find(|masked| masked.is_brace).map(|masked| code.masked_text(masked));
     let opened = opener.and_then(|name| name.split(|&byte| byte == b'_').find(|part| !part.is_empty()));
     let first = code.decls.iter().find(|decl| decl.kind == DeclKind::Namespace && decl.name != 0);
     let named = first.map(|decl| code.text(code.name_start(decl.name)));

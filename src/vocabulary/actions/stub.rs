@@ -168,7 +168,7 @@ fn promises_no_exception(function: &Entity) -> bool {
         _ => code.text(at) == b"\"C\"",
     };
     let is_promising_macro = |masked: &crate::scan::Masked| {
-        let name = masked.name().of(&code.bytes).to_ascii_uppercase();
+        let name = code.masked_text(masked).to_ascii_uppercase();
         ["NOEXCEPT", "NOTHROW", "EXTERN_C"].iter().any(|part| bstr::ByteSlice::contains_str(&name[..], part))
     };
     let is_c_block = |outer: Entity| outer.kind() == DeclKind::Namespace && code.text(outer.decl.first + 1) == b"\"C\"";
