@@ -97,3 +97,13 @@ fn the_host_build_is_mended_and_the_device_build_sees_the_same_tokens() {
         }
     });
 }
+
+#[test]
+fn a_note_names_an_include_that_may_mix_two_copies_of_a_toolkit_library() {
+    let project = support::Project::new(&[
+        ("cub/util_type.cuh", "#pragma once\nstruct NullType {};\n"),
+        ("cub/search.cuh", "#pragma once\n#include <cub/util_type.cuh>\n"),
+        ("main.cpp", "#include \"cub/search.cuh\"\n#include \"cub/util_type.cuh\"\n"),
+    ]);
+    project.run(&["check"]).exits(0).says("the toolkit also has the headers included at cub/search.cuh:2;");
+}

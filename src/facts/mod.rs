@@ -192,7 +192,7 @@ impl<'p> Facts<'p> {
 
     /// What the user should know of how the project was read, one sentence each.
     pub fn notes(&self) -> Vec<String> {
-        self.feature_notes()
+        self.feature_notes().into_iter().chain(self.second_copy_note()).collect()
     }
 
     /// The features whose condition was inferred.

@@ -2,7 +2,7 @@
 
 use super::host::Host;
 use super::table::TOOLKIT;
-use crate::facts::{Analysis, Edge, FileId, Place};
+use crate::facts::{Analysis, Edge, Facts, FileId, Place};
 use crate::scan::DeclKind;
 
 impl Analysis<'_> {
@@ -29,6 +29,31 @@ impl Analysis<'_> {
         };
         includes.retain(|(index, header)| is_rejected(header) || is_second_copy(*index, header));
         includes.into_iter().map(|(index, _)| index).collect()
+    }
+}
+
+impl Facts<'_> {
+    /// A warning of the includes that mix two copies of a toolkit library, if the toolkit comes first on the path.
+    pub(in crate::facts) fn second_copy_note(&self) -> Option<String> {
+        let host = self.host.get()?;
+        let reached = self.project.files().map(|(id, _)| id).filter(|&id| host.reaches(id));
+        let mut places = reached.flat_map(|id| self.graph().from(id)).filter_map(|edge| {
+            let file = self.file(edge.from);
+            let line = &file.outline.directives[edge.directive];
+            let header = line.include(&file.bytes).filter(|include| !include.quoted)?.header.of(&file.bytes);
+            let place = Place { file: edge.from, offset: line.span.start };
+            let is_shipped = TOOLKIT.libraries.iter().any(|library| library.headers.matches(header));
+            let stays = is_shipped && !TOOLKIT.device_headers.matches(header) && host.reads(self, place);
+            (stays && self.would_clash(edge.to)).then(|| self.describe(place))
+        });
+        let shown: Vec<String> = places.by_ref().take(4).collect();
+        let more = if places.next().is_some() { " and elsewhere" } else { "" };
+        (!shown.is_empty()).then(|| {
+            format!(
+                "the toolkit also has the headers included at {}{more}; a host compiler that finds those first rejects the mix with the project's copies",
+                shown.join(", ")
+            )
+        })
     }
 
     /// Whether a header defines classes, and some file includes it in a way that finds the project's copy.
