@@ -68,3 +68,13 @@ template <class T> Outer<T>::Writer::Writer() { count = 0; }
 
 struct Ordered { struct compare {}; };
 template <class Traits> bool same(const char* a, const char* b) { return Traits::compare(a, b, 1) == 0; }
+
+#define DEFAULTED(parameter) parameter = void
+#define JOIN(left, right) left##right
+#define POINTER_GRAPH Graph<T*>
+struct Numbered { int N1, edges; };
+template <class DEFAULTED(N1)> struct Sum : Choose<true, N1, N1>::type { static_assert(sizeof(N1) > 0, ""); };
+template <class T> struct Graph : T {};
+template <class T> struct Graph<T*> : T { int edges; void clear(); };
+template <class T> void POINTER_GRAPH::clear() { edges = 0; }
+template <class T> struct Made { typedef Choose<true, typename JOIN(Cho, ose)<true, T, T>::type, int> type; };

@@ -106,7 +106,7 @@ impl<'f> Analysis<'f> {
         here.at >= declared
             || here.declaration().is_some_and(|user| match user.kind() {
                 DeclKind::Function => here.at > user.decl.name,
-                DeclKind::Variable => !member.decl.is_type(),
+                DeclKind::Variable | DeclKind::Other => !member.decl.is_type(),
                 kind => kind == DeclKind::MacroCall,
             })
     }

@@ -145,14 +145,34 @@ impl<'f> Analysis<'f> {
         let before = |&part: &Tok| code.part_before(part - 1).filter(|_| code.kind(part - 1) == Kind::Scope);
         let parts = std::iter::successors(Some(entity.decl.name), before).skip(1).map(|at| entity.source.at(at));
         let owner = |part: Loc<'f>| {
-            let classes: Vec<Entity> =
+            let mut classes: Vec<Entity> =
                 self.guessing().type_named(part).classes.iter().flat_map(|class| self.variants(class)).collect();
+            // A specialisation may lie in a header that the primary template does not include.
+            if let Some(first) = classes.first().copied().filter(Entity::is_template) {
+                let is_special = |other: &Entity| {
+                    other.kind() == DeclKind::Class
+                        && other.decl.body != 0
+                        && other.decl.specialized(other.code()).is_some()
+                        && other.namespace() == first.namespace()
+                };
+                classes.extend(
+                    self.visible(self.globals_named(first.name()).filter(is_special).collect(), entity.source.file),
+                );
+            }
             let pattern = argument_pattern(entity, part.at + 1);
             let is_chosen = |class: &&Entity<'f>| {
                 class.decl.specialized(class.code()).is_some_and(|less| argument_pattern(class, less) == pattern)
             };
             let is_primary = |class: &&Entity<'f>| class.decl.specialized(class.code()).is_none();
-            let class = classes.iter().find(is_chosen).or_else(|| classes.iter().find(is_primary)).or(classes.first());
+            // A macro hides the arguments, so the member must tell.
+            let declares =
+                |class: &&Entity<'f>| part.is_macro() && !self.declared_members(class, entity.name()).is_empty();
+            let class = classes
+                .iter()
+                .find(declares)
+                .or_else(|| classes.iter().find(is_chosen))
+                .or_else(|| classes.iter().find(is_primary))
+                .or(classes.first());
             Some((*class?, part))
         };
         parts.take(MAX_SOURCES).map_while(owner).collect()

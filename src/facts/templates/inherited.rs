@@ -137,7 +137,7 @@ impl<'f> Analysis<'f> {
         })
     }
 
-    pub(super) fn is_in_expression(&self, name: Loc<'f>) -> bool {
+    fn is_in_expression(&self, name: Loc<'f>) -> bool {
         let code = name.code();
         let Some(entity) = self.declaration(name) else {
             return self.outer(name.source).is_none_or(|outer| self.is_in_expression(outer));
@@ -273,6 +273,11 @@ impl<'f> Analysis<'f> {
         let earlier = self.declaration(name).map_or(0..0, |user| user.decl.first..name.at).map(|at| name.to(at));
         let mut in_function = earlier.filter(is_call).filter(|call| !call.macro_call().contains(&name.at));
         let is_guess = inherited.base.is_none();
+        // A macro may also make a template's parameters, or those of the function that it stands in.
+        let has_macro_head = (class.decl.first..class.decl.specifiers).any(|at| class.source.at(at).is_macro());
+        if is_guess && (has_macro_head || !name.source.is_file()) {
+            return true;
+        }
         in_class.any(|call| is_guess || takes_it(&call))
             || in_function.any(|call| {
                 let is_head = code.kind(call.macro_call().end) != Kind::Semi;

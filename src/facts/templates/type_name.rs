@@ -34,6 +34,21 @@ impl<'f> Name<'f> {
         Self { last, before: code.kind(tokens.start - 1), after: code.kind(tokens.end), tokens }
     }
 
+    /// Whether its angles may belong to a template around it, as in `Fits<N < Size<T>::value>::type`.
+    fn is_mispaired(&self) -> bool {
+        let code = self.last.code();
+        let is_unpaired = |at: Tok| code.kind(at) == Kind::Less && code.partner(at).is_none();
+        let has_angles = self.tokens.clone().any(|at| code.kind(at) == Kind::Less);
+        has_angles && is_unpaired(self.tokens.start - 1) && matches!(self.after, Kind::Ident | Kind::Semi)
+            || self.tokens.clone().any(|at| is_unpaired(at) && self.last.to(at).macro_before().is_some())
+    }
+
+    fn follows_question_mark(&self) -> bool {
+        let code = self.last.code();
+        let earlier = (1..self.tokens.start).rev().map(|at| code.kind(at)).take_while(|&kind| kind != Kind::Semi);
+        earlier.take(256).any(|kind| matches!(kind, Kind::Question | Kind::For | Kind::Case))
+    }
+
     /// The bracket or angle in whose list it starts an item.
     fn list(&self) -> Option<Loc<'f>> {
         let open = match self.before {
@@ -123,6 +138,7 @@ impl<'f> Analysis<'f> {
             && code.partner(first.at - 1).is_none_or(|less| code.kind(less - 1) != Template);
         if first.selector().is_some()
             || is_cut_off
+            || name.is_mispaired()
             || matches!(name.before, Tilde | Paste | Hash)
             || name.after == Paste
         {
@@ -149,9 +165,8 @@ impl<'f> Analysis<'f> {
             (Const, _) if code.kind_before(name.tokens.start, 3) == Cast => Position::Implied,
             (Assign, _) if code.kind_before(name.tokens.start, 3) == Using => Position::Implied,
             (Using, _) => self.position_in_using(&name),
-            (Colon, LBrace) if self.is_parted(last.to(name.tokens.start - 1)) || !self.is_in_expression(last) => {
-                Position::Assumed
-            }
+            // A base clause that an `#if` or a macro kept from the skeleton.
+            (Colon, LBrace) if !name.follows_question_mark() => Position::Assumed,
             (LParen | Comma, _) if list.is_some_and(opens_lambda) => Position::Implied,
             (Requires | AmpAmp | Punct | Case, LBrace) => Position::Either,
             // A keyword that is written as a word, or a macro from outside, may follow a value.
