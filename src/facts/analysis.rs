@@ -51,6 +51,7 @@ type ScopeKey = (SourceId, Option<(u32, [bool; 2])>);
 pub struct Analysis<'f> {
     facts: &'f Facts<'f>,
     nesting: Cell<usize>,
+    pub(super) inclusion: super::inclusion::Cache<'f>,
     pub(super) bodies: Cache<(SourceId, Option<u32>), Rc<Body>>,
     pub(super) parameters: Cache<LocKey, Parameters<'f>>,
     pub(super) scopes: Cache<ScopeKey, Rc<Scopes<'f>>>,
@@ -73,6 +74,7 @@ impl<'f> Analysis<'f> {
         Self {
             facts,
             nesting: Cell::new(0),
+            inclusion: Default::default(),
             bodies: Cache::default(),
             parameters: Cache::default(),
             scopes: Cache::default(),

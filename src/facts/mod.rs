@@ -9,6 +9,7 @@ mod features;
 mod file;
 mod hints;
 mod includes;
+pub mod inclusion;
 mod macros;
 mod names;
 mod outside;

@@ -92,7 +92,9 @@ impl<'f> Context<'_, 'f> {
                         self.describe(self.place_of(*own))
                     )));
                 }
-            } else if !headers.iter().any(|&header| self.included(place).has_file(header) != crate::facts::Answer::No)
+            } else if !headers
+                .iter()
+                .any(|&header| self.included_at(place).has_file(header) != crate::facts::Answer::No)
                 && let Some(&header) = headers.iter().max_by_key(|&&header| self.graph().to(header).len())
             {
                 edits.extend(self.include_early(place, header)?);

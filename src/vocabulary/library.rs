@@ -115,7 +115,7 @@ pub fn is_header_included(context: &Context, name: Loc) -> Answer {
     let Some(full) = full_name(context, name) else { return Answer::Unknown };
     let Some(declared) = library.find(&full) else { return Answer::Unknown };
     let place = name.place();
-    let included = context.included(place);
+    let included = context.included_at(place);
     let path = &context.file(place.file).path;
     let is_device_only = || match &*context.languages_reading(place.file) {
         [] => path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("cuh")),

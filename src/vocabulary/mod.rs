@@ -3,7 +3,7 @@
 mod actions;
 mod guarding;
 mod hiding;
-mod inclusion;
+
 mod library;
 pub mod precedence;
 mod predicates;
@@ -27,7 +27,7 @@ pub struct Context<'a, 'f> {
     pub analysis: &'a Analysis<'f>,
     /// The user named the codemod.
     pub requested: bool,
-    includes: inclusion::Cache<'f>,
+
     library_names: library::Cache,
     /// The fix that all of a file's findings share, by the action that made it.
     shared_fixes: RefCell<Vec<(&'static str, Result<Fix, Blocked>)>>,
@@ -35,13 +35,7 @@ pub struct Context<'a, 'f> {
 
 impl<'a, 'f> Context<'a, 'f> {
     pub fn new(analysis: &'a Analysis<'f>, requested: bool) -> Self {
-        Self {
-            analysis,
-            requested,
-            includes: Default::default(),
-            library_names: Default::default(),
-            shared_fixes: RefCell::default(),
-        }
+        Self { analysis, requested, library_names: Default::default(), shared_fixes: RefCell::default() }
     }
 
     fn shared_fix(&self, action: &'static str, make: impl FnOnce() -> Result<Fix, Blocked>) -> Result<Fix, Blocked> {

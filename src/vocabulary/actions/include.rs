@@ -9,11 +9,11 @@ use bstr::ByteSlice;
 
 use super::{Action, Key};
 use crate::change::{Blocked, Edit, Fix};
+use crate::facts::inclusion::{condition, is_fragment};
 use crate::facts::{FileId, Place, Role, normalized};
 use crate::scan::{Code, DeclKind, Kind};
 use crate::text;
 use crate::vocabulary::Context;
-use crate::vocabulary::inclusion::{condition, is_fragment};
 
 pub const ACTION: Action = Action {
     name: "include",
@@ -34,7 +34,7 @@ pub enum Header<'a> {
 
 /// The edit after which the header is included wherever `place` is compiled; `None` if it already is.
 pub fn require_include(context: &Context, place: Place, header: Header) -> Result<Option<Edit>, Blocked> {
-    let included = context.included(place);
+    let included = context.included_at(place);
     let operand = match header {
         Header::File(target) if included.has_file(target).is_yes() => return Ok(None),
         Header::File(target) => spelling(context, place.file, target),

@@ -191,11 +191,11 @@ fn own_macro(context: &Context, place: Place, spelled: &[String]) -> Option<Defi
     let holds_only_macros = |file: FileId| {
         context.file(file).role == Role::Header
             && context
-                .included(Place { file, offset: context.file(file).bytes.len() })
+                .included_at(Place { file, offset: context.file(file).bytes.len() })
                 .files()
                 .all(|one| context.source(one).code.all().is_empty())
     };
-    let in_reach = found.iter().find(|own| context.included(place).has_file(own.file).is_yes());
+    let in_reach = found.iter().find(|own| context.included_at(place).has_file(own.file).is_yes());
     in_reach.or_else(|| found.iter().find(|own| holds_only_macros(own.file))).copied()
 }
 

@@ -35,7 +35,7 @@ pub const ACTION: Action = Action {
         let span = context.extent(name, region.tokens.clone())?;
         let place = Place { file: site.file(), offset: span.start };
         let mut edits = context.include_condition(optional, place)?;
-        let lacks = |header: &&&str| !context.included(place).has_header(header.as_bytes()).is_yes();
+        let lacks = |header: &&&str| !context.included_at(place).has_header(header.as_bytes()).is_yes();
         let includes: Vec<String> =
             failure.headers().iter().filter(lacks).map(|header| format!("#include <{header}>")).collect();
         if !includes.is_empty() {

@@ -21,7 +21,7 @@ fn test(context: &Context, name: Loc) -> Answer {
     if is_declarator(name) || is_bare && is_local(context, name) {
         return Answer::No;
     }
-    let included = context.included(name.place());
+    let included = context.included_at(name.place());
     let namespace = full.rsplit_once_str("::").map(|(namespace, _)| namespace);
     let is_relative = is_bare || namespace.is_none();
     let sees_members = is_bare && is_in_class(name);

@@ -4,11 +4,11 @@ use bstr::ByteSlice;
 
 use super::is_at_file_scope;
 use crate::change::{Blocked, Edit, EditKind};
+use crate::facts::inclusion::condition;
 use crate::facts::{File, Place};
 use crate::scan::{Code, Directive, DirectiveKind, skip_trivia};
 use crate::text::{self, Span};
 use crate::vocabulary::Context;
-use crate::vocabulary::inclusion::condition;
 
 /// The start of a line, and whether a blank line must come before and after what is put there.
 struct Spot {

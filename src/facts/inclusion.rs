@@ -5,8 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Context;
-use crate::facts::{Answer, File, FileId, Language, Place, Role};
+use super::{Analysis, Answer, File, FileId, Language, Place, Role};
 use crate::scan::{DirectiveKind, words};
 
 /// How many files that are mere pieces of one another are followed outwards.
@@ -26,7 +25,7 @@ pub struct Included<'f> {
 type Stretch = (FileId, Option<usize>, Option<usize>);
 
 #[derive(Default)]
-pub struct Cache<'f> {
+pub(super) struct Cache<'f> {
     included: RefCell<FxHashMap<Stretch, Rc<Included<'f>>>>,
     languages: RefCell<FxHashMap<FileId, Rc<[Language]>>>,
 }
@@ -53,8 +52,8 @@ impl<'f> Included<'f> {
         self.files.keys().copied()
     }
 
-    fn gather(&mut self, context: &Context<'_, 'f>, place: Place, certain: bool, depth: usize) {
-        let file = context.file(place.file);
+    fn gather(&mut self, analysis: &Analysis<'f>, place: Place, certain: bool, depth: usize) {
+        let file = analysis.file(place.file);
         let around: Vec<usize> = file.outline.enclosing(file.outline.branch_at(place.offset)).collect();
         *self.files.entry(place.file).or_default() |= certain;
         let earlier = file.outline.live().take_while(|(_, directive)| directive.span.start < place.offset);
@@ -66,17 +65,18 @@ impl<'f> Included<'f> {
             })
             .collect();
         while let Some((from, index, certain)) = pending.pop() {
-            self.follow(context, from, index, certain, &mut pending);
+            self.follow(analysis, from, index, certain, &mut pending);
         }
         // The part of an umbrella header leans on what that has included before it.
-        let includers = context.graph().to(place.file);
-        let is_part =
-            includers.iter().all(|edge| edge.from == includers[0].from && context.file(edge.from).role == Role::Header);
+        let includers = analysis.graph().to(place.file);
+        let is_part = includers
+            .iter()
+            .all(|edge| edge.from == includers[0].from && analysis.file(edge.from).role == Role::Header);
         if depth < MAX_FRAGMENT_DEPTH && (is_part || is_fragment(file)) {
-            for edge in context.graph().to(place.file) {
+            for edge in analysis.graph().to(place.file) {
                 if !self.files.contains_key(&edge.from) {
-                    let offset = context.file(edge.from).outline.directives[edge.directive].span.start;
-                    self.gather(context, Place { file: edge.from, offset }, false, depth + 1);
+                    let offset = analysis.file(edge.from).outline.directives[edge.directive].span.start;
+                    self.gather(analysis, Place { file: edge.from, offset }, false, depth + 1);
                 }
             }
         }
@@ -84,28 +84,28 @@ impl<'f> Included<'f> {
 
     fn follow(
         &mut self,
-        context: &Context<'_, 'f>,
+        analysis: &Analysis<'f>,
         from: FileId,
         index: usize,
         certain: bool,
         pending: &mut Vec<(FileId, usize, bool)>,
     ) {
-        let file = context.file(from);
+        let file = analysis.file(from);
         let Some(include) = file.outline.directives[index].include(&file.bytes) else {
             self.has_unread = true;
             return;
         };
         let name = include.header.of(&file.bytes);
         *self.headers.entry(name).or_default() |= certain;
-        let targets: Vec<FileId> = context.graph().targets(from, index).collect();
-        self.has_unread |= include.quoted && targets.is_empty() && !context.library().is_standard_header(name);
+        let targets: Vec<FileId> = analysis.graph().targets(from, index).collect();
+        self.has_unread |= include.quoted && targets.is_empty() && !super::standard::is_standard_header(name);
         let certain = certain && targets.len() == 1;
         for target in targets {
             if self.files.get(&target).is_some_and(|&known| known || !certain) {
                 continue;
             }
             self.files.insert(target, certain);
-            let header = context.file(target);
+            let header = analysis.file(target);
             let includes = header.outline.live().filter(|(_, directive)| directive.kind == DirectiveKind::Include);
             pending.extend(includes.map(|(index, directive)| {
                 let always = header.outline.enclosing(directive.branch).all(|branch| always_holds(header, branch));
@@ -115,8 +115,8 @@ impl<'f> Included<'f> {
     }
 }
 
-impl<'f> Context<'_, 'f> {
-    pub fn included(&self, place: Place) -> Rc<Included<'f>> {
+impl<'f> Analysis<'f> {
+    pub fn included_at(&self, place: Place) -> Rc<Included<'f>> {
         let outline = &self.file(place.file).outline;
         let passed = &outline.directives[..outline.count_until(place.offset.saturating_sub(1))];
         let last = passed.iter().rposition(|directive| directive.kind == DirectiveKind::Include);
@@ -126,7 +126,7 @@ impl<'f> Context<'_, 'f> {
             included.gather(self, place, true, 0);
             Rc::new(included)
         };
-        self.includes.included.borrow_mut().entry(key).or_insert_with(gather).clone()
+        self.inclusion.included.borrow_mut().entry(key).or_insert_with(gather).clone()
     }
 
     /// The languages of the sources that are this file or include it.
@@ -141,7 +141,7 @@ impl<'f> Context<'_, 'f> {
             }
             languages.into()
         };
-        self.includes.languages.borrow_mut().entry(file).or_insert_with(find).clone()
+        self.inclusion.languages.borrow_mut().entry(file).or_insert_with(find).clone()
     }
 }
 
