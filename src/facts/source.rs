@@ -220,6 +220,15 @@ impl<'f> Entity<'f> {
     pub fn is_template(&self) -> bool {
         self.decl.heads(self.code()).next().is_some()
     }
+
+    /// Whether a call of this function may have `count` arguments.
+    pub fn takes(&self, count: usize) -> bool {
+        let code = self.code();
+        let parameters: Vec<Decl> = code.parameters(self.decl.parameters).collect();
+        let is_pack = code.inside(self.decl.parameters).any(|at| code.kind(at) == Kind::Ellipsis);
+        let required = parameters.iter().filter(|parameter| parameter.initializer == 0).count();
+        is_pack || (required..=parameters.len()).contains(&count)
+    }
 }
 
 impl PartialEq for Entity<'_> {

@@ -231,6 +231,11 @@ impl Code {
         None
     }
 
+    /// Every bracket or angle that is open at `at`, innermost first, looking no further back than `limit`.
+    pub fn groups_around(&self, at: Tok, limit: Tok) -> impl Iterator<Item = Tok> {
+        std::iter::successors(self.enclosing(at, limit), move |&open| self.enclosing(open, limit))
+    }
+
     /// The end of the name that starts at `at`, with its qualifiers and template arguments, and its last part.
     pub fn name_from(&self, mut at: Tok) -> Option<(Tok, Tok)> {
         let mut found = None;

@@ -134,7 +134,7 @@ impl<'a, 'f> Judge<'a, 'f> {
     pub(super) fn survives_macros(&self, loc: Loc<'f>) -> Answer {
         let code = loc.code();
         let limit = loc.declaration().map_or(0, |owner| owner.decl.first);
-        let opens = std::iter::successors(code.enclosing(loc.at, limit), |&open| code.enclosing(open, limit));
+        let opens = code.groups_around(loc.at, limit);
         let mut callees = opens.filter(|&open| code.kind(open) == Kind::LParen).map(|open| loc.to(open - 1));
         if self.analysis.is_dropped(&|place| self.reads(place), loc) {
             Answer::No

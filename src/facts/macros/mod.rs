@@ -222,7 +222,7 @@ impl<'f> Loc<'f> {
         let first = self.declaration().map_or(0, |owner| owner.decl.first);
         // Only a bracket after the first macro of the declaration can be a macro's.
         let limit = calls.get(calls.partition_point(|&call| call < first)).copied().unwrap_or(self.at);
-        let opens = std::iter::successors(code.enclosing(self.at, limit), move |&open| code.enclosing(open, limit));
+        let opens = code.groups_around(self.at, limit);
         opens
             .filter(move |&open| code.kind(open) == Kind::LParen)
             .map(move |open| self.to(open - 1))

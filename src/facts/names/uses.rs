@@ -218,13 +218,7 @@ impl<'f> Analysis<'f> {
         open: Loc<'f>,
         arguments: &[Toks],
     ) -> Vec<Entity<'f>> {
-        let takes_count = |function: &Entity<'f>| {
-            let code = function.code();
-            let parameters: Vec<Decl> = code.parameters(function.decl.parameters).collect();
-            let is_pack = code.inside(function.decl.parameters).any(|at| code.kind(at) == Kind::Ellipsis);
-            let required = parameters.iter().filter(|parameter| parameter.initializer == 0).count();
-            is_pack || (required..=parameters.len()).contains(&arguments.len())
-        };
+        let takes_count = |function: &Entity<'f>| function.takes(arguments.len());
         let takes_classes = |function: &Entity<'f>| {
             let parameters = function.code().parameters(function.decl.parameters);
             parameters.zip(arguments).all(|(parameter, argument)| {

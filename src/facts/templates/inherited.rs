@@ -143,7 +143,7 @@ impl<'f> Analysis<'f> {
             return self.outer(name.source).is_none_or(|outer| self.is_in_expression(outer));
         };
         let decl = &entity.decl;
-        let mut groups = std::iter::successors(Some(name.at), |&at| code.enclosing(at, decl.first)).skip(1);
+        let mut groups = code.groups_around(name.at, decl.first);
         [decl.body, decl.initializer].iter().any(|&start| start != 0 && start < name.at)
             || entity.kind() == DeclKind::MacroCall
             || code.kind(decl.first) == Kind::StaticAssert
@@ -351,7 +351,7 @@ impl<'f> Analysis<'f> {
         let body = self.body_at(name);
         let Some((_, statement)) = body.around(name.at).next() else { return false };
         let start = statement.tokens.start;
-        let mut groups = std::iter::successors(code.enclosing(name.at, start), |&open| code.enclosing(open, start));
+        let mut groups = code.groups_around(name.at, start);
         matches!(code.kind(start), StaticAssert | Case | Constexpr | Const | Static | Enum | Using | Typedef)
             || code.kind(start + 1) == Constexpr
             || groups.any(|open| {

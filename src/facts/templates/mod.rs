@@ -55,7 +55,7 @@ impl<'f> Analysis<'f> {
         let (code, limit) = (loc.code(), loc.declaration().map_or(0, |owner| owner.decl.first));
         let has_assembler =
             || memchr::memmem::find(&code.bytes[code.span(limit).start..code.span(loc.at).start], b"__asm").is_some();
-        let mut groups = std::iter::successors(Some(loc.at), |&at| code.enclosing(at, limit)).skip(1);
+        let mut groups = code.groups_around(loc.at, limit);
         has_assembler() && groups.any(|open| code.kind(open) == Kind::LBrace && code.kind(open - 1) == Kind::Asm)
     }
 

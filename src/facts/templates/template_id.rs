@@ -116,13 +116,7 @@ impl<'f> Analysis<'f> {
             return Answer::No;
         }
         let given = name.code().items(name.code().inside(name.at + 1)).count();
-        let fits = |function: &Entity| {
-            let code = function.code();
-            let parameters: Vec<_> = code.parameters(function.decl.parameters).collect();
-            let is_pack = code.inside(function.decl.parameters).any(|at| code.kind(at) == Kind::Ellipsis);
-            let required = parameters.iter().filter(|parameter| parameter.initializer == 0).count();
-            function.kind() == DeclKind::Function && (is_pack || (required..=parameters.len()).contains(&given))
-        };
+        let fits = |function: &Entity| function.kind() == DeclKind::Function && function.takes(given);
         let mut overloads = self.evidence(name).resolved;
         if overloads.is_empty() {
             overloads.extend(self.members_named(name.text()));

@@ -198,7 +198,7 @@ impl<'f> Hiding<'_, 'f> {
     fn parameter_for(&self, loc: Loc<'f>) -> Option<(Entity<'f>, usize)> {
         let (context, code) = (self.context, loc.code());
         let limit = context.declaration(loc)?.decl.first;
-        let opens = std::iter::successors(code.enclosing(loc.at, limit), |&open| code.enclosing(open, limit));
+        let opens = code.groups_around(loc.at, limit);
         opens.take(3).map(|open| loc.to(open)).find_map(|open| {
             let position = code.items(code.inside(open.at)).position(|item| item.contains(&loc.at))?;
             let callee = context.overloads_for(context.callees(open), open).into_iter().find(|callee| {

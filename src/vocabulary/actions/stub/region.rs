@@ -258,7 +258,7 @@ fn is_used_after(code: &Code, body: &Body, tokens: &Toks) -> bool {
 /// Whether `&&`, `||` or `?` decides if the leak is evaluated.
 fn is_short_circuited(code: &Code, statement: &Statement, leak: Loc) -> bool {
     let start = statement.tokens.start;
-    let opens = std::iter::successors(code.enclosing(leak.at, start), |&open| code.enclosing(open, start));
+    let opens = code.groups_around(leak.at, start);
     opens.map(|open| open + 1).chain([start]).any(|first| {
         let before = code.top_level(first..leak.at).filter(|&at| code.skip(at) <= leak.at);
         let operand = before
