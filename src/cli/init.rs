@@ -40,7 +40,7 @@ impl Init {
             return Err(Error::in_file(&path, "it exists already, and stays as it is"));
         }
         let project = Project::load(&tree)?;
-        let facts = Facts::new(&project);
+        let facts = Facts::new(&project, None);
         let inferences = facts.inferences();
         let standard = match facts.standard() {
             Some(year) => {

@@ -43,7 +43,6 @@ pub struct Doubt {
 }
 
 pub(super) fn survey(engine: &Engine, project: &Project, history: &History) -> Result<Survey> {
-    let facts = Facts::new(project);
     let logged: FileSet = project.hints.errors.iter().map(|error| error.file).collect();
     let in_scope = |id: FileId| {
         (engine.scope.is_none_or(|scope| scope.contains(id)) || history.created(id))
@@ -54,6 +53,8 @@ pub(super) fn survey(engine: &Engine, project: &Project, history: &History) -> R
         .filter(|(id, file)| file.role.is_code() && !file.foreign && in_scope(*id))
         .map(|(id, _)| id)
         .collect();
+    let searched: FileSet = files.iter().copied().collect();
+    let facts = Facts::new(project, Some(&searched));
     let next = AtomicUsize::new(0);
     let work = || {
         let claimed = std::iter::from_fn(|| files.get(next.fetch_add(1, Ordering::Relaxed)));

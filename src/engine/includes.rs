@@ -20,7 +20,7 @@ pub fn postpone_inherited(project: &Project, findings: &[Finding], choices: &mut
     if receivers.is_empty() {
         return;
     }
-    let facts = Facts::new(project);
+    let facts = Facts::new(project, None);
 
     // Of files that include each other, none waits for the other.
     let inherits =

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use super::names::Digest;
 use crate::scan::{Code, Outline, Refusal};
 use crate::text::Lines;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(pub(super) u32);
 
 impl FileId {
@@ -81,6 +82,7 @@ pub struct File {
     pub outline: Outline,
     pub(super) refusal: OnceLock<Refusal>,
     pub(super) code: OnceLock<Arc<Code>>,
+    pub(super) digest: OnceLock<Digest>,
     lines: OnceLock<Lines>,
 }
 
@@ -96,6 +98,7 @@ impl File {
             outline: scanned.unwrap_or_default(),
             refusal,
             code: OnceLock::new(),
+            digest: OnceLock::new(),
             lines: OnceLock::new(),
         }
     }

@@ -50,8 +50,7 @@ impl<'a> HeaderIndex<'a> {
         let may_be_system = !quoted && tail.len() == name.len() && super::standard::is_standard_header(name);
         let nearness = |path: &[u8]| {
             let folder = path.strip_suffix(&tail[..]).filter(|folder| matches!(folder, [] | [.., b'/']))?;
-            let shared =
-                folder.iter().zip(&from).take_while(|(a, b)| a == b).filter(|(byte, _)| **byte == b'/').count();
+            let shared = super::nearness::shared_folders(folder, &from);
             let is_likely = !may_be_system || matches!(folder, b"" | b"include/") || folder.ends_with(b"/include/");
             (is_likely && path != from).then(|| (shared, std::cmp::Reverse(folder.find_iter("/").count())))
         };

@@ -12,6 +12,7 @@ mod includes;
 pub mod inclusion;
 mod macros;
 mod names;
+mod nearness;
 mod outside;
 mod project;
 mod source;
@@ -45,13 +46,17 @@ use crate::text::Span;
 /// The larger tables are built on rayon's pool when first asked for, so ask from other threads only.
 pub struct Facts<'p> {
     pub project: &'p Project,
+    /// The files whose tokens are sure to be needed; `None` for all.
+    searched: Option<&'p FileSet>,
     files: Vec<OnceLock<Source>>,
     derived: boxcar::Vec<Source>,
     fragments: Memo<Place, usize>,
     graph: OnceLock<IncludeGraph>,
     included: Vec<OnceLock<FileSet>>,
+    embeddings: Vec<OnceLock<Option<FileToken>>>,
+    twins: OnceLock<nearness::Twins>,
     definitions: OnceLock<macros::Definitions>,
-    macro_uses: OnceLock<macros::Uses>,
+    wrappers: OnceLock<macros::Wrappers>,
     macro_words: Memo<u64, Arc<FxHashSet<u64>>>,
     expansions: Memo<(LocKey, Option<Definition>), Option<usize>>,
     symbols: OnceLock<names::Symbols>,
@@ -89,16 +94,19 @@ impl<K: Eq + Hash, V> Default for Memo<K, V> {
 }
 
 impl<'p> Facts<'p> {
-    pub fn new(project: &'p Project) -> Self {
+    pub fn new(project: &'p Project, searched: Option<&'p FileSet>) -> Self {
         Self {
             project,
+            searched,
             files: project.files().map(|_| OnceLock::new()).collect(),
             derived: boxcar::Vec::new(),
             fragments: Memo::default(),
             graph: OnceLock::new(),
             included: project.files().map(|_| OnceLock::new()).collect(),
+            embeddings: project.files().map(|_| OnceLock::new()).collect(),
+            twins: OnceLock::new(),
             definitions: OnceLock::new(),
-            macro_uses: OnceLock::new(),
+            wrappers: OnceLock::new(),
             macro_words: Memo::default(),
             expansions: Memo::default(),
             symbols: OnceLock::new(),
@@ -131,22 +139,6 @@ impl<'p> Facts<'p> {
     /// A file and all that it includes, under any condition.
     pub fn included(&self, file: FileId) -> &FileSet {
         self.included[file.index()].get_or_init(|| self.graph().closure([file], |_| true))
-    }
-
-    /// Keeps those that a file includes. If it includes none, it may lean on its includers, so theirs come next.
-    fn keep_nearest<T>(
-        &self,
-        file: FileId,
-        items: &mut Vec<T>,
-        counts: impl Fn(&T) -> bool,
-        file_of: impl Fn(&T) -> FileId,
-    ) -> bool {
-        let includers = |file: FileId| self.graph().to(file).iter().take(4).map(|edge| edge.from);
-        let near = [file].into_iter().chain(includers(file)).chain(includers(file).flat_map(includers).take(4));
-        let has = |unit: &FileSet| items.iter().any(|item| unit.contains(file_of(item)) && counts(item));
-        let Some(unit) = near.map(|unit| self.included(unit)).find(|unit| has(unit)) else { return false };
-        items.retain(|item| unit.contains(file_of(item)));
-        true
     }
 
     pub fn source(&self, file: FileId) -> &Source {

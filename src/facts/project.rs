@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::file::{File, FileId, Role};
 use super::hints::Hints;
 use super::includes::HeaderIndex;
+use super::names::Digest;
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
 use crate::scan::{Code, DirectiveKind, Kind, MAX_FILE_BYTES, Shapes, words};
@@ -128,13 +129,24 @@ impl Project {
 
     /// The file's tokens and skeleton; empty if it is refused or holds no code.
     pub fn code(&self, id: FileId) -> &Arc<Code> {
+        self.file(id).code.get_or_init(|| Arc::new(self.scan(id)))
+    }
+
+    /// Unless `keeps_code`, the tokens that it takes are dropped: new memory for them costs half as much as the scan.
+    pub(super) fn digest(&self, id: FileId, keeps_code: bool) -> &Digest {
         let file = self.file(id);
-        file.code.get_or_init(|| {
-            let scanned = (file.role.is_code() && file.refusal().is_none())
-                .then(|| Code::of_file(&file.bytes, &file.outline, self.shapes(), id.index()))
-                .and_then(|scanned| scanned.map_err(|refusal| file.refusal.set(refusal)).ok());
-            Arc::new(scanned.unwrap_or_else(|| Code::empty(&file.bytes)))
+        file.digest.get_or_init(|| match keeps_code || file.code.get().is_some() {
+            true => Digest::new(self.code(id), &file.outline),
+            false => Digest::new(&self.scan(id), &file.outline),
         })
+    }
+
+    fn scan(&self, id: FileId) -> Code {
+        let file = self.file(id);
+        let scanned = (file.role.is_code() && file.refusal().is_none())
+            .then(|| Code::of_file(&file.bytes, &file.outline, self.shapes(), id.index()))
+            .and_then(|scanned| scanned.map_err(|refusal| file.refusal.set(refusal)).ok());
+        scanned.unwrap_or_else(|| Code::empty(&file.bytes))
     }
 
     pub fn revised(&self, revision: &Revision) -> Self {

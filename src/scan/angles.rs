@@ -1,39 +1,41 @@
 //! Pairs each `<` that could open a template argument list with its `>`. Whether it does is a question for the facts.
 
 use super::MAX_DEPTH;
+use super::code::Tok;
 use super::token::{Kind, Token};
 
-pub(super) fn pair(tokens: &mut [Token]) {
+/// `marks` are the brackets, angles and semicolons.
+pub(super) fn pair(tokens: &mut [Token], marks: &[Tok]) {
     // The angles of each open bracket, innermost last, and where each bracket's own begin.
     let mut angles: Vec<u32> = Vec::new();
     let mut levels: Vec<(usize, u32)> = Vec::new();
-    let mut base = 0;
-    for index in 1..tokens.len() {
+    let (mut base, mut open) = (0, Vec::new());
+    for index in marks.iter().map(|&at| at as usize) {
         let token = tokens[index];
         match token.kind {
             Kind::Less if may_open(tokens, index) => angles.push(index as u32),
             Kind::Greater if angles.len() > base && tokens[index - 1].kind != Kind::Operator => {
                 angles.push(index as u32)
             }
-            Kind::Semi => settle(tokens, &mut angles, base),
+            Kind::Semi => settle(tokens, &mut angles, base, &mut open),
             kind if kind.opens() && token.partner() != 0 => {
                 if kind == Kind::LBrace && token.partner() as usize > index + 8 && tokens[index - 1].kind != Kind::Ident
                 {
-                    settle(tokens, &mut angles, base);
+                    settle(tokens, &mut angles, base, &mut open);
                 }
                 levels.push((base, token.partner()));
                 base = angles.len();
             }
             kind if kind.closes() => {
                 while let Some((outer, _)) = levels.pop_if(|(_, close)| *close as usize <= index) {
-                    settle(tokens, &mut angles, base);
+                    settle(tokens, &mut angles, base, &mut open);
                     base = outer;
                 }
             }
             _ => {}
         }
     }
-    settle(tokens, &mut angles, 0);
+    settle(tokens, &mut angles, 0, &mut open);
 }
 
 fn may_open(tokens: &[Token], less: usize) -> bool {
@@ -55,32 +57,38 @@ fn may_open(tokens: &[Token], less: usize) -> bool {
 }
 
 /// Pairs the angles of one statement or bracket, and forgets them.
-fn settle(tokens: &mut [Token], angles: &mut Vec<u32>, base: usize) {
+#[inline]
+fn settle(tokens: &mut [Token], angles: &mut Vec<u32>, base: usize, open: &mut Vec<u32>) {
     if angles.len() > base + 1 {
-        let mut run = angles.split_off(base);
-        // In `Fits<N < 4>` one `<` is left over, and it must be the comparison.
-        for _ in 0..8 {
-            let unpaired = link(tokens, &run, false);
-            let Some(comparison) = stolen_by(tokens, &run, &unpaired) else { break };
-            run.retain(|&angle| angle != comparison);
+        link(tokens, &angles[base..], open);
+        if !open.is_empty() {
+            relink(tokens, angles.split_off(base), open);
         }
-        link(tokens, &run, true);
     }
     angles.truncate(base);
 }
 
-/// Returns the openers that stay unpaired.
-fn link(tokens: &mut [Token], run: &[u32], record: bool) -> Vec<u32> {
-    let mut open = Vec::new();
+/// In `Fits<N < 4>` one `<` is left over, and it must be the comparison.
+fn relink(tokens: &mut [Token], mut run: Vec<u32>, unpaired: &mut Vec<u32>) {
+    for _ in 0..8 {
+        let Some(comparison) = stolen_by(tokens, &run, unpaired) else { break };
+        run.iter().for_each(|&angle| tokens[angle as usize].set_partner(0));
+        run.retain(|&angle| angle != comparison);
+        link(tokens, &run, unpaired);
+    }
+}
+
+/// Leaves the openers that stay unpaired in `open`.
+fn link(tokens: &mut [Token], run: &[u32], open: &mut Vec<u32>) {
+    open.clear();
     for &angle in run {
         if tokens[angle as usize].kind == Kind::Less {
             open.push(angle);
-        } else if let Some(less) = open.pop().filter(|_| record && open.len() < MAX_DEPTH) {
+        } else if let Some(less) = open.pop().filter(|_| open.len() < MAX_DEPTH) {
             tokens[less as usize].set_partner(angle);
             tokens[angle as usize].set_partner(less);
         }
     }
-    open
 }
 
 /// A paired `<` that looks more like a comparison than an unpaired one before it.

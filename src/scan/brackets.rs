@@ -1,28 +1,20 @@
 //! Pairs round, square and curly brackets and launch chevrons, also where the arms of an `#if` each open or close one.
 
+use super::code::Tok;
 use super::directives::{Directive, DirectiveKind};
 use super::token::{Kind, Token};
 use super::{MAX_DEPTH, Refusal};
+use crate::text::Span;
 
-/// Turns the `>>>` that ends a launch into one token.
-pub(super) fn join_launches(tokens: &mut Vec<Token>) {
-    let Some(first) = tokens.iter().position(|token| token.kind == Kind::LaunchOpen) else { return };
-    let (mut read, mut kept, mut open) = (first, first, 0_usize);
-    while let Some(mut token) = tokens.get(read).copied() {
-        if open > 0
-            && let [a, b, c, call, ..] = &tokens[read..]
-            && [a.kind, b.kind, c.kind, call.kind] == [Kind::Greater, Kind::Greater, Kind::Greater, Kind::LParen]
-        {
-            token = Token::new(Kind::LaunchClose, a.span().start, c.span().end);
-            open -= 1;
-            read += 2;
-        }
-        open += usize::from(token.kind == Kind::LaunchOpen);
-        tokens[kept] = token;
-        kept += 1;
-        read += 1;
-    }
-    tokens.truncate(kept);
+/// Turns a `>>>` at the end of the tokens into one, and says whether there was any.
+pub(super) fn close_launch(tokens: &mut Vec<Token>) -> bool {
+    let Some(last) = tokens.last_chunk::<3>().filter(|last| last.iter().all(|token| token.kind == Kind::Greater))
+    else {
+        return false;
+    };
+    let joined = Token::new(Kind::LaunchClose, Span::new(last[0].span().start, last[2].span().end));
+    tokens.splice(tokens.len() - 3.., [joined]);
+    true
 }
 
 struct Group {
@@ -38,14 +30,11 @@ struct Matcher {
     twins: Vec<(u32, u32)>,
 }
 
-pub(super) fn pair(tokens: &mut [Token], conditionals: &[(&Directive, bool)]) -> Result<(), Refusal> {
+pub(super) fn pair(tokens: &mut [Token], brackets: &[Tok], conditionals: &[(&Directive, bool)]) -> Result<(), Refusal> {
     let mut matcher = Matcher::default();
     let mut pending = conditionals.iter().peekable();
-    for index in 0..tokens.len() {
+    for index in brackets.iter().map(|&at| at as usize) {
         let kind = tokens[index].kind;
-        if !kind.opens() && !kind.closes() {
-            continue;
-        }
         let offset = tokens[index].span().start;
         while let Some((directive, ends_dead_arm)) = pending.next_if(|(directive, _)| directive.span.start < offset) {
             matcher.follow(directive.kind, *ends_dead_arm);

@@ -1,15 +1,16 @@
 //! The tokens of one text, and the ways to walk them.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxBuildHasher;
 
 use super::decl::Decl;
-use super::directives::Outline;
-use super::mask::{self, Masked};
-use super::shapes::Shapes;
-use super::token::{Kind, MAX_TOKENS, Token};
-use super::{Refusal, angles, brackets, lexer, skeleton};
-use crate::text::{self, Span};
+use super::lexer::Joined;
+use super::mask::Masked;
+use super::token::{Kind, Token};
+use crate::text::Span;
 
 /// The number of a token. Token 0 and every number past the last are of kind `End`.
 pub type Tok = u32;
@@ -19,11 +20,8 @@ pub type Toks = Range<Tok>;
 #[derive(Debug)]
 pub struct Code {
     pub bytes: Arc<Vec<u8>>,
-    tokens: Vec<Token>,
-    /// The spellings of tokens that a backslash-newline splits.
-    joined: Vec<(Tok, Box<[u8]>)>,
-    /// The same for masked words, by their offset.
-    joined_masks: Vec<(usize, Box<[u8]>)>,
+    pub(super) tokens: Vec<Token>,
+    pub(super) joined: Joined,
     pub masked: Vec<Masked>,
     /// The tokens that name a macro of the project.
     pub macro_calls: Vec<Tok>,
@@ -31,82 +29,26 @@ pub struct Code {
     pub decls: Vec<Decl>,
     /// The namespace paths that `Decl::namespace` numbers, such as `a::b`.
     pub namespaces: Vec<Box<[u8]>>,
+    /// The hash of each declaration's name with its position, sorted.
+    by_name: OnceLock<Vec<(u32, u32)>>,
 }
 
 impl Code {
-    pub fn of_file(bytes: &Arc<Vec<u8>>, outline: &Outline, shapes: &Shapes, file: usize) -> Result<Self, Refusal> {
-        let mut spans = Vec::new();
-        let mut from = Some(text::content_start(bytes));
-        for directive in &outline.directives {
-            spans.extend(from.map(|from| Span::new(from, directive.span.start)));
-            from = (!outline.is_dead(directive.branch)).then_some(directive.span.end);
-        }
-        spans.extend(from.map(|from| Span::new(from, bytes.len())));
-        Self::scan(bytes, &spans, outline, shapes, file)
-    }
-
-    /// A piece of text without directives, such as the body of a macro.
-    pub fn of_fragment(bytes: &Arc<Vec<u8>>, span: Span, shapes: &Shapes, file: usize) -> Self {
-        Self::scan(bytes, &[span], &Outline::default(), shapes, file).unwrap_or_else(|_| Self::empty(bytes))
-    }
-
     pub fn empty(bytes: &Arc<Vec<u8>>) -> Self {
         Self {
             bytes: bytes.clone(),
-            tokens: vec![Token::new(Kind::End, 0, 0)],
-            joined: Vec::new(),
-            joined_masks: Vec::new(),
+            tokens: vec![Token::new(Kind::End, Span::default())],
+            joined: Joined::default(),
             masked: Vec::new(),
             macro_calls: Vec::new(),
             decls: Vec::new(),
             namespaces: vec![Box::default()],
+            by_name: OnceLock::new(),
         }
-    }
-
-    fn scan(
-        bytes: &Arc<Vec<u8>>,
-        spans: &[Span],
-        outline: &Outline,
-        shapes: &Shapes,
-        file: usize,
-    ) -> Result<Self, Refusal> {
-        let mut code = Self::empty(bytes);
-        let tokens = &mut code.tokens;
-        tokens.reserve(spans.iter().map(|span| span.range().len()).sum::<usize>() / 6);
-        for &span in spans {
-            lexer::lex(bytes, span, tokens);
-        }
-        if tokens.len() >= MAX_TOKENS {
-            return Err(Refusal::TooManyTokens);
-        }
-        brackets::join_launches(tokens);
-        (code.masked, code.macro_calls) = mask::mask(bytes, tokens, shapes, file);
-        tokens.shrink_to_fit();
-        let before = std::iter::once(None).chain(outline.directives.iter().map(|directive| directive.branch));
-        let conditionals: Vec<_> = (outline.directives.iter().zip(before))
-            .filter(|(directive, _)| directive.kind.is_conditional())
-            .map(|(directive, before)| (directive, outline.is_dead(before)))
-            .collect();
-        brackets::pair(tokens, &conditionals)?;
-        angles::pair(tokens);
-        let split = (0..).zip(tokens.iter()).filter(|(_, token)| token.is_split());
-        code.joined = split.map(|(at, &token)| (at, lexer::spelling(bytes, token).into())).collect();
-        let split = code.masked.iter().map(Masked::name).filter(|name| name.of(bytes).contains(&b'\\'));
-        code.joined_masks = split.map(|name| (name.start, lexer::without_splices(bytes, name).into())).collect();
-        (code.decls, code.namespaces) = skeleton::read(&code, shapes, file)?;
-        Ok(code)
     }
 
     pub fn all(&self) -> Toks {
         1..self.tokens.len() as Tok
-    }
-
-    #[inline]
-    fn token(&self, at: Tok) -> Token {
-        self.tokens
-            .get(at as usize)
-            .copied()
-            .unwrap_or_else(|| Token::new(Kind::End, self.bytes.len(), self.bytes.len()))
     }
 
     #[inline]
@@ -122,18 +64,12 @@ impl Code {
 
     #[inline]
     pub fn span(&self, at: Tok) -> Span {
-        self.token(at).span()
+        self.tokens.get(at as usize).map_or_else(|| Span::at(self.bytes.len()), |token| token.span())
     }
 
     #[inline]
     pub fn text(&self, at: Tok) -> &[u8] {
-        let token = self.token(at);
-        if token.is_split()
-            && let Ok(index) = self.joined.binary_search_by_key(&at, |(split, _)| *split)
-        {
-            return &self.joined[index].1;
-        }
-        token.span().of(&self.bytes)
+        self.joined.spelling(&self.bytes, self.span(at))
     }
 
     pub fn span_of(&self, tokens: Toks) -> Span {
@@ -165,8 +101,7 @@ impl Code {
     }
 
     pub fn masked_text(&self, masked: &Masked) -> &[u8] {
-        let joined = self.joined_masks.binary_search_by_key(&masked.name().start, |(offset, _)| *offset);
-        joined.map_or_else(|_| masked.name().of(&self.bytes), |index| &self.joined_masks[index].1)
+        self.joined.spelling(&self.bytes, masked.name())
     }
 
     /// The masked words directly before each of these tokens.
@@ -320,14 +255,32 @@ impl Code {
         Some(decl)
     }
 
+    /// The declarations of a name inside `outer` at any depth, or in the whole text.
+    pub fn decls_named(&self, name: &[u8], outer: Option<&Decl>) -> impl Iterator<Item = &Decl> {
+        let hash = |name: &[u8]| FxBuildHasher.hash_one(name) as u32;
+        let by_name = self.by_name.get_or_init(|| {
+            let mut all: Vec<_> = self.decls.iter().map(|decl| (hash(self.text(decl.name)), decl.index)).collect();
+            all.sort_unstable();
+            all
+        });
+        let (key, inside) = (hash(name), self.positions_in(outer));
+        (by_name[by_name.partition_point(|&entry| entry < (key, inside.start))..].iter())
+            .take_while(move |&&entry| entry < (key, inside.end))
+            .map(|&(_, index)| &self.decls[index as usize])
+            .filter(move |decl| self.text(decl.name) == name)
+    }
+
+    fn positions_in(&self, outer: Option<&Decl>) -> Range<u32> {
+        outer.map_or(0..self.decls.len() as u32, |outer| outer.index.saturating_add(1)..outer.after_members)
+    }
+
     pub fn parent(&self, decl: &Decl) -> Option<&Decl> {
         self.decls.get(decl.parent as usize)
     }
 
     /// The declarations directly inside `parent`, or at the top of the text.
     pub fn members(&self, parent: Option<&Decl>) -> impl Iterator<Item = &Decl> {
-        let all =
-            parent.map_or(0..self.decls.len() as u32, |parent| parent.index.saturating_add(1)..parent.after_members);
+        let all = self.positions_in(parent);
         let mut next = all.start;
         std::iter::from_fn(move || {
             let decl = self.decls.get(next as usize).filter(|_| next < all.end)?;

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::token::{Kind, Token};
+use super::keywords;
+use super::token::Kind;
 use super::trivia::{comment_end, is_raw_prefix, quoted_end, raw_string_end, splice_end};
+use super::window::{self, Window};
 use crate::text::{self, Span};
 
 const NAME_BYTES: [bool; 256] = {
@@ -36,18 +38,37 @@ pub struct Word<'a> {
 }
 
 pub fn words(text: &[u8], span: Span) -> Vec<Word<'_>> {
-    let mut tokens = Vec::new();
-    lex(text, span, &mut tokens);
-    tokens.iter().map(|&token| Word { kind: token.kind, text: spelling(text, token), span: token.span() }).collect()
-}
-
-pub(super) fn spelling(text: &[u8], token: Token) -> Cow<'_, [u8]> {
-    let span = token.span();
-    if token.is_split() { Cow::Owned(without_splices(text, span)) } else { Cow::Borrowed(span.of(text)) }
+    let mut words = Vec::new();
+    lex(text, span, |Lexeme { kind, span, is_split }| {
+        let text = if is_split { Cow::Owned(without_splices(text, span)) } else { Cow::Borrowed(span.of(text)) };
+        words.push(Word { kind, text, span });
+    });
+    words
 }
 
 pub fn without_splices(text: &[u8], span: Span) -> Vec<u8> {
     unspliced(&text[..span.end], span.start).map(|at| text[at]).collect()
+}
+
+/// The spellings of the tokens that a backslash-newline splits, by their offsets.
+#[derive(Debug, Default)]
+pub(super) struct Joined(Vec<(usize, Box<[u8]>)>);
+
+impl Joined {
+    /// In the order of the text.
+    pub fn add(&mut self, text: &[u8], token: Span) {
+        self.0.push((token.start, without_splices(text, token).into()));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    #[inline]
+    pub fn spelling<'a>(&'a self, text: &'a [u8], token: Span) -> &'a [u8] {
+        let found = self.0.binary_search_by_key(&token.start, |(offset, _)| *offset);
+        found.map_or_else(|_| token.of(text), |index| &self.0[index].1)
+    }
 }
 
 /// The offsets from `at` on that belong to no backslash-newline.
@@ -61,50 +82,70 @@ fn unspliced(text: &[u8], mut at: usize) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Appends the tokens of `span`. A `#` is a token like any other: the caller leaves directives out.
-pub(super) fn lex(text: &[u8], span: Span, tokens: &mut Vec<Token>) {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Lexeme {
+    pub kind: Kind,
+    pub span: Span,
+    /// A backslash-newline lies inside it.
+    pub is_split: bool,
+}
+
+/// Gives the tokens of `span` to `take`. A `#` is a token like any other: the caller leaves directives out.
+pub(super) fn lex(text: &[u8], span: Span, mut take: impl FnMut(Lexeme)) {
     let text = &text[..span.end];
-    let mut at = span.start;
+    let (mut at, mut last) = (span.start, Kind::End);
     while at < text.len() {
-        let byte = text[at];
-        if byte <= b' ' {
-            at += 1;
-            continue;
-        }
-        if matches!(byte, b'/' | b'\\')
-            && let Some(end) = comment_end(text, at).or_else(|| splice_end(text, at))
-        {
-            at = end;
-            continue;
-        }
-        let (kind, end) = token_at(text, at);
-        let mut token = Token::new(kind, at, end);
-        if splice_end(text, end).is_some() {
-            token = across_splices(text, token);
-        }
-        if token.kind == Kind::LaunchOpen && tokens.last().is_some_and(|last| last.kind == Kind::Operator) {
-            token = Token::new(Kind::Punct, at, at + 2);
-        }
-        at = token.span().end;
-        tokens.push(token);
+        let mut padded = [b' '; window::READ];
+        let bytes = text[at..].first_chunk().unwrap_or_else(|| {
+            padded[..text.len() - at].copy_from_slice(&text[at..]);
+            &padded
+        });
+        let (base, mut window) = (at, Window::new(bytes));
+        let mut end = base;
+        at = loop {
+            let Some(offset) = window.next_start() else { break end.max(base + window::WIDTH) };
+            let start = base + offset;
+            let Some((kind, length)) = window.take_plain(offset) else {
+                let (found, end) = carefully(text, start, last);
+                if let Some(lexeme) = found {
+                    last = lexeme.kind;
+                    take(lexeme);
+                }
+                break end;
+            };
+            (last, end) = (kind, start + length);
+            take(Lexeme { kind, span: Span { start, end }, is_split: false });
+        };
     }
+}
+
+/// The token at `at`, or none for a comment or a splice, and its end.
+#[inline(never)]
+fn carefully(text: &[u8], at: usize, last: Kind) -> (Option<Lexeme>, usize) {
+    if let Some(end) = comment_end(text, at).or_else(|| splice_end(text, at)) {
+        return (None, end);
+    }
+    let (kind, end) = token_at(text, at);
+    let mut lexeme = Lexeme { kind, span: Span::new(at, end), is_split: false };
+    if splice_end(text, end).is_some() {
+        lexeme = across_splices(text, lexeme.span).unwrap_or(lexeme);
+    }
+    if lexeme.kind == Kind::LaunchOpen && last == Kind::Operator {
+        lexeme = Lexeme { kind: Kind::Punct, span: Span::new(at, at + 2), is_split: false };
+    }
+    (Some(lexeme), lexeme.span.end)
 }
 
 /// Reads a token again with the splices after it removed, in case it goes on in the next line.
 #[cold]
-fn across_splices(text: &[u8], token: Token) -> Token {
-    let span = token.span();
+fn across_splices(text: &[u8], span: Span) -> Option<Lexeme> {
     let offsets: Vec<usize> = unspliced(text, span.start).take(span.end - span.start + 256).collect();
     let joined: Vec<u8> = offsets.iter().map(|&at| text[at]).collect();
-    match token_at(&joined, 0) {
-        (kind, length) if offsets[length - 1] >= span.end => {
-            Token::new(kind, span.start, offsets[length - 1] + 1).split()
-        }
-        _ => token,
-    }
+    let (kind, length) = token_at(&joined, 0);
+    let end = offsets[length - 1] + 1;
+    (end > span.end).then(|| Lexeme { kind, span: Span::new(span.start, end), is_split: true })
 }
 
-#[inline(always)]
 fn token_at(text: &[u8], at: usize) -> (Kind, usize) {
     match text[at] {
         b'0'..=b'9' => (Kind::Number, number_end(text, at)),
@@ -118,7 +159,7 @@ fn token_at(text: &[u8], at: usize) -> (Kind, usize) {
                 Some(b'"' | b'\'') if matches!(word, b"L" | b"u" | b"U" | b"u8") => literal(text, end),
                 _ => None,
             };
-            prefixed.unwrap_or_else(|| (Kind::of_word(word), end))
+            prefixed.unwrap_or_else(|| (keywords::kind_of(word), end))
         }
         _ => {
             let (kind, length) = punctuator(&text[at..]);
@@ -147,7 +188,7 @@ fn number_end(text: &[u8], mut at: usize) -> usize {
     }
 }
 
-fn punctuator(rest: &[u8]) -> (Kind, usize) {
+pub(super) const fn punctuator(rest: &[u8]) -> (Kind, usize) {
     match rest {
         [b'(', ..] => (Kind::LParen, 1),
         [b')', ..] => (Kind::RParen, 1),
@@ -191,6 +232,27 @@ mod tests {
     fn spell(text: &[u8]) -> String {
         let spelled: Vec<String> = words(text, Span::new(0, text.len())).iter().map(|w| text::lossy(&w.text)).collect();
         spelled.join(" ")
+    }
+
+    #[test]
+    fn the_window_gives_the_tokens_that_reading_each_with_care_gives() {
+        let long = "x".repeat(70);
+        let pieces =
+            "a R u8 int operator reinterpret_cast reinterpret_casts 1 1e 0x é < > = - + . : & | * / # ( ' \" \\ ! %";
+        let pieces: Vec<&str> = pieces.split(' ').chain([" ", "    ", "\n", "\r\n", "\\\n", "\x7f", &long]).collect();
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..4000 {
+            let text: String = (0..random.usize(..150)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let (text, mut found, mut expected) = (text.as_bytes(), Vec::new(), Vec::<Lexeme>::new());
+            lex(text, Span::new(0, text.len()), |lexeme| found.push(lexeme));
+            let mut at = 0;
+            while let Some(blanks) = text[at..].iter().position(|&byte| byte > b' ') {
+                let (lexeme, end) = carefully(text, at + blanks, expected.last().map_or(Kind::End, |last| last.kind));
+                expected.extend(lexeme);
+                at = end;
+            }
+            assert_eq!(found, expected, "{:?}", text::lossy(text));
+        }
     }
 
     #[test]

@@ -9,12 +9,15 @@ mod code;
 mod decl;
 mod declarator;
 mod directives;
+mod keywords;
 mod lexer;
 mod mask;
+mod read;
 mod shapes;
 mod skeleton;
 mod token;
 mod trivia;
+mod window;
 
 pub use body::{Body, Local, Statement, StatementKind};
 pub use code::{Code, Tok, Toks};

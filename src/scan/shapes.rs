@@ -36,8 +36,15 @@ pub(super) struct Learned {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Shapes {
     macros: FxHashMap<Box<[u8]>, Learned>,
-    /// For each first byte, a bit for each length that a macro has. Nearly every other name fails this cheaper test.
-    lengths: Vec<u64>,
+    /// For each first and last byte, a bit for each length that a macro has. Nearly every other token fails this test.
+    lengths: Vec<u32>,
+}
+
+/// The entry of `Shapes::lengths` for a word, and its bit there.
+#[inline]
+fn outline_of(word: &[u8]) -> (usize, u32) {
+    let [first, last] = [word.first(), word.last()].map(|byte| byte.map_or(0, |byte| usize::from(byte % 128)));
+    (first * 128 + last, 1 << (word.len() % 32))
 }
 
 #[derive(serde::Deserialize)]
@@ -89,13 +96,19 @@ impl Shapes {
             learner.learn(name, 0);
         }
         let mut shapes = learner.shapes;
-        shapes.lengths = vec![0; 256];
-        shapes.macros.keys().for_each(|name| shapes.lengths[usize::from(name[0])] |= 1 << (name.len() % 64));
+        shapes.lengths = vec![0; 128 * 128];
+        shapes.macros.keys().map(|name| outline_of(name)).for_each(|(entry, bit)| shapes.lengths[entry] |= bit);
         shapes
     }
 
+    /// False for most words that are no macro.
+    #[inline]
+    pub(super) fn may_have(&self, word: &[u8]) -> bool {
+        let (entry, bit) = outline_of(word);
+        self.lengths.get(entry).is_some_and(|lengths| lengths & bit != 0)
+    }
+
     pub(super) fn get(&self, name: &[u8], file: usize) -> Option<&Learned> {
-        self.lengths.get(usize::from(*name.first()?)).filter(|&lengths| lengths >> (name.len() % 64) & 1 == 1)?;
         self.macros.get(name).filter(|learned| learned.private_to.is_empty() || learned.private_to.contains(&file))
     }
 

@@ -1,5 +1,6 @@
 //! Tokens and their kinds.
 
+use super::MAX_FILE_BYTES;
 use crate::text::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,8 +25,8 @@ pub enum Kind {
     Less,
     /// `>>` is two of these.
     Greater,
-    Comma,
     Semi,
+    Comma,
     Colon,
     Scope,
     Dot,
@@ -100,65 +101,6 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub(super) fn of_word(word: &[u8]) -> Kind {
-        if !(2..=16).contains(&word.len()) || word[0].is_ascii_uppercase() {
-            return Kind::Ident;
-        }
-        match word {
-            b"public" | b"protected" | b"private" => Kind::Access,
-            b"asm" | b"__asm" | b"__asm__" => Kind::Asm,
-            b"auto" => Kind::Auto,
-            b"void" | b"bool" | b"char" | b"short" | b"int" | b"long" | b"float" | b"double" | b"signed"
-            | b"unsigned" | b"wchar_t" | b"char8_t" | b"char16_t" | b"char32_t" | b"__int128" | b"_Bool" => {
-                Kind::Builtin
-            }
-            b"case" => Kind::Case,
-            b"static_cast" | b"dynamic_cast" | b"const_cast" | b"reinterpret_cast" => Kind::Cast,
-            b"catch" => Kind::Catch,
-            b"class" | b"struct" | b"union" => Kind::Class,
-            b"concept" => Kind::Concept,
-            b"const" | b"volatile" | b"__volatile__" => Kind::Const,
-            b"constexpr" | b"consteval" | b"constinit" => Kind::Constexpr,
-            b"decltype" | b"__typeof__" | b"__typeof" | b"typeof" | b"__decltype" => Kind::Decltype,
-            b"default" => Kind::Default,
-            b"delete" => Kind::Delete,
-            b"do" => Kind::Do,
-            b"else" => Kind::Else,
-            b"enum" => Kind::Enum,
-            b"explicit" => Kind::Explicit,
-            b"extern" => Kind::Extern,
-            b"for" => Kind::For,
-            b"friend" => Kind::Friend,
-            b"if" => Kind::If,
-            b"inline" => Kind::Inline,
-            b"break" | b"continue" | b"goto" => Kind::Jump,
-            b"true" | b"false" | b"nullptr" => Kind::Literal,
-            b"namespace" => Kind::Namespace,
-            b"new" => Kind::New,
-            b"noexcept" => Kind::Noexcept,
-            b"operator" => Kind::Operator,
-            b"requires" => Kind::Requires,
-            b"return" | b"co_return" | b"co_yield" => Kind::Return,
-            b"sizeof" | b"alignof" | b"typeid" | b"__alignof__" | b"__alignof" => Kind::Sizeof,
-            b"static" => Kind::Static,
-            b"static_assert" | b"_Static_assert" => Kind::StaticAssert,
-            b"mutable" | b"register" | b"thread_local" => Kind::Storage,
-            b"switch" => Kind::Switch,
-            b"template" => Kind::Template,
-            b"this" => Kind::This,
-            b"throw" => Kind::Throw,
-            b"try" => Kind::Try,
-            b"typedef" => Kind::Typedef,
-            b"typename" => Kind::Typename,
-            b"using" => Kind::Using,
-            b"virtual" => Kind::Virtual,
-            b"while" => Kind::While,
-            b"and" => Kind::AmpAmp,
-            b"or" | b"not" | b"xor" | b"not_eq" | b"bitand" | b"bitor" | b"co_await" => Kind::Punct,
-            _ => Kind::Ident,
-        }
-    }
-
     pub fn is_name(self) -> bool {
         matches!(self, Kind::Ident | Kind::Macro)
     }
@@ -179,6 +121,11 @@ impl Kind {
         matches!(self, Kind::RParen | Kind::RBracket | Kind::RBrace | Kind::LaunchClose)
     }
 
+    /// A bracket, an angle or a semicolon.
+    pub(super) fn is_mark(self) -> bool {
+        (Kind::LParen as u8..=Kind::Semi as u8).contains(&(self as u8))
+    }
+
     /// `.`, `->` or `::`.
     pub fn selects(self) -> bool {
         matches!(self, Kind::Dot | Kind::Arrow | Kind::Scope)
@@ -196,44 +143,76 @@ impl Kind {
     }
 }
 
-/// Twelve bytes, because a large project holds tens of millions.
+/// Eight bytes, because a large project holds tens of millions.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Token {
-    start: u32,
-    /// The top bit is set if a backslash-newline splits the token.
-    end: u32,
-    partner: [u8; 3],
+    /// The offset, and in the low bits the length.
+    place: u32,
+    /// The partner. A long token has none, and keeps the rest of its length here.
+    extra: [u8; 3],
     pub kind: Kind,
 }
 
-const SPLIT: u32 = 1 << 31;
+const LENGTH_BITS: u32 = 6;
+/// From this value on, the low bits are the high part of the length.
+const LONG: usize = (1 << LENGTH_BITS) - 1 - (MAX_FILE_BYTES >> 24);
 pub(super) const MAX_TOKENS: usize = 1 << 24;
 
 impl Token {
-    pub fn new(kind: Kind, start: usize, end: usize) -> Self {
-        Self { start: start as u32, end: end as u32, partner: [0; 3], kind }
+    /// The span lies within `MAX_FILE_BYTES`.
+    #[inline]
+    pub fn new(kind: Kind, span: Span) -> Self {
+        let length = span.end - span.start;
+        let place = |low: usize| (span.start << LENGTH_BITS | low) as u32;
+        if length < LONG {
+            return Self { place: place(length), extra: [0; 3], kind };
+        }
+        let [a, b, c, high] = (length as u32).to_le_bytes();
+        let kind = if kind.opens() || kind.closes() { Kind::Punct } else { kind };
+        Self { place: place(LONG + usize::from(high)), extra: [a, b, c], kind }
     }
 
-    pub fn split(mut self) -> Self {
-        self.end |= SPLIT;
-        self
+    #[inline]
+    fn low_bits(self) -> usize {
+        (self.place % (1 << LENGTH_BITS)) as usize
     }
 
-    pub fn is_split(self) -> bool {
-        self.end & SPLIT != 0
-    }
-
-    pub fn span(self) -> Span {
-        Span { start: self.start as usize, end: (self.end & !SPLIT) as usize }
-    }
-
-    pub fn partner(self) -> u32 {
-        let [a, b, c] = self.partner;
+    #[inline]
+    fn extra(self) -> u32 {
+        let [a, b, c] = self.extra;
         u32::from_le_bytes([a, b, c, 0])
     }
 
+    #[inline]
+    pub fn span(self) -> Span {
+        let (start, low) = ((self.place >> LENGTH_BITS) as usize, self.low_bits());
+        let length = if low < LONG { low } else { (low - LONG) << 24 | self.extra() as usize };
+        Span { start, end: start + length }
+    }
+
+    #[inline]
+    pub fn partner(self) -> u32 {
+        if self.low_bits() < LONG { self.extra() } else { 0 }
+    }
+
+    /// For a bracket or an angle, which is never long.
+    #[inline]
     pub fn set_partner(&mut self, partner: u32) {
         let [a, b, c, _] = partner.to_le_bytes();
-        self.partner = [a, b, c];
+        self.extra = [a, b, c];
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_of_any_length_keeps_its_span() {
+        for length in [0, 1, LONG - 1, LONG, 1 << 24, MAX_FILE_BYTES] {
+            let span = Span::new(MAX_FILE_BYTES - length, MAX_FILE_BYTES);
+            let token = Token::new(Kind::String, span);
+            assert_eq!((token.span(), token.partner()), (span, 0));
+        }
     }
 }

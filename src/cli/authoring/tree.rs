@@ -31,7 +31,7 @@ pub fn show(place: &Path) -> Result<()> {
         Some(line) => (file.lines().span(&file.bytes, line).filter(|span| !span.is_empty()))
             .ok_or_else(|| Error::in_file(&given, format!("it has no line {line}")))?,
     };
-    let facts = Facts::new(&project);
+    let facts = Facts::new(&project, None);
     let trees = engine::trees(&facts, id, focus);
     if let Some(refusal) = file.refusal() {
         return Err(Error::in_file(&given, refusal));

@@ -56,7 +56,12 @@ impl<'f> Facts<'f> {
     fn is_hidden_from_host(&'f self, name: &[u8]) -> bool {
         let names = self.hidden_from_host.get_or_init(|| {
             let mut names = FxHashSet::default();
-            for file in self.host().files() {
+            let hides = |&file: &FileId| {
+                let mut starts =
+                    self.file(file).outline.live().map(|(_, line)| Place { file, offset: line.span.start });
+                starts.any(|place| !self.host().reads(self, place))
+            };
+            for file in self.host().files().filter(hides) {
                 let code = self.project.code(file);
                 let declared = code.decls.iter().filter(|decl| decl.name != 0).map(|decl| code.span(decl.name));
                 let hidden = declared.filter(|name| !self.host().reads(self, Place { file, offset: name.start }));

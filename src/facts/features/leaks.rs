@@ -272,7 +272,7 @@ impl<'f> Analysis<'f> {
             && !self.is_initialised_member(loc)
             && !self.any_class_around(loc, is_member)
             && self
-                .visible(self.globals_named(loc.text()).collect(), loc.source.file)
+                .visible(loc.text(), loc.source.file, |_| true)
                 .iter()
                 .all(|global| !self.included(loc.source.file).contains(global.source.file))
     }

@@ -52,32 +52,21 @@ impl Definitions {
     }
 }
 
-pub(super) struct Uses {
-    calls: ByName<(FileId, Tok)>,
-    /// The definitions whose body names the macro.
-    bodies: ByName<Definition>,
-}
+/// For each macro, the definitions whose body names it.
+pub(super) struct Wrappers(ByName<Definition>);
 
-impl Uses {
-    fn new(facts: &Facts) -> Self {
-        let (project, shapes) = (facts.project, facts.project.shapes());
-        let calls: Vec<_> = (project.par_files())
-            .flat_map_iter(|(id, _)| {
-                let code = project.code(id);
-                code.macro_calls.iter().map(move |&at| (code.text(at), (id, at)))
+impl Wrappers {
+    fn new(project: &Project) -> Self {
+        let shapes = project.shapes();
+        let found = project.par_files().flat_map_iter(|(id, file)| {
+            let defines = file.outline.live().filter_map(|(index, line)| Some((index, line.define(&file.bytes)?)));
+            defines.flat_map(move |(directive, define)| {
+                (words(&file.bytes, define.body).into_iter())
+                    .filter(move |word| word.kind == Kind::Ident && shapes.expands(&word.text, id.index()))
+                    .map(move |word| (word.span.of(&file.bytes), Definition { file: id, directive }))
             })
-            .collect();
-        let bodies: Vec<_> = (project.par_files())
-            .flat_map_iter(|(id, file)| {
-                let defines = file.outline.live().filter_map(|(index, line)| Some((index, line.define(&file.bytes)?)));
-                defines.flat_map(move |(directive, define)| {
-                    (words(&file.bytes, define.body).into_iter())
-                        .filter(move |word| word.kind == Kind::Ident && shapes.expands(&word.text, id.index()))
-                        .map(move |word| (word.span.of(&file.bytes), Definition { file: id, directive }))
-                })
-            })
-            .collect();
-        Self { calls: by_name(calls), bodies: by_name(bodies) }
+        });
+        Self(by_name(found.collect::<Vec<_>>()))
     }
 }
 
@@ -145,16 +134,15 @@ impl<'p> Facts<'p> {
 
     /// The calls in files that expand a macro, directly or through other macros.
     pub fn calls_of(&self, definition: Definition) -> Vec<Loc<'_>> {
-        let uses = self.macro_uses.get_or_init(|| Uses::new(self));
+        let Wrappers(wrappers) = self.wrappers.get_or_init(|| Wrappers::new(self.project));
         let mut names = vec![(self.macro_name(definition), 0)];
         let mut seen: FxHashSet<&[u8]> = FxHashSet::from_iter([names[0].0]);
         let mut calls = Vec::new();
         let mut next = 0;
         while let Some(&(name, depth)) = names.get(next).filter(|_| calls.len() < MAX_CALLS) {
             next += 1;
-            let direct = uses.calls.get(name).into_iter().flatten().take(MAX_CALLS);
-            calls.extend(direct.map(|&(file, at)| self.source(file).at(at)));
-            let outer = uses.bodies.get(name).into_iter().flatten().map(|&outer| self.macro_name(outer));
+            calls.extend(self.calls_named(name).take(MAX_CALLS));
+            let outer = wrappers.get(name).into_iter().flatten().map(|&outer| self.macro_name(outer));
             names.extend(
                 outer.filter(|&outer| depth < MAX_WRAPPERS && seen.insert(outer)).map(|outer| (outer, depth + 1)),
             );

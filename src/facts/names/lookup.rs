@@ -1,10 +1,12 @@
 //! Unqualified lookup, and lookup in namespaces.
 
 use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
 
+use super::digest::outward;
 use super::scopes::{Frame, Scopes};
-use super::symbols::outward;
-use crate::facts::{Analysis, Entity, FileId, Loc, Role, Source};
+use super::symbols::Symbol;
+use crate::facts::{Analysis, Entity, FileId, Loc, Source};
 use crate::scan::{DeclKind, Kind};
 
 /// What lookup finds.
@@ -115,49 +117,31 @@ impl<'f> Analysis<'f> {
     pub(super) fn in_namespace(&self, path: &[u8], name: &'f [u8], file: FileId) -> Binding<'f> {
         let inner = if path.is_empty() { name.to_vec() } else { [path, b"::", name].concat() };
         self.namespace_members.get((inner.clone(), file), || {
-            let is_here = |entity: &Entity| {
-                entity.namespace() == path
-                    && (entity.kind() == DeclKind::Using || !entity.decl.is_qualified(entity.code()))
-            };
-            let entities = self.visible(self.globals_named(name).filter(is_here).collect(), file);
+            let entities = self.visible(name, file, |found| found.namespace() == path && !found.is_out_of_line());
             Binding { namespace: self.is_namespace(&inner).then_some(inner), ..Binding::of(entities) }
         })
     }
 
-    /// Those that a file includes; if there are none, those that it might get from whoever includes it.
-    pub fn visible(&self, mut entities: Vec<Entity<'f>>, file: FileId) -> Vec<Entity<'f>> {
-        let is_defined = |entity: &Entity| entity.kind() != DeclKind::Class || entity.decl.body != 0;
-        if entities.iter().any(|entity| entity.source.file != file)
-            && !self.keep_nearest(file, &mut entities, is_defined, |entity| entity.source.file)
-        {
-            entities.retain(|entity| self.may_see(file, entity.source.file));
-        }
-        entities
-    }
-
-    fn may_see(&self, file: FileId, other: FileId) -> bool {
-        other == file
-            || !matches!(self.file(other).role, Role::Source(_))
-            || self.included(other).contains(file)
-            || self.included(file).contains(other)
+    /// The declarations of a name in namespaces that are `wanted`, as far as a file can see them.
+    pub(in crate::facts) fn visible(
+        &self,
+        name: &[u8],
+        file: FileId,
+        wanted: impl FnMut(&Symbol<'f>) -> bool,
+    ) -> Vec<Entity<'f>> {
+        let mut found: Vec<Symbol> = self.global_symbols(name).filter(wanted).collect();
+        self.keep_visible(file, &mut found, |symbol| !symbol.is_forward(), |symbol| symbol.file);
+        self.entities(found, name).collect()
     }
 
     fn through_directives(&self, loc: Loc<'f>, namespace: &[u8]) -> Binding<'f> {
-        let file = loc.source.file;
-        let is_used = |entity: &Entity<'f>| {
-            let path = entity.namespace();
+        let is_used = |path: &[u8]| {
             !path.is_empty() && self.uses_namespace(loc, namespace, path.rsplit_str("::").next().unwrap_or(path))
         };
-        let mut found: Vec<Entity> = self.globals_named(loc.text()).collect();
-        let mut verdicts: Vec<(&[u8], bool)> = Vec::new();
-        found.retain(|entity| match verdicts.iter().find(|(path, _)| *path == entity.namespace()) {
-            Some((_, verdict)) => *verdict,
-            None => {
-                verdicts.push((entity.namespace(), is_used(entity)));
-                verdicts[verdicts.len() - 1].1
-            }
-        });
-        Binding::of(self.visible(found, file))
+        let mut verdicts: FxHashMap<&[u8], bool> = FxHashMap::default();
+        Binding::of(self.visible(loc.text(), loc.source.file, |found| {
+            *verdicts.entry(found.namespace()).or_insert_with(|| is_used(found.namespace()))
+        }))
     }
 
     /// Whether a `using namespace` that ends in this name is in force at `loc`.
@@ -175,8 +159,8 @@ impl<'f> Analysis<'f> {
         in_body
             || self.directives_naming(last_part).any(|directive| {
                 outward(namespace).any(|path| path == directive.namespace())
-                    && (self.included(file).contains(directive.source.file)
-                        || !directive.namespace().is_empty() && self.may_see(file, directive.source.file))
+                    && (self.included(file).contains(directive.file)
+                        || !directive.namespace().is_empty() && self.may_see(file, directive.file))
             })
     }
 }

@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
+use super::Kinds;
+use super::digest::{declares_name, holder};
 use super::lookup::Binding;
-use super::symbols::{declares_name, holder};
+use super::symbols::Symbol;
 use super::types::{Dependence, Type};
 use crate::facts::{Analysis, Entity, Source};
-use crate::scan::{DeclKind, Kind, Toks, Traits};
+use crate::scan::{Decl, DeclKind, Kind, Toks, Traits};
 
 /// How many classes one search may visit.
 const MAX_CLASSES: usize = 96;
@@ -29,13 +31,9 @@ impl<'f> Analysis<'f> {
             member.decl.parent == class.decl.index
                 || holder(code, &member.decl).is_some_and(|holder| holder.index == class.decl.index)
         };
-        let mut found: Vec<Entity> = if class.source.is_file() {
-            self.members_within(class, name).filter(is_direct).collect()
-        } else {
-            named_in(class.source, name).filter(is_direct).collect()
-        };
+        let mut found: Vec<Entity> = named_in(class.source, Some(&class.decl), name).filter(is_direct).collect();
         for part in self.parts(class).iter() {
-            found.extend(named_in(part, name).filter(|member| holder(&part.code, &member.decl).is_none()));
+            found.extend(named_in(part, None, name).filter(|member| holder(&part.code, &member.decl).is_none()));
         }
         found
     }
@@ -167,7 +165,8 @@ impl<'f> Analysis<'f> {
                                 .part_before(other.decl.name - 1)
                                 .is_some_and(|part| code.text(part) == parent.name())
                     };
-                    let outside = self.globals_named(class.name()).filter(is_outside);
+                    let out_of_line = self.global_symbols(class.name()).filter(Symbol::is_out_of_line);
+                    let outside = self.entities(out_of_line, class.name()).filter(is_outside);
                     self.declared_members(&parent, class.name())
                         .into_iter()
                         .chain(outside)
@@ -175,18 +174,22 @@ impl<'f> Analysis<'f> {
                         .collect()
                 }
                 None => {
-                    let is_same = |other: &Entity| other.namespace() == class.namespace();
-                    let same = self.globals_named(class.name()).filter(is_same).filter(is_definition).collect();
-                    self.visible(same, class.source.file).into_iter().take(MAX_CLASSES / 2).collect()
+                    let is_same = |other: &Symbol| {
+                        other.namespace() == class.namespace()
+                            && other.kinds().contains(Kinds::TYPE)
+                            && !other.is_forward()
+                    };
+                    let same = self.visible(class.name(), class.source.file, is_same);
+                    same.into_iter().filter(is_definition).take(MAX_CLASSES / 2).collect()
                 }
             }
         })
     }
 }
 
-fn named_in<'f>(source: &'f Source, name: &[u8]) -> impl Iterator<Item = Entity<'f>> {
+fn named_in<'f>(source: &'f Source, outer: Option<&Decl>, name: &[u8]) -> impl Iterator<Item = Entity<'f>> {
     let code = &source.code;
-    (code.decls.iter())
-        .filter(move |decl| code.text(decl.name) == name && declares_name(code, decl) && !decl.is(Traits::FRIEND))
+    (code.decls_named(name, outer))
+        .filter(move |decl| declares_name(code, decl) && !decl.is(Traits::FRIEND))
         .map(move |&decl| Entity { source, decl })
 }

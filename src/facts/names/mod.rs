@@ -1,7 +1,9 @@
 //! What a name means: the index of declarations, scopes, lookup, and the types of names and expressions.
 
+mod digest;
 mod expressions;
 mod initialisers;
+mod kinds;
 mod lookup;
 mod members;
 mod scopes;
@@ -9,12 +11,13 @@ mod symbols;
 mod types;
 mod uses;
 
+pub(super) use digest::Digest;
 pub(super) use expressions::is_cast_at;
 pub(super) use initialisers::Lists;
+pub use kinds::Kinds;
 pub use lookup::Binding;
 pub use members::Base;
 pub(super) use scopes::{Parameters, Scopes};
-pub use symbols::Kinds;
-pub(super) use symbols::Symbols;
+pub(super) use symbols::{Symbol, Symbols};
 pub use types::{Dependence, Type};
 pub use uses::signature;

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::symbols::Symbol;
 use crate::facts::{Analysis, Entity, Loc, Origin, Source};
 use crate::scan::{Body, DeclKind, Kind, Tok, Traits};
 
@@ -149,15 +150,15 @@ impl<'f> Analysis<'f> {
                 self.guessing().type_named(part).classes.iter().flat_map(|class| self.variants(class)).collect();
             // A specialisation may lie in a header that the primary template does not include.
             if let Some(first) = classes.first().copied().filter(Entity::is_template) {
-                let is_special = |other: &Entity| {
-                    other.kind() == DeclKind::Class
-                        && other.decl.body != 0
-                        && other.decl.specialized(other.code()).is_some()
-                        && other.namespace() == first.namespace()
-                };
-                classes.extend(
-                    self.visible(self.globals_named(first.name()).filter(is_special).collect(), entity.source.file),
-                );
+                let is_special =
+                    |other: &Entity| other.kind() == DeclKind::Class && other.decl.specialized(other.code()).is_some();
+                let is_beside = |other: &Symbol| !other.is_forward() && other.namespace() == first.namespace();
+                let mut special: Vec<Entity> = self
+                    .entities(self.global_symbols(first.name()).filter(is_beside), first.name())
+                    .filter(is_special)
+                    .collect();
+                self.keep_visible(entity.source.file, &mut special, |_| true, |special| special.source.file);
+                classes.extend(special);
             }
             let pattern = argument_pattern(entity, part.at + 1);
             let is_chosen = |class: &&Entity<'f>| {

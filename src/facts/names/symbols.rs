@@ -1,176 +1,129 @@
-//! Every declaration of the project's skeletons, by name.
+//! Every declaration and macro call of the project, by name.
 
-use std::hash::BuildHasher;
-
-use bstr::ByteSlice;
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::facts::{Entity, Facts, FileId, Loc};
-use crate::scan::{Code, Decl, DeclKind, Kind, Tok, Traits};
+use super::Kinds;
+use super::digest::{Digest, Entry, Marks, Mention, hash};
+use crate::facts::{Edge, Entity, Facts, FileId, Loc};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Entry {
+/// An entry of a file's digest.
+#[derive(Clone, Copy, Default)]
+struct Row {
     key: u64,
     file: FileId,
-    decl: u32,
+    entry: u32,
 }
 
 pub struct Symbols {
-    entries: Vec<Entry>,
-    /// Where the entries of each run of keys begin, so that a search touches little memory.
+    /// By key, and then in the order of the project.
+    rows: Vec<Row>,
+    /// Where the rows of each run of keys begin, so that a search touches little memory.
     buckets: Vec<u32>,
-    namespaces: FxHashSet<Box<[u8]>>,
-    /// The names that get a value among the arguments of a macro in a class, as in `CONSTANT(int, size = 4)`.
-    macro_constants: FxHashSet<u64>,
-    /// The first arguments of macros at namespace scope, which may be names that they declare.
-    macro_globals: FxHashSet<u64>,
-    /// The using-directives at namespace scope, by the last part of what they name.
-    directives: FxHashMap<Box<[u8]>, Vec<(FileId, u32)>>,
-    /// The files that are included inside a class or a function, each with the token after such an include.
-    embedded: FxHashMap<FileId, (FileId, Tok)>,
 }
 
 const BUCKET_BITS: u32 = 16;
 
-fn key(name: &[u8], is_member: bool) -> u64 {
-    FxBuildHasher.hash_one(name).wrapping_mul(0x9e37_79b9_7f4a_7c15) & !1 | u64::from(is_member)
+fn key(hash: u64, mention: Mention) -> u64 {
+    (hash ^ mention as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+fn bucket(key: u64) -> usize {
+    (key >> (64 - BUCKET_BITS)) as usize
 }
 
 impl Symbols {
     fn new(facts: &Facts) -> Self {
-        let (project, graph, _) = (facts.project, facts.graph(), facts.project.shapes());
-        let includes: Vec<_> = (project.par_files())
-            .flat_map_iter(|(id, file)| {
-                let code = project.code(id);
-                graph.from(id).iter().filter_map(move |edge| {
-                    let next = code.token_from(file.outline.directives[edge.directive].span.end);
-                    let holds = |decl: &&Decl| decl.body != 0 && code.skip(decl.body) > next && next > decl.body;
-                    let around = std::iter::successors(code.decl_at(next), |decl| code.parent(decl)).find(holds)?;
-                    // An include in the middle of a body that is no fragment of it, such as a late `<vector>`.
-                    let is_fragment = project.code(edge.to).decls.iter().all(|decl| decl.kind != DeclKind::Namespace);
-                    (around.kind != DeclKind::Namespace && is_fragment).then_some((edge.to, (id, next)))
-                })
+        // The pool's threads need it, and must not be the first to ask.
+        facts.project.shapes();
+        let digests: Vec<_> = facts.project.par_files().with_max_len(8).map(|(id, _)| (id, facts.digest(id))).collect();
+        let all = digests.iter().flat_map(|&(file, digest)| {
+            let is_embedded = facts.embedded_at(file).is_some();
+            digest.entries.iter().enumerate().filter_map(move |(index, entry)| {
+                let mention = match entry.mention {
+                    Mention::Global if is_embedded && entry.marks.contains(Marks::OUTERMOST) => Mention::Member,
+                    Mention::MacroGlobal if is_embedded => return None,
+                    mention => mention,
+                };
+                Some(Row { key: key(entry.hash, mention), file, entry: index as u32 })
             })
-            .collect();
-        let embedded: FxHashMap<_, _> = includes.into_iter().rev().collect();
-        let mut entries: Vec<Entry> = (project.par_files())
-            .flat_map_iter(|(file, _)| {
-                let (code, is_embedded) = (project.code(file), embedded.contains_key(&file));
-                code.decls.iter().filter(|decl| declares_name(code, decl)).map(move |decl| {
-                    let is_member = !decl.is(Traits::FRIEND)
-                        && holder(code, decl).map_or(is_embedded, |holder| holder.kind != DeclKind::Namespace);
-                    Entry { key: key(code.text(decl.name), is_member), file, decl: decl.index }
-                })
-            })
-            .collect();
-        entries.par_sort_unstable();
-        let mut buckets = vec![0; (1 << BUCKET_BITS) + 1];
-        entries.iter().for_each(|entry| buckets[(entry.key >> (64 - BUCKET_BITS)) as usize + 1] += 1);
+        });
+        let mut buckets = vec![0_u32; (1 << BUCKET_BITS) + 1];
+        all.clone().for_each(|row| buckets[bucket(row.key)] += 1);
         (1..buckets.len()).for_each(|bucket| buckets[bucket] += buckets[bucket - 1]);
-        let mut symbols = Self {
-            entries,
-            buckets,
-            macro_constants: FxHashSet::default(),
-            macro_globals: FxHashSet::default(),
-            namespaces: FxHashSet::default(),
-            directives: FxHashMap::default(),
-            embedded,
-        };
-        for (file, _) in project.files() {
-            let code = project.code(file);
-            for path in code.namespaces.iter().flat_map(|path| outward(path)) {
-                if !symbols.namespaces.contains(path) {
-                    symbols.namespaces.insert(path.into());
-                }
-            }
-            let arguments = code.decls.iter().filter(|decl| decl.kind == DeclKind::MacroCall).flat_map(Decl::tokens);
-            let constants =
-                arguments.filter(|&at| code.kind(at + 1) == Kind::Assign && code.kind(at - 1) == Kind::Comma);
-            symbols.macro_constants.extend(constants.map(|at| key(code.text(at), true)));
-            let is_global = |decl: &&Decl| {
-                decl.kind == DeclKind::MacroCall
-                    && holder(code, decl).is_none_or(|outer| outer.kind == DeclKind::Namespace)
-            };
-            let calls = code.decls.iter().filter(is_global).filter(|_| !symbols.embedded.contains_key(&file));
-            let globals: Vec<u64> = calls.map(|call| key(code.text(call.name + 2), false)).collect();
-            symbols.macro_globals.extend(globals);
-            for decl in code.decls.iter().filter(|decl| decl.kind == DeclKind::UsingNamespace) {
-                symbols.directives.entry(code.text(decl.name).into()).or_default().push((file, decl.index));
-            }
-        }
-        symbols
+        let mut rows = vec![Row::default(); buckets[1 << BUCKET_BITS] as usize];
+        all.rev().for_each(|row| {
+            let next = &mut buckets[bucket(row.key)];
+            *next -= 1;
+            rows[*next as usize] = row;
+        });
+        rows.chunk_by_mut(|a, b| bucket(a.key) == bucket(b.key)).for_each(|run| run.sort_by_key(|row| row.key));
+        Self { rows, buckets }
     }
 
-    fn keyed(&self, key: u64) -> &[Entry] {
-        let bucket = (key >> (64 - BUCKET_BITS)) as usize;
-        let entries = &self.entries[self.buckets[bucket] as usize..self.buckets[bucket + 1] as usize];
-        let rest = &entries[entries.partition_point(|entry| entry.key < key)..];
-        &rest[..rest.partition_point(|entry| entry.key == key)]
+    fn find(&self, name: &[u8], mention: Mention) -> &[Row] {
+        let key = key(hash(name), mention);
+        let rows = &self.rows[self.buckets[bucket(key)] as usize..self.buckets[bucket(key) + 1] as usize];
+        let rest = &rows[rows.partition_point(|row| row.key < key)..];
+        &rest[..rest.partition_point(|row| row.key == key)]
     }
 }
 
-pub(super) fn declares_name(code: &Code, decl: &Decl) -> bool {
-    use DeclKind::*;
-    let is_constructor = decl.kind == Function && decl.type_name().is_empty();
-    let is_friend_type = decl.is(Traits::FRIEND) && decl.kind != Function;
-    code.kind(decl.name).is_name()
-        && !matches!(decl.kind, Namespace | UsingNamespace | MacroCall | Other)
-        && !is_constructor
-        && !is_friend_type
+/// A declaration as the index knows it. Asking for its `Entity` may have to scan its file again.
+#[derive(Clone, Copy)]
+pub(in crate::facts) struct Symbol<'f> {
+    pub file: FileId,
+    digest: &'f Digest,
+    entry: &'f Entry,
 }
 
-/// The declaration in whose scope the name is found: enumerators and the members of an anonymous union leak out.
-pub(super) fn holder<'c>(code: &'c Code, decl: &Decl) -> Option<&'c Decl> {
-    std::iter::successors(code.parent(decl), |decl| code.parent(decl)).find(|parent| match parent.kind {
-        DeclKind::Enum => parent.is(Traits::SCOPED),
-        DeclKind::Class => parent.name != 0 || code.kind(code.skip(parent.body)) != Kind::Semi,
-        _ => true,
-    })
-}
-
-/// `a::b`, `a`, and the global namespace.
-pub(super) fn outward(path: &[u8]) -> impl Iterator<Item = &[u8]> {
-    std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| &path[..path.rfind("::").unwrap_or(0)]))
-}
-
-bitflags::bitflags! {
-    /// What some declarations declare.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Kinds: u8 {
-        const TYPE = 1;
-        /// A variable or an enumerator that is no template.
-        const DATA = 1 << 1;
-        const FUNCTION = 1 << 2;
-        /// Comes with `TYPE` or `FUNCTION`, or for a variable template alone.
-        const TEMPLATE = 1 << 3;
-        /// A value that needs no object.
-        const STATIC = 1 << 4;
+impl<'f> Symbol<'f> {
+    pub fn namespace(&self) -> &'f [u8] {
+        &self.digest.namespaces[usize::from(self.entry.namespace)]
     }
-}
 
-impl Kinds {
-    pub fn of<'f>(entities: impl IntoIterator<Item = Entity<'f>>) -> Self {
-        let of_one = |entity: Entity| {
-            let template = if entity.is_template() { Self::TEMPLATE } else { Self::empty() };
-            let shared = if entity.decl.is(Traits::STATIC) { Self::STATIC } else { Self::empty() };
-            match entity.kind() {
-                _ if entity.decl.is_type() => Self::TYPE | template,
-                DeclKind::Using if entity.code().kind(entity.decl.first + 1) == Kind::Typename => Self::TYPE,
-                DeclKind::Function => Self::FUNCTION | template | shared,
-                DeclKind::Variable if entity.is_template() => template | shared,
-                DeclKind::Enumerator | DeclKind::ValueParameter => Self::DATA | Self::STATIC,
-                DeclKind::Variable | DeclKind::Parameter => Self::DATA | shared,
-                _ => Self::empty(),
-            }
-        };
-        entities.into_iter().map(of_one).collect()
+    pub fn kinds(&self) -> Kinds {
+        self.entry.kinds
+    }
+
+    pub fn is_out_of_line(&self) -> bool {
+        self.entry.marks.contains(Marks::OUT_OF_LINE)
+    }
+
+    /// A class without its body.
+    pub fn is_forward(&self) -> bool {
+        self.entry.marks.contains(Marks::FORWARD)
     }
 }
 
 impl<'f> Facts<'f> {
-    fn symbols(&self) -> &Symbols {
-        self.symbols.get_or_init(|| Symbols::new(self))
+    fn digest(&self, file: FileId) -> &'f Digest {
+        self.project.digest(file, self.searched.is_none_or(|searched| searched.contains(file)))
+    }
+
+    fn embedded_at(&self, file: FileId) -> Option<(FileId, u32)> {
+        let within = |edge: &Edge| {
+            let mut includes = self.digest(edge.from).inner_includes.iter();
+            includes.find(|(directive, _)| *directive == edge.directive).map(|&(_, next)| (edge.from, next))
+        };
+        // A header with a namespace is no piece of a body, even if it is included in the middle of one.
+        let find = || (!self.digest(file).has_namespace).then(|| self.graph().to(file).iter().find_map(within))?;
+        *self.embeddings[file.index()].get_or_init(find)
+    }
+
+    /// The token after an include of the file inside a class or a function.
+    pub(super) fn embedding(&self, file: FileId) -> Option<Loc<'_>> {
+        self.embedded_at(file).map(|(outer, at)| self.source(outer).at(at))
+    }
+
+    fn symbols(&self, name: &[u8], mention: Mention) -> impl Iterator<Item = Symbol<'f>> + use<'_, 'f> {
+        self.symbols.get_or_init(|| Symbols::new(self)).find(name, mention).iter().map(|row| {
+            let digest = self.digest(row.file);
+            Symbol { file: row.file, digest, entry: &digest.entries[row.entry as usize] }
+        })
+    }
+
+    fn is_mentioned(&self, name: &[u8], mention: Mention) -> bool {
+        self.symbols(name, mention).next().is_some()
     }
 
     pub fn entity(&'f self, file: FileId, decl: u32) -> Entity<'f> {
@@ -178,53 +131,58 @@ impl<'f> Facts<'f> {
         Entity { source, decl: source.code.decls[decl as usize] }
     }
 
-    fn entities(&'f self, entries: &'f [Entry], name: &[u8]) -> impl Iterator<Item = Entity<'f>> {
-        entries.iter().map(|entry| self.entity(entry.file, entry.decl)).filter(move |entity| entity.name() == name)
+    /// The index knows names only by their hashes, so this checks them.
+    pub(in crate::facts) fn entities(
+        &'f self,
+        symbols: impl IntoIterator<Item = Symbol<'f>>,
+        name: &[u8],
+    ) -> impl Iterator<Item = Entity<'f>> {
+        let entities = symbols.into_iter().map(|symbol| self.entity(symbol.file, symbol.entry.position));
+        entities.filter(move |entity| entity.name() == name)
     }
 
     /// The declarations of a name in any namespace, with friends and members that are defined out of line.
-    pub fn globals_named(&'f self, name: &[u8]) -> impl Iterator<Item = Entity<'f>> {
-        self.entities(self.symbols().keyed(key(name, false)), name)
+    pub(in crate::facts) fn global_symbols(&'f self, name: &[u8]) -> impl Iterator<Item = Symbol<'f>> + use<'f> {
+        self.symbols(name, Mention::Global)
     }
 
     /// The declarations of a name in any class.
-    pub fn members_named(&'f self, name: &[u8]) -> impl Iterator<Item = Entity<'f>> {
-        self.entities(self.symbols().keyed(key(name, true)), name)
+    pub(in crate::facts) fn member_symbols(&'f self, name: &[u8]) -> impl Iterator<Item = Symbol<'f>> + use<'f> {
+        self.symbols(name, Mention::Member)
     }
 
-    /// The members of that name that lie in one declaration of a file, at any depth.
-    pub(super) fn members_within(&'f self, outer: &Entity<'f>, name: &[u8]) -> impl Iterator<Item = Entity<'f>> {
-        let all = self.symbols().keyed(key(name, true));
-        let (start, end) = ((outer.source.file, outer.decl.index), outer.decl.end);
-        let file = outer.source.file;
-        self.entities(&all[all.partition_point(|entry| (entry.file, entry.decl) <= start)..], name)
-            .take_while(move |entity| entity.source.file == file && entity.decl.first < end)
+    /// The using-directives at namespace scope, by the last part of what they name.
+    pub(super) fn directives_naming(&'f self, last_part: &[u8]) -> impl Iterator<Item = Symbol<'f>> + use<'f> {
+        self.symbols(last_part, Mention::Directive)
+    }
+
+    pub fn globals_named(&'f self, name: &[u8]) -> impl Iterator<Item = Entity<'f>> {
+        self.entities(self.global_symbols(name), name)
+    }
+
+    pub fn members_named(&'f self, name: &[u8]) -> impl Iterator<Item = Entity<'f>> {
+        self.entities(self.member_symbols(name), name)
+    }
+
+    /// The calls of a macro in files.
+    pub(in crate::facts) fn calls_named(&self, name: &[u8]) -> impl Iterator<Item = Loc<'_>> {
+        self.symbols(name, Mention::MacroCall).map(|call| self.source(call.file).at(call.entry.position))
     }
 
     /// What the members of that name are, in all classes together.
     pub fn member_kinds(&'f self, name: &[u8]) -> Kinds {
-        let key = key(name, true);
-        self.member_kinds.get(key, || {
-            let by_macro = self.symbols().macro_constants.contains(&key).then_some(Kinds::DATA | Kinds::STATIC);
-            Kinds::of(self.members_named(name)) | by_macro.unwrap_or_default()
+        self.member_kinds.get(hash(name), || {
+            let by_macro = self.is_mentioned(name, Mention::MacroConstant).then_some(Kinds::DATA | Kinds::STATIC);
+            self.member_symbols(name).map(|member| member.kinds()).chain(by_macro).collect()
         })
     }
 
     /// Whether some namespace declares this name, or may do so through a macro.
-    pub fn may_be_global(&'f self, name: &[u8]) -> bool {
-        self.globals_named(name).next().is_some() || self.symbols().macro_globals.contains(&key(name, false))
+    pub fn may_be_global(&self, name: &[u8]) -> bool {
+        self.is_mentioned(name, Mention::Global) || self.is_mentioned(name, Mention::MacroGlobal)
     }
 
     pub fn is_namespace(&self, path: &[u8]) -> bool {
-        self.symbols().namespaces.contains(path)
-    }
-
-    pub(super) fn directives_naming(&'f self, last_part: &[u8]) -> impl Iterator<Item = Entity<'f>> {
-        self.symbols().directives.get(last_part).into_iter().flatten().map(|&(file, decl)| self.entity(file, decl))
-    }
-
-    /// Where a file is included inside a class or a function.
-    pub fn embedding(&self, file: FileId) -> Option<Loc<'_>> {
-        self.symbols().embedded.get(&file).map(|&(outer, at)| self.source(outer).at(at))
+        self.is_mentioned(path, Mention::Namespace)
     }
 }

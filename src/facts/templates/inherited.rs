@@ -1,6 +1,6 @@
 //! Unqualified names that only a dependent base declares, and how to reach them.
 
-use crate::facts::names::{Dependence, Kinds};
+use crate::facts::names::{Dependence, Kinds, Symbol};
 use crate::facts::outside;
 use crate::facts::{Analysis, Answer, Entity, Loc, Origin, Role, Source};
 use crate::scan::{DeclKind, Kind, StatementKind, Toks, Traits, is_macro_case};
@@ -63,11 +63,10 @@ impl<'f> Analysis<'f> {
         }
         let includers = self.graph().to(file).iter().take(8).map(|edge| edge.from);
         let units: Vec<_> = includers.chain([file]).map(|unit| self.included(unit)).collect();
-        let is_near = |member: &Entity| {
-            units.iter().any(|unit| unit.contains(member.source.file))
-                || self.included(member.source.file).contains(file)
+        let is_near = |member: &Symbol| {
+            units.iter().any(|unit| unit.contains(member.file)) || self.included(member.file).contains(file)
         };
-        Kinds::of(self.members_named(name.text()).filter(is_near))
+        self.member_symbols(name.text()).filter(is_near).map(|member| member.kinds()).collect()
     }
 
     /// The names of a file that are worth a lookup, as far as their classes tell.
@@ -217,7 +216,7 @@ impl<'f> Analysis<'f> {
             && self.strictly().expression(name.source, code.inside(name.at + 1)).dependent != Dependence::No;
         let is_free_function = || {
             outside::is_found_by_argument(text)
-                || self.globals_named(text).any(|other| other.kind() == DeclKind::Function)
+                || self.global_symbols(text).any(|other| other.kinds().contains(Kinds::FUNCTION))
         };
         let may_be_outside = !is_empty_call(name)
             && (outside::is_found_by_argument(text) || inherited.base.is_none())

@@ -1,6 +1,6 @@
 //! Whether a qualified name is a type: from where it stands, and else from what declares that name.
 
-use crate::facts::names::{Kinds, is_cast_at};
+use crate::facts::names::{Kinds, Symbol, is_cast_at};
 use crate::facts::outside;
 use crate::facts::{Analysis, Answer, Entity, Loc};
 use crate::scan::{DeclKind, Kind, Tok, Toks, is_macro_case};
@@ -318,11 +318,8 @@ impl<'f> Analysis<'f> {
         let code = template.code();
         let mut candidates = self.guessing().name(template).binding.entities;
         if let Some(class) = candidates.first().filter(|first| first.kind() == DeclKind::Class).copied() {
-            candidates.extend(
-                self.variants(&class)
-                    .into_iter()
-                    .chain(self.globals_named(class.name()).filter(|other| other.namespace() == class.namespace())),
-            );
+            let beside = self.global_symbols(class.name()).filter(|other| other.namespace() == class.namespace());
+            candidates.extend(self.variants(&class).into_iter().chain(self.entities(beside, class.name())));
         }
         let is_standard = (code.name_start(template.at)..template.at).any(|at| code.text(at) == b"std");
         let is_primary = |entity: &Entity| entity.is_template() && entity.decl.specialized(entity.code()).is_none();
@@ -332,11 +329,13 @@ impl<'f> Analysis<'f> {
             }
             let is_member = template.selector().is_some_and(|selector| selector.kind() != Kind::Scope)
                 || self.is_dependent_name(template).is_yes();
-            if is_member {
-                candidates.extend(self.members_named(template.text()));
-            } else {
-                candidates.extend(self.globals_named(template.text()).filter(|_| template.selector().is_none()));
-            }
+            let mut others: Vec<Symbol> = match template.selector() {
+                _ if is_member => self.member_symbols(template.text()).collect(),
+                None => self.global_symbols(template.text()).collect(),
+                Some(_) => Vec::new(),
+            };
+            others.retain(|other| other.kinds().contains(Kinds::TEMPLATE));
+            candidates.extend(self.entities(others, template.text()));
         }
         let mut answers = candidates.iter().filter(|entity| is_primary(entity)).filter_map(|entity| {
             let code = entity.code();

@@ -1,0 +1,87 @@
+//! Which of several files that declare one name a file is compiled with.
+
+use std::ffi::OsStr;
+
+use rustc_hash::FxHashMap;
+
+use super::{Facts, FileId, FileSet, Project, Role};
+
+/// How many includers of a file, and how many of theirs, are asked.
+const MAX_INCLUDERS: usize = 4;
+
+/// Files with the same name in folders of the same name, as two copies of a library have: a number for each such set.
+pub(super) struct Twins(Vec<Option<u32>>);
+
+impl Twins {
+    fn new(project: &Project) -> Self {
+        let mut first: FxHashMap<[Option<&OsStr>; 2], FileId> = FxHashMap::default();
+        let mut sets = vec![None; project.files().len()];
+        for (id, file) in project.files() {
+            let mut parts = file.path.iter().rev();
+            let eldest = *first.entry([parts.next(), parts.next()]).or_insert(id);
+            if eldest != id {
+                (sets[eldest.index()], sets[id.index()]) = (Some(eldest.0), Some(eldest.0));
+            }
+        }
+        Self(sets)
+    }
+}
+
+impl Facts<'_> {
+    /// Keeps those that a file includes; if none of those `counts`, those that it might get from whoever includes it.
+    pub(super) fn keep_visible<T>(
+        &self,
+        file: FileId,
+        items: &mut Vec<T>,
+        counts: impl Fn(&T) -> bool,
+        file_of: impl Fn(&T) -> FileId,
+    ) {
+        if items.iter().any(|item| file_of(item) != file) && !self.keep_nearest(file, items, counts, &file_of) {
+            items.retain(|item| self.may_see(file, file_of(item)));
+        }
+    }
+
+    pub(super) fn may_see(&self, file: FileId, other: FileId) -> bool {
+        other == file
+            || !matches!(self.file(other).role, Role::Source(_))
+            || self.included(other).contains(file)
+            || self.included(file).contains(other)
+    }
+
+    /// Keeps those that a file includes. If it includes none, it may lean on its includers, so theirs come next.
+    /// False if that finds none that `counts` either; then only the farther copies of a file go.
+    pub(super) fn keep_nearest<T>(
+        &self,
+        file: FileId,
+        items: &mut Vec<T>,
+        counts: impl Fn(&T) -> bool,
+        file_of: impl Fn(&T) -> FileId,
+    ) -> bool {
+        let includers = |file: FileId| self.graph().to(file).iter().take(MAX_INCLUDERS).map(|edge| edge.from);
+        let near = [file].into_iter().chain(includers(file));
+        let near = near.chain(includers(file).flat_map(includers).take(MAX_INCLUDERS));
+        let has = |unit: &&FileSet| items.iter().any(|item| unit.contains(file_of(item)) && counts(item));
+        let unit = near.map(|unit| self.included(unit)).find(has);
+        match unit {
+            Some(unit) => items.retain(|item| unit.contains(file_of(item))),
+            None => self.drop_farther_twins(file, items, file_of),
+        }
+        unit.is_some()
+    }
+
+    fn drop_farther_twins<T>(&self, file: FileId, items: &mut Vec<T>, file_of: impl Fn(&T) -> FileId) {
+        let Twins(sets) = self.twins.get_or_init(|| Twins::new(self.project));
+        let path = |file: FileId| self.file(file).path.as_os_str().as_encoded_bytes();
+        let rank = |item: &T| Some((sets[file_of(item).index()]?, shared_folders(path(file), path(file_of(item)))));
+        let mut nearest: FxHashMap<u32, usize> = FxHashMap::default();
+        for (set, shared) in items.iter().filter_map(rank) {
+            nearest.entry(set).and_modify(|most| *most = shared.max(*most)).or_insert(shared);
+        }
+        items.retain(|item| rank(item).is_none_or(|(set, shared)| nearest[&set] == shared));
+    }
+}
+
+/// How many folders two paths start with alike.
+pub(super) fn shared_folders(a: &[u8], b: &[u8]) -> usize {
+    a.iter().zip(b).take_while(|(a, b)| a == b).filter(|(byte, _)| std::path::is_separator(char::from(**byte))).count()
+}
