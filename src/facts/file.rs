@@ -108,6 +108,10 @@ impl File {
         self.refusal.get().copied()
     }
 
+    pub(super) fn has_code(&self) -> bool {
+        self.role.is_code() && self.refusal().is_none()
+    }
+
     pub fn lines(&self) -> &Lines {
         self.lines.get_or_init(|| Lines::new(&self.bytes))
     }

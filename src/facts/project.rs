@@ -129,24 +129,23 @@ impl Project {
 
     /// The file's tokens and skeleton; empty if it is refused or holds no code.
     pub fn code(&self, id: FileId) -> &Arc<Code> {
-        self.file(id).code.get_or_init(|| Arc::new(self.scan(id)))
-    }
-
-    /// Unless `keeps_code`, the tokens that it takes are dropped: new memory for them costs half as much as the scan.
-    pub(super) fn digest(&self, id: FileId, keeps_code: bool) -> &Digest {
         let file = self.file(id);
-        file.digest.get_or_init(|| match keeps_code || file.code.get().is_some() {
-            true => Digest::new(self.code(id), &file.outline),
-            false => Digest::new(&self.scan(id), &file.outline),
+        file.code.get_or_init(|| {
+            let scan = || Code::of_file(&file.bytes, &file.outline, self.shapes(), id.index());
+            let scanned =
+                file.has_code().then(scan).and_then(|code| code.map_err(|cause| file.refusal.set(cause)).ok());
+            Arc::new(scanned.unwrap_or_else(|| Code::empty(&file.bytes)))
         })
     }
 
-    fn scan(&self, id: FileId) -> Code {
+    /// A file whose code is not needed anyway is only skimmed.
+    pub(super) fn digest(&self, id: FileId, needs_code: bool) -> &Digest {
         let file = self.file(id);
-        let scanned = (file.role.is_code() && file.refusal().is_none())
-            .then(|| Code::of_file(&file.bytes, &file.outline, self.shapes(), id.index()))
-            .and_then(|scanned| scanned.map_err(|refusal| file.refusal.set(refusal)).ok());
-        scanned.unwrap_or_else(|| Code::empty(&file.bytes))
+        file.digest.get_or_init(|| {
+            let skim = || Code::skimmed(&file.bytes, &file.outline, self.shapes(), id.index()).ok();
+            let skimmed = (!needs_code && file.code.get().is_none() && file.has_code()).then(skim).flatten();
+            Digest::new(skimmed.as_ref().unwrap_or_else(|| self.code(id)), &file.outline)
+        })
     }
 
     pub fn revised(&self, revision: &Revision) -> Self {

@@ -2,7 +2,9 @@
 
 use super::MAX_DEPTH;
 use super::code::Tok;
+use super::skim::MIN_BODY_BYTES;
 use super::token::{Kind, Token};
+use crate::text::Span;
 
 /// `marks` are the brackets, angles and semicolons.
 pub(super) fn pair(tokens: &mut [Token], marks: &[Tok]) {
@@ -19,8 +21,7 @@ pub(super) fn pair(tokens: &mut [Token], marks: &[Tok]) {
             }
             Kind::Semi => settle(tokens, &mut angles, base, &mut open),
             kind if kind.opens() && token.partner() != 0 => {
-                if kind == Kind::LBrace && token.partner() as usize > index + 8 && tokens[index - 1].kind != Kind::Ident
-                {
+                if kind == Kind::LBrace && is_block(tokens, index) {
                     settle(tokens, &mut angles, base, &mut open);
                 }
                 levels.push((base, token.partner()));
@@ -36,6 +37,13 @@ pub(super) fn pair(tokens: &mut [Token], marks: &[Tok]) {
         }
     }
     settle(tokens, &mut angles, 0, &mut open);
+}
+
+/// Whether a brace holds statements, which no template argument does.
+fn is_block(tokens: &[Token], open: usize) -> bool {
+    let close = tokens[open].partner() as usize;
+    let bytes = Span::new(tokens[open].span().start, tokens[close].span().start).range().len();
+    (close > open + 8 || bytes >= MIN_BODY_BYTES) && tokens[open - 1].kind != Kind::Ident
 }
 
 fn may_open(tokens: &[Token], less: usize) -> bool {

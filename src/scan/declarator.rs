@@ -202,13 +202,15 @@ impl Code {
             (decl.name, at) = (last, end);
         }
         if at < tokens.end && self.kind(at) == Kind::LParen && may_be_function {
-            let holds_values = self
-                .items(self.inside(at))
-                .any(|item| self.kind(item.start).is_literal() || self.kind(item.start) == Kind::Amp);
+            let holds_values = || {
+                self.items(self.inside(at))
+                    .any(|item| self.kind(item.start).is_literal() || self.kind(item.start) == Kind::Amp)
+            };
             let has_body = self.kind(self.skip(at)) == Kind::LBrace;
             let declares_in_block = self.inside(at).is_empty();
             if decl.kind == DeclKind::Variable && level != Level::Parameter {
-                if level == Level::Block && !declares_in_block || level == Level::Namespace && holds_values && !has_body
+                if level == Level::Block && !declares_in_block
+                    || level == Level::Namespace && !has_body && holds_values()
                 {
                     decl.initializer = at;
                 } else {

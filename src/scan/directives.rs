@@ -296,7 +296,7 @@ impl Outline {
 
 /// For a test of nothing but a macro that Doxygen defines, whether it asks for that macro or for its absence.
 fn tests_documentation(text: &[u8], opener: &Directive) -> Option<bool> {
-    memchr::memmem::find(opener.span.of(text), b"DOXYGEN")?;
+    opener.span.of(text).windows(7).find(|part| part == b"DOXYGEN")?;
     let tested = words(text, opener.operand(text));
     let tested: Vec<&[u8]> =
         tested.iter().map(|word| &*word.text).filter(|word| !matches!(*word, b"(" | b")" | b"defined")).collect();

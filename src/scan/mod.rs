@@ -15,6 +15,7 @@ mod mask;
 mod read;
 mod shapes;
 mod skeleton;
+mod skim;
 mod token;
 mod trivia;
 mod window;

@@ -4,11 +4,12 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::code::{Code, Tok};
+use super::decl::{Decl, DeclKind};
 use super::directives::Outline;
 use super::lexer::{self, Joined, Lexeme};
 use super::shapes::Shapes;
 use super::token::{Kind, MAX_TOKENS, Token};
-use super::{MAX_FILE_BYTES, Refusal, angles, brackets, mask, skeleton};
+use super::{MAX_FILE_BYTES, Refusal, angles, brackets, mask, skeleton, skim};
 use crate::text::{self, Span};
 
 thread_local! {
@@ -21,14 +22,18 @@ const MAX_SCRATCH: usize = 1 << 17;
 
 impl Code {
     pub fn of_file(bytes: &Arc<Vec<u8>>, outline: &Outline, shapes: &Shapes, file: usize) -> Result<Self, Refusal> {
-        let mut spans = Vec::new();
-        let mut from = Some(text::content_start(bytes));
-        for directive in &outline.directives {
-            spans.extend(from.map(|from| Span::new(from, directive.span.start)));
-            from = (!outline.is_dead(directive.branch)).then_some(directive.span.end);
-        }
-        spans.extend(from.map(|from| Span::new(from, bytes.len())));
-        Self::scan(bytes, &spans, outline, shapes, file)
+        Self::scan(bytes, &between_directives(bytes, outline), outline, shapes, file)
+    }
+
+    /// The same declarations in half the time. The bodies of most functions are empty, so the tokens have other numbers.
+    pub fn skimmed(bytes: &Arc<Vec<u8>>, outline: &Outline, shapes: &Shapes, file: usize) -> Result<Self, Refusal> {
+        let spans = between_directives(bytes, outline);
+        let bodies = skim::likely_bodies(bytes, outline, &spans);
+        let code = Self::scan(bytes, &skim::without(&spans, &bodies), outline, shapes, file)?;
+        let is_emptied = |brace: Tok| bodies.binary_search_by_key(&code.span(brace).end, |body| body.start).is_ok();
+        // The head of a class can end in a parenthesis too.
+        let lost_members = |decl: &Decl| decl.kind != DeclKind::Function && decl.body != 0 && is_emptied(decl.body);
+        if code.decls.iter().any(lost_members) { Self::of_file(bytes, outline, shapes, file) } else { Ok(code) }
     }
 
     /// A piece of text without directives, such as the body of a macro.
@@ -71,6 +76,18 @@ impl Code {
         (code.decls, code.namespaces) = skeleton::read(&code, shapes, file)?;
         Ok(code)
     }
+}
+
+/// The spans of live code.
+fn between_directives(text: &[u8], outline: &Outline) -> Vec<Span> {
+    let mut spans = Vec::new();
+    let mut from = Some(text::content_start(text));
+    for directive in &outline.directives {
+        spans.extend(from.map(|from| Span::new(from, directive.span.start)));
+        from = (!outline.is_dead(directive.branch)).then_some(directive.span.end);
+    }
+    spans.extend(from.map(|from| Span::new(from, text.len())));
+    spans
 }
 
 fn lex(text: &[u8], spans: &[Span], tokens: &mut Vec<Token>) -> Joined {

@@ -68,6 +68,11 @@ impl Reader<'_> {
         match decl.kind {
             _ if decl.body == 0 => {}
             DeclKind::Class => self.members(code.inside(decl.body), index, Level::Class),
+            // Macros for the braces of `try` and `catch` close no namespace.
+            DeclKind::Function => {
+                self.follow_macro_braces(decl.body);
+                self.next_masked = code.masked.partition_point(|masked| masked.before < code.skip(decl.body));
+            }
             DeclKind::Enum => code.enumerators(&decl).for_each(|enumerator| self.record(enumerator, index)),
             DeclKind::Namespace => {
                 let named = |&at: &Tok| code.kind(at) == Kind::Ident && code.kind_before(at, 1) != Kind::Inline;

@@ -1,8 +1,8 @@
 //! Where comments, literals and line splices end. The directive scan and the lexer must agree on it.
 
 use memchr::{memchr, memmem};
-use wide::u8x16;
 
+use super::window::position_of_any;
 use crate::text::{self, break_length, is_blank, is_line_break};
 
 /// The end of the backslash-newline at `at`, if there is one. Compilers allow blanks between the two.
@@ -51,25 +51,16 @@ pub fn comment_end(text: &[u8], at: usize) -> Option<usize> {
 pub fn quoted_end(text: &[u8], at: usize) -> Option<usize> {
     let scan = |shift_jis: bool| {
         let mut next = at + 1;
-        while let Some(&byte) = text.get(next) {
-            next = match byte {
-                _ if let Some(plain @ 1..) = text[next..].first_chunk().map(plain_length) => next + plain,
+        loop {
+            next += position_of_any(text.get(next..)?, [text[at], b'\\', b'\n', b'\r'])?;
+            next = match text[next] {
                 b'\\' if shift_jis && text[next - 1] > 0x80 => next + 1,
                 b'\\' => splice_end(text, next).unwrap_or(next + 2),
-                _ if byte == text[at] => return Some(next + 1),
-                _ if is_line_break(byte) => return None,
-                _ => next + 1,
+                byte => return (!is_line_break(byte)).then_some(next + 1),
             };
         }
-        None
     };
     scan(false).or_else(|| scan(true))
-}
-
-/// How many of the bytes can neither end a literal nor escape anything.
-fn plain_length(bytes: &[u8; 16]) -> usize {
-    let is = |byte: u8| u8x16::from_array(*bytes).simd_eq(u8x16::splat(byte));
-    ((is(b'"') | is(b'\'') | is(b'\\') | is(b'\n') | is(b'\r')).to_bitmask() | 1 << 16).trailing_zeros() as usize
 }
 
 pub fn is_raw_prefix(word: &[u8]) -> bool {

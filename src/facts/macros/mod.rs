@@ -1,23 +1,21 @@
 //! The project's macros: where they are defined and used, and what they expand to.
 
 mod arguments;
+mod calls;
 mod expand;
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rayon::prelude::*;
+pub(super) use calls::Calls;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Facts, FileId, Loc, Origin, Place, Project, Role, Source};
 use crate::scan::{Define, DirectiveKind, Kind, Tok, Toks, words};
 use crate::text::Span;
 
-/// A macro with thousands of calls shows what it does in the first few hundred.
-const MAX_CALLS: usize = 256;
-
-/// Through how many other macros a call is followed.
-const MAX_WRAPPERS: usize = 4;
+/// How many definitions are read to learn which words a macro may spell.
+const MAX_DEFINITIONS: usize = 256;
 
 /// A `#define` or `#cmakedefine`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,24 +47,6 @@ impl Definitions {
                 (line.name(&file.bytes).of(&file.bytes), Definition { file: id, directive })
             })
         })))
-    }
-}
-
-/// For each macro, the definitions whose body names it.
-pub(super) struct Wrappers(ByName<Definition>);
-
-impl Wrappers {
-    fn new(project: &Project) -> Self {
-        let shapes = project.shapes();
-        let found = project.par_files().flat_map_iter(|(id, file)| {
-            let defines = file.outline.live().filter_map(|(index, line)| Some((index, line.define(&file.bytes)?)));
-            defines.flat_map(move |(directive, define)| {
-                (words(&file.bytes, define.body).into_iter())
-                    .filter(move |word| word.kind == Kind::Ident && shapes.expands(&word.text, id.index()))
-                    .map(move |word| (word.span.of(&file.bytes), Definition { file: id, directive }))
-            })
-        });
-        Self(by_name(found.collect::<Vec<_>>()))
     }
 }
 
@@ -132,24 +112,6 @@ impl<'p> Facts<'p> {
         others
     }
 
-    /// The calls in files that expand a macro, directly or through other macros.
-    pub fn calls_of(&self, definition: Definition) -> Vec<Loc<'_>> {
-        let Wrappers(wrappers) = self.wrappers.get_or_init(|| Wrappers::new(self.project));
-        let mut names = vec![(self.macro_name(definition), 0)];
-        let mut seen: FxHashSet<&[u8]> = FxHashSet::from_iter([names[0].0]);
-        let mut calls = Vec::new();
-        let mut next = 0;
-        while let Some(&(name, depth)) = names.get(next).filter(|_| calls.len() < MAX_CALLS) {
-            next += 1;
-            calls.extend(self.calls_named(name).take(MAX_CALLS));
-            let outer = wrappers.get(name).into_iter().flatten().map(|&outer| self.macro_name(outer));
-            names.extend(
-                outer.filter(|&outer| depth < MAX_WRAPPERS && seen.insert(outer)).map(|outer| (outer, depth + 1)),
-            );
-        }
-        calls
-    }
-
     /// Whether a macro call could declare a name: it is an argument, or a word of the macro, or the macro pastes words.
     pub fn may_declare(&self, call: Loc, name: &[u8]) -> bool {
         let code = call.code();
@@ -167,7 +129,7 @@ impl<'p> Facts<'p> {
         self.macro_words.get(FxBuildHasher.hash_one(name), || {
             let (mut spelled, mut seen) = (FxHashSet::default(), FxHashSet::default());
             let mut pending: Vec<Definition> = self.definitions(name).to_vec();
-            while let Some(definition) = pending.pop().filter(|_| seen.len() < MAX_CALLS) {
+            while let Some(definition) = pending.pop().filter(|_| seen.len() < MAX_DEFINITIONS) {
                 let Some(define) = self.define(definition).filter(|_| seen.insert(definition)) else { continue };
                 let body = words(&self.file(definition.file).bytes, define.body);
                 for (index, word) in body.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! What the index of names needs of one file. It is small, so the tokens of a file that is not searched can go.
+//! What the index of names needs of one file. It names no token, so a skim of the file is enough.
 
 use std::hash::BuildHasher;
 
@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use rustc_hash::FxBuildHasher;
 
 use super::Kinds;
-use crate::scan::{Code, Decl, DeclKind, DirectiveKind, Kind, Outline, Tok, Traits};
+use crate::scan::{Code, Decl, DeclKind, DirectiveKind, Kind, Outline, Traits};
 
 /// What an entry says of its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +17,6 @@ pub(super) enum Mention {
     MacroConstant,
     /// It is the first argument of a macro at namespace scope, which may declare it.
     MacroGlobal,
-    MacroCall,
     /// It is the last part of what a using-directive names.
     Directive,
     /// It is the path of a namespace.
@@ -39,8 +38,7 @@ bitflags::bitflags! {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Entry {
     pub hash: u64,
-    /// The number of the declaration, or for a macro call, of the token.
-    pub position: u32,
+    pub decl: u32,
     pub namespace: u16,
     pub mention: Mention,
     pub kinds: Kinds,
@@ -51,8 +49,8 @@ pub(super) struct Entry {
 pub struct Digest {
     pub(super) entries: Vec<Entry>,
     pub(super) namespaces: Vec<Box<[u8]>>,
-    /// The includes inside a class or a function, each with the token after it.
-    pub(super) inner_includes: Vec<(usize, Tok)>,
+    /// The includes inside a class or a function.
+    pub(super) inner_includes: Vec<usize>,
     pub(super) has_namespace: bool,
 }
 
@@ -66,7 +64,7 @@ impl Digest {
             let next = (line.kind == DirectiveKind::Include).then(|| code.token_from(line.span.end))?;
             let holds = |decl: &&Decl| decl.body != 0 && code.skip(decl.body) > next && next > decl.body;
             let around = std::iter::successors(code.decl_at(next), |decl| code.parent(decl)).find(holds)?;
-            (around.kind != DeclKind::Namespace).then_some((index, next))
+            (around.kind != DeclKind::Namespace).then_some(index)
         };
         Self {
             entries: entries(code),
@@ -78,26 +76,25 @@ impl Digest {
 }
 
 fn entries(code: &Code) -> Vec<Entry> {
-    let entry = |name: &[u8], mention: Mention, position: u32| Entry {
+    let entry = |name: &[u8], mention: Mention, decl: u32| Entry {
         hash: hash(name),
-        position,
+        decl,
         namespace: 0,
         mention,
         kinds: Kinds::empty(),
         marks: Marks::empty(),
     };
-    let mut entries = Vec::with_capacity(code.decls.len() + code.macro_calls.len());
+    let mut entries = Vec::with_capacity(code.decls.len());
     entries
         .extend(code.namespaces.iter().flat_map(|path| outward(path)).map(|path| entry(path, Mention::Namespace, 0)));
-    entries.extend(code.macro_calls.iter().map(|&at| entry(code.text(at), Mention::MacroCall, at)));
     for decl in &code.decls {
         let holder = holder(code, decl);
         let is_global = decl.is(Traits::FRIEND) || holder.is_none_or(|holder| holder.kind == DeclKind::Namespace);
         let (name, mention) = match decl.kind {
             DeclKind::UsingNamespace => (decl.name, Mention::Directive),
             DeclKind::MacroCall => {
-                let is_constant = |&at: &Tok| code.kind(at + 1) == Kind::Assign && code.kind(at - 1) == Kind::Comma;
-                let constants = decl.tokens().filter(is_constant);
+                let arguments = code.items(code.inside(decl.name + 1)).skip(1).map(|argument| argument.start);
+                let constants = arguments.filter(|&at| code.kind(at + 1) == Kind::Assign);
                 entries.extend(constants.map(|at| entry(code.text(at), Mention::MacroConstant, decl.index)));
                 if !is_global {
                     continue;

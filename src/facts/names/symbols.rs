@@ -1,4 +1,4 @@
-//! Every declaration and macro call of the project, by name.
+//! Every declaration of the project, by name.
 
 use rayon::prelude::*;
 
@@ -100,19 +100,19 @@ impl<'f> Facts<'f> {
         self.project.digest(file, self.searched.is_none_or(|searched| searched.contains(file)))
     }
 
-    fn embedded_at(&self, file: FileId) -> Option<(FileId, u32)> {
-        let within = |edge: &Edge| {
-            let mut includes = self.digest(edge.from).inner_includes.iter();
-            includes.find(|(directive, _)| *directive == edge.directive).map(|&(_, next)| (edge.from, next))
-        };
+    /// An include of the file inside a class or a function.
+    fn embedded_at(&self, file: FileId) -> Option<Edge> {
+        let is_inner = |edge: &&Edge| self.digest(edge.from).inner_includes.contains(&edge.directive);
         // A header with a namespace is no piece of a body, even if it is included in the middle of one.
-        let find = || (!self.digest(file).has_namespace).then(|| self.graph().to(file).iter().find_map(within))?;
+        let find = || (!self.digest(file).has_namespace).then(|| self.graph().to(file).iter().find(is_inner))?.copied();
         *self.embeddings[file.index()].get_or_init(find)
     }
 
-    /// The token after an include of the file inside a class or a function.
+    /// The token after that include.
     pub(super) fn embedding(&self, file: FileId) -> Option<Loc<'_>> {
-        self.embedded_at(file).map(|(outer, at)| self.source(outer).at(at))
+        let Edge { from, directive, .. } = self.embedded_at(file)?;
+        let outer = self.source(from);
+        Some(outer.at(outer.code.token_from(self.file(from).outline.directives[directive].span.end)))
     }
 
     fn symbols(&self, name: &[u8], mention: Mention) -> impl Iterator<Item = Symbol<'f>> + use<'_, 'f> {
@@ -131,13 +131,16 @@ impl<'f> Facts<'f> {
         Entity { source, decl: source.code.decls[decl as usize] }
     }
 
-    /// The index knows names only by their hashes, so this checks them.
+    /// The index knows names only by their hashes, and a full scan may refuse a file that a skim did not, so this checks them.
     pub(in crate::facts) fn entities(
         &'f self,
         symbols: impl IntoIterator<Item = Symbol<'f>>,
         name: &[u8],
     ) -> impl Iterator<Item = Entity<'f>> {
-        let entities = symbols.into_iter().map(|symbol| self.entity(symbol.file, symbol.entry.position));
+        let entities = symbols.into_iter().filter_map(|symbol| {
+            let source = self.source(symbol.file);
+            Some(Entity { source, decl: *source.code.decls.get(symbol.entry.decl as usize)? })
+        });
         entities.filter(move |entity| entity.name() == name)
     }
 
@@ -162,11 +165,6 @@ impl<'f> Facts<'f> {
 
     pub fn members_named(&'f self, name: &[u8]) -> impl Iterator<Item = Entity<'f>> {
         self.entities(self.member_symbols(name), name)
-    }
-
-    /// The calls of a macro in files.
-    pub(in crate::facts) fn calls_named(&self, name: &[u8]) -> impl Iterator<Item = Loc<'_>> {
-        self.symbols(name, Mention::MacroCall).map(|call| self.source(call.file).at(call.entry.position))
     }
 
     /// What the members of that name are, in all classes together.

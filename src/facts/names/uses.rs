@@ -11,20 +11,22 @@ use crate::scan::{Decl, DeclKind, Kind, Toks, Traits, is_name_byte, words};
 impl<'f> Facts<'f> {
     /// Every token of the project's code that spells this name.
     pub fn occurrences(&'f self, name: &[u8]) -> impl Iterator<Item = Loc<'f>> + use<'f> {
-        let found = self.occurrences.get(name.into(), || {
-            let finder = memmem::Finder::new(name);
-            let files = self.project.files().filter(|(_, file)| file.role.is_code() && !name.is_empty());
-            let hits = files.flat_map(|(id, file)| {
-                let is_whole = |&at: &usize| !file.bytes.get(at + name.len()).is_some_and(|&next| is_name_byte(next));
-                finder.find_iter(&file.bytes).filter(is_whole).filter_map(move |offset| {
-                    let code = self.project.code(id);
-                    let at = code.token_from(offset);
-                    (code.span(at).start == offset && code.text(at) == name).then_some((id, at))
-                })
-            });
-            hits.collect::<Arc<[_]>>()
-        });
+        let all = || self.search(name).map(|loc| (loc.source.file, loc.at)).collect::<Arc<[_]>>();
+        let found = self.occurrences.get(name.into(), all);
         (0..found.len()).map(move |index| self.source(found[index].0).at(found[index].1))
+    }
+
+    /// The same without a cache. It scans a file only when it gets there, and only if the text has the name.
+    pub(in crate::facts) fn search(&'f self, name: &[u8]) -> impl Iterator<Item = Loc<'f>> {
+        let files = self.project.files().filter(|(_, file)| file.role.is_code() && !name.is_empty());
+        files.flat_map(move |(id, file)| {
+            let is_whole = move |&at: &usize| !file.bytes.get(at + name.len()).is_some_and(|&next| is_name_byte(next));
+            memmem::find_iter(&file.bytes, name).filter(is_whole).filter_map(move |offset| {
+                let source = self.source(id);
+                let loc = source.at(source.code.token_from(offset));
+                (source.code.span(loc.at).start == offset && loc.text() == name).then_some(loc)
+            })
+        })
     }
 
     /// The macros whose body spells this word, and does not take it as a parameter.
