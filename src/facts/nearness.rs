@@ -70,14 +70,27 @@ impl Facts<'_> {
     }
 
     fn drop_farther_twins<T>(&self, file: FileId, items: &mut Vec<T>, file_of: impl Fn(&T) -> FileId) {
-        let Twins(sets) = self.twins.get_or_init(|| Twins::new(self.project));
-        let path = |file: FileId| self.file(file).path.as_os_str().as_encoded_bytes();
-        let rank = |item: &T| Some((sets[file_of(item).index()]?, shared_folders(path(file), path(file_of(item)))));
+        let rank = |item: &T| Some((self.twin_set(file_of(item))?, self.nearness(file, file_of(item))));
         let mut nearest: FxHashMap<u32, usize> = FxHashMap::default();
         for (set, shared) in items.iter().filter_map(rank) {
             nearest.entry(set).and_modify(|most| *most = shared.max(*most)).or_insert(shared);
         }
         items.retain(|item| rank(item).is_none_or(|(set, shared)| nearest[&set] == shared));
+    }
+
+    /// Whether `user` would take `twin` for `file`, because that is another copy of it and nearer.
+    pub(super) fn prefers_twin(&self, user: FileId, file: FileId, twin: FileId) -> bool {
+        self.twin_set(file).is_some_and(|set| self.twin_set(twin) == Some(set))
+            && self.nearness(user, twin) > self.nearness(user, file)
+    }
+
+    fn twin_set(&self, file: FileId) -> Option<u32> {
+        self.twins.get_or_init(|| Twins::new(self.project)).0[file.index()]
+    }
+
+    fn nearness(&self, a: FileId, b: FileId) -> usize {
+        let [a, b] = [a, b].map(|file| self.file(file).path.as_os_str().as_encoded_bytes());
+        shared_folders(a, b)
     }
 }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::{ByName, Definition, by_name};
-use crate::facts::{Facts, FileToken, Loc, Project};
+use crate::facts::{Facts, FileId, FileToken, Loc, Project};
 use crate::scan::{Kind, words};
 
 /// A macro with thousands of calls shows what it does in the first few hundred.
@@ -56,11 +56,13 @@ impl Facts<'_> {
         let wrappers = self.calls.in_macros.get_or_init(|| in_macros(self.project));
         let mut names = vec![(self.macro_name(definition), 0)];
         let mut seen: FxHashSet<&[u8]> = FxHashSet::from_iter([names[0].0]);
+        let rivals = self.definitions(names[0].0);
+        let is_meant = |user: FileId| !rivals.iter().any(|rival| self.prefers_twin(user, definition.file, rival.file));
         let mut calls = Vec::new();
         let mut next = 0;
         while let Some(&(name, depth)) = names.get(next).filter(|_| calls.len() < MAX_CALLS) {
             next += 1;
-            calls.extend(self.direct_calls(name));
+            calls.extend(self.direct_calls(name, is_meant));
             let outer = wrappers.get(name).into_iter().flatten().map(|&outer| self.macro_name(outer));
             names.extend(
                 outer.filter(|&outer| depth < MAX_WRAPPERS && seen.insert(outer)).map(|outer| (outer, depth + 1)),
@@ -69,12 +71,17 @@ impl Facts<'_> {
         calls
     }
 
-    fn direct_calls(&self, name: &[u8]) -> Vec<Loc<'_>> {
+    fn direct_calls(&self, name: &[u8], is_meant: impl Fn(FileId) -> bool) -> Vec<Loc<'_>> {
         let is_narrow = self.searched.is_some_and(|files| files.iter().nth(MAX_SEARCHES).is_none());
         if is_narrow && self.calls.searches.fetch_add(1, Ordering::Relaxed) < MAX_SEARCHES {
-            return self.search(name).filter(|call| call.is_macro()).take(MAX_CALLS).collect();
+            return self
+                .search(name)
+                .filter(|call| call.is_macro() && is_meant(call.source.file))
+                .take(MAX_CALLS)
+                .collect();
         }
-        let all = self.calls.in_files.get_or_init(|| in_files(self.project)).get(name).into_iter().flatten();
-        all.take(MAX_CALLS).map(|&(file, at)| self.source(file).at(at)).collect()
+        let all = self.calls.in_files.get_or_init(|| in_files(self.project)).get(name).map_or(&[][..], Vec::as_slice);
+        let by_file = all.chunk_by(|a, b| a.0 == b.0).filter(|calls| is_meant(calls[0].0));
+        by_file.flatten().take(MAX_CALLS).map(|&(file, at)| self.source(file).at(at)).collect()
     }
 }
