@@ -3,4 +3,4 @@
   (#after-selector? @match)
   (#dependent? @match)
   (#not-assumed-type? @match)
-  (#type? @match))
+  (#type-name? @match))

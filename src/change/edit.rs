@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::facts::{FileId, simple_condition};
+use crate::facts::FileId;
 use crate::text::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -22,7 +22,7 @@ pub enum EditKind {
     Wrap {
         span: Span,
         guard: Guard,
-        otherwise: Vec<String>,
+        otherwise: Vec<Line>,
     },
     /// Puts one item of a list under an `#if`, so that the commas are right in both builds.
     WrapItem {
@@ -33,9 +33,8 @@ pub enum EditKind {
     /// Adds whole lines at the start of a line. Requests with the same place and frame share it, each line once.
     Lines {
         at: usize,
-        opening: Vec<String>,
-        lines: Vec<String>,
-        closing: Vec<String>,
+        frame: Frame,
+        lines: Vec<Line>,
     },
     Rename {
         to: PathBuf,
@@ -47,22 +46,59 @@ pub enum EditKind {
     },
 }
 
+/// A new line, without its margin and its line break.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Line {
+    /// `<name>` or `"name"`.
+    Include(Vec<u8>),
+    /// Any other directive, without its `#`.
+    Directive(Vec<u8>),
+    /// The `#else` of a frame with a new condition.
+    Else,
+    /// A tab in it stands for one level of the file's indentation.
+    Code(Vec<u8>),
+    /// Text of the file that keeps its own margin.
+    Copied(Vec<u8>),
+}
+
+impl Line {
+    pub fn code(text: impl Into<Vec<u8>>) -> Self {
+        Self::Code(text.into())
+    }
+}
+
+/// What stands around new lines.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Frame {
+    pub condition: Condition,
+    pub blank_before: bool,
+    pub blank_after: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Condition {
+    /// That of the place.
+    #[default]
+    Same,
+    New(Guard),
+    /// A new `#else` for the group whose `#endif` is at the place.
+    Otherwise,
+    /// Those of these branches of the file, outermost first.
+    Repeated(Vec<usize>),
+}
+
+impl Frame {
+    pub fn under(condition: Condition) -> Self {
+        Self { condition, ..Self::default() }
+    }
+}
+
 /// The condition of a new `#if`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Guard {
     pub condition: String,
     /// Repeat the condition after `#endif` in a file that shows no habit of its own.
     pub labelled: bool,
-}
-
-impl Guard {
-    /// The directive without its `#`.
-    pub fn opening(&self) -> String {
-        match simple_condition(&self.condition).filter(|test| test.is_defined) {
-            Some(test) => format!("{} {}", if test.is_negated { "ifndef" } else { "ifdef" }, test.name),
-            None => format!("if {}", self.condition),
-        }
-    }
 }
 
 /// Arguments, parameters, initialisers or aggregate elements.
@@ -84,12 +120,12 @@ impl Edit {
         Self::replace(file, Span::at(at), text)
     }
 
-    pub fn wrap(file: FileId, span: Span, guard: &Guard, otherwise: Vec<String>) -> Self {
+    pub fn wrap(file: FileId, span: Span, guard: &Guard, otherwise: Vec<Line>) -> Self {
         Self { file, kind: EditKind::Wrap { span, guard: guard.clone(), otherwise } }
     }
 
-    pub fn lines(file: FileId, at: usize, lines: Vec<String>) -> Self {
-        Self { file, kind: EditKind::Lines { at, opening: Vec::new(), lines, closing: Vec::new() } }
+    pub fn lines(file: FileId, at: usize, frame: Frame, lines: Vec<Line>) -> Self {
+        Self { file, kind: EditKind::Lines { at, frame, lines } }
     }
 
     /// The bytes of the file that it concerns.

@@ -5,6 +5,6 @@ mod finding;
 mod layout;
 mod round;
 
-pub use edit::{Edit, EditKind, Guard, List};
+pub use edit::{Condition, Edit, EditKind, Frame, Guard, Line, List};
 pub use finding::{Blocked, Finding, FindingId, Fix, Remedy, Safety};
 pub use round::Round;

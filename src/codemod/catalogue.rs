@@ -14,9 +14,10 @@ pub const FOLDER: &str = ".cxxmend/codemods";
 
 /// The built-in codemods and the project's, by name. One of the project's replaces a built-in of its name.
 pub fn all(tree: &WorkTree) -> Result<Vec<Codemod>> {
-    let load = |folder: &PathBuf| Codemod::load(folder, &|name| tree.read(&folder.join(name), MAX_FILE_BYTES).ok());
-    let own: Vec<Codemod> = tree.subfolders(Path::new(FOLDER))?.iter().map(load).collect::<Result<_>>()?;
     let mut all = Codemod::built_in()?;
+    let load =
+        |folder: &PathBuf| Codemod::load(folder, &|name| tree.read(&folder.join(name), MAX_FILE_BYTES).ok(), &all);
+    let own: Vec<Codemod> = tree.subfolders(Path::new(FOLDER))?.iter().map(load).collect::<Result<_>>()?;
     all.retain(|built_in| own.iter().all(|codemod| codemod.name != built_in.name));
     all.extend(own);
     all.sort_by(|a, b| a.name.cmp(&b.name));

@@ -17,16 +17,18 @@ use crate::vocabulary::{ACTIONS, REWRITE, TRIGGERS};
 
 const FORMAT: u32 = 1;
 
+/// After every built-in remedy.
+const DEFAULT_ORDER: i64 = 100;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Manifest {
     format: Spanned<u32>,
     message: Spanned<String>,
     trigger: Option<Spanned<RawTrigger>>,
-    problem: Option<String>,
-    #[serde(default)]
-    order: i64,
-    default: Option<bool>,
+    problem: Option<Spanned<String>>,
+    order: Option<i64>,
+    enabled_by_default: Option<bool>,
     unattended: Option<bool>,
     #[serde(default)]
     named_in_errors: bool,
@@ -35,7 +37,7 @@ struct Manifest {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "a regex, or { named = \"NAME\" }")]
+#[serde(untagged, deny_unknown_fields, expecting = "a regex, or { named = \"NAME\" }")]
 enum RawTrigger {
     Regex(String),
     Named { named: String },
@@ -52,8 +54,8 @@ struct RawFix {
 }
 
 impl Codemod {
-    /// `read` gives a file of the folder by its name.
-    pub fn load(folder: &Path, read: &dyn Fn(&str) -> Option<Vec<u8>>) -> Result<Self> {
+    /// `read` gives a file of the folder by its name. A `problem` that is nearly one of `others` is taken for a slip.
+    pub fn load(folder: &Path, read: &dyn Fn(&str) -> Option<Vec<u8>>, others: &[Codemod]) -> Result<Self> {
         let document = |name: &str| {
             let path = folder.join(name);
             Document::new(&path, &read(name).ok_or_else(|| Error::in_file(&path, "a codemod needs this file"))?)
@@ -62,6 +64,14 @@ impl Codemod {
         let manifest: Manifest = file.parse()?;
         if *manifest.format.get_ref() != FORMAT {
             return Err(file.error(manifest.format.span().start, format!("this version reads `format = {FORMAT}`")));
+        }
+        if let Some(problem) = &manifest.problem
+            && others.iter().all(|other| other.problem != *problem.get_ref())
+            && let Some(meant) =
+                others.iter().find(|other| strsim::damerau_levenshtein(&other.problem, problem.get_ref()) == 1)
+        {
+            let cause = format!("unknown problem `{}`; did you mean `{}`?", problem.get_ref(), meant.problem);
+            return Err(file.error(problem.span().start, cause));
         }
         let mut uses = Vec::new();
         let message = template(&file, &manifest.message, &mut uses)?;
@@ -81,9 +91,9 @@ impl Codemod {
                 .trim_start_matches('\u{feff}')
                 .replace("\r\n", "\n"),
             message,
-            problem: manifest.problem.unwrap_or_else(|| name.clone()),
-            order: manifest.order,
-            on_by_default: manifest.default.unwrap_or(true),
+            problem: manifest.problem.map_or_else(|| name.clone(), Spanned::into_inner),
+            order: manifest.order.unwrap_or(DEFAULT_ORDER),
+            on_by_default: manifest.enabled_by_default.unwrap_or(true),
             unattended: manifest.unattended.unwrap_or(true),
             named_in_errors: manifest.named_in_errors,
             one_off: false,
@@ -135,8 +145,7 @@ fn step(file: &Document, raw: &Spanned<BTreeMap<String, Spanned<String>>>, uses:
     let mut arguments = Vec::new();
     for key in action.keys {
         match keys.get(key.name) {
-            None if key.required => return Err(file.error(start, format!("`{}` needs `{}`", action.name, key.name))),
-            None => {}
+            None => return Err(file.error(start, format!("`{}` needs `{}`", action.name, key.name))),
             Some(value) if !key.choices.is_empty() && !key.choices.contains(&value.get_ref().as_str()) => {
                 let cause = format!("`{}` must be one of: {}", key.name, key.choices.join(", "));
                 return Err(file.error(value.span().start, cause));
@@ -147,7 +156,8 @@ fn step(file: &Document, raw: &Spanned<BTreeMap<String, Spanned<String>>>, uses:
             }
         }
     }
-    let at = keys.get("at").map_or("match", |at| at.get_ref().trim_start_matches('@')).to_owned();
-    uses.push(Use { capture: at.clone(), offset: keys.get("at").map_or(start, |at| at.span().start) });
-    Ok(Step { action, at, arguments })
+    let (at, offset) = keys.get("at").map_or(("@match", start), |at| (at.get_ref(), at.span().start));
+    let at = at.strip_prefix('@').ok_or_else(|| file.error(offset, format!("`at` names a capture; write `@{at}`")))?;
+    uses.push(Use { capture: at.to_owned(), offset });
+    Ok(Step { action, at: at.to_owned(), arguments })
 }

@@ -81,7 +81,7 @@ impl Codemod {
     pub fn built_in() -> Result<Vec<Codemod>> {
         let load = |folder: &Dir| {
             let read = |name: &str| folder.get_file(folder.path().join(name)).map(|file| file.contents().to_vec());
-            Codemod::load(&Path::new("codemods").join(folder.path()), &read)
+            Codemod::load(&Path::new("codemods").join(folder.path()), &read, &[])
         };
         BUILT_IN.dirs().map(load).collect()
     }

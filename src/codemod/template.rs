@@ -1,5 +1,7 @@
 //! Text with `${capture}` and `${capture.property}` in it.
 
+use std::convert::Infallible;
+
 use crate::facts::Site;
 use crate::scan::is_name_byte;
 use crate::text::{self, Span};
@@ -28,7 +30,7 @@ impl Template {
             parts.push(Part::Text(before.to_owned()));
             let Some(opened) = rest.strip_prefix('{') else {
                 parts.push(Part::Text("$".to_owned()));
-                source = rest.strip_prefix('$').unwrap_or(rest);
+                source = rest.strip_prefix('$').ok_or("write a capture as `${name}`, and a dollar sign as `$$`")?;
                 continue;
             };
             let (inside, rest) = opened.split_once('}').ok_or("`${` has no closing `}`")?;
@@ -41,7 +43,7 @@ impl Template {
                     .find(|property| property.name == name)
                     .ok_or_else(|| format!("unknown property `{name}`{}", hint()))
             });
-            parts.push(Part::Capture(capture.trim_start_matches('@').to_owned(), property.transpose()?));
+            parts.push(Part::Capture(capture.to_owned(), property.transpose()?));
             source = rest;
         }
         parts.push(Part::Text(source.to_owned()));
@@ -84,6 +86,21 @@ impl Template {
 
     /// An optional capture that is absent is empty. Fails with the name of a property that has no value.
     pub fn fill<'f>(&self, context: &Context<'_, 'f>, captures: &Captures<'_, 'f>) -> Result<Vec<u8>, &'static str> {
+        self.fill_with(context, captures, Err)
+    }
+
+    /// As one line for people. A property that has no value shows as a question mark.
+    pub fn sentence<'f>(&self, context: &Context<'_, 'f>, captures: &Captures<'_, 'f>) -> String {
+        let Ok(filled) = self.fill_with(context, captures, |_| Ok::<_, Infallible>(b"?".to_vec()));
+        text::lossy(&filled).split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    fn fill_with<'f, E>(
+        &self,
+        context: &Context<'_, 'f>,
+        captures: &Captures<'_, 'f>,
+        lacking: impl Fn(&'static str) -> Result<Vec<u8>, E>,
+    ) -> Result<Vec<u8>, E> {
         let mut filled: Vec<u8> = Vec::new();
         let mut levels = self.levels.iter().flatten().copied();
         let mut drops_comma = false;
@@ -105,7 +122,7 @@ impl Template {
                     None => drops_comma = true,
                 },
                 (Some((_, site)), Some(property), _) => {
-                    filled.extend((property.value)(context, site).ok_or(property.name)?);
+                    filled.extend((property.value)(context, site).map_or_else(|| lacking(property.name), Ok)?);
                 }
                 (Some((_, site)), None, Some(level)) => push_operand(&mut filled, context, site, level),
                 (Some((_, site)), None, None) => filled.extend(site.text()),

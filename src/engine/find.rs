@@ -2,22 +2,23 @@
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use rustc_hash::FxHashSet;
 
 use super::matching::{self, Found};
 use super::merge::{self, Candidate};
 use super::plan::Entry;
-use super::{Engine, History, logged, soundness};
-use crate::change::{Blocked, Edit, EditKind, Finding, Fix, Remedy};
-use crate::codemod::{Captures, Requirement, Template, Transform};
+use super::{Engine, History, logged, remedies};
+use crate::change::{Blocked, Finding};
+use crate::codemod::Requirement;
 use crate::error::{Error, Result};
 use crate::facts::{Analysis, Answer, Facts, FileId, FileSet, Project, Site};
 use crate::text::{self, Span};
-use crate::vocabulary::{Arguments, Context};
+use crate::vocabulary::Context;
 
 /// Analysis recurses through aliases and bases, to a depth that it limits itself.
 const STACK_BYTES: usize = 64 << 20;
-
-const NO_CHANGE: &str = "its steps change nothing here";
 
 #[derive(Debug, Default)]
 pub struct Survey {
@@ -66,6 +67,14 @@ pub(super) fn survey(engine: &Engine, project: &Project, history: &History) -> R
         let spawn =
             |_| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map_err(Error::new);
         let threads = (0..rayon::current_num_threads().min(files.len())).map(spawn).collect::<Result<Vec<_>>>()?;
+        // A caller on the pool must keep it working, or the tables would never be built.
+        while !threads.iter().all(|thread| thread.is_finished())
+            && let Some(outcome) = rayon::yield_now()
+        {
+            if outcome == rayon::Yield::Idle {
+                std::thread::sleep(Duration::from_micros(200));
+            }
+        }
         Ok(threads
             .into_iter()
             .flat_map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
@@ -86,14 +95,24 @@ pub(super) fn survey(engine: &Engine, project: &Project, history: &History) -> R
 fn search_file(engine: &Engine, facts: &Facts, file: FileId, history: &History) -> Result<Survey> {
     let analysis = Analysis::new(facts);
     let from_log = engine.plan.from_log;
-    let (mut candidates, mut doubts) = (Vec::new(), Vec::new());
-    for entry in &engine.plan.entries {
+    let (mut candidates, mut doubts): (Vec<Candidate>, Vec<Doubt>) = Default::default();
+    // One that is off by default only adds a remedy to what others find, so it comes after them.
+    let only_adds = |entry: &&Entry| !entry.enabled && !entry.codemod.on_by_default;
+    let (adding, finding): (Vec<&Entry>, Vec<&Entry>) = engine.plan.entries.iter().partition(only_adds);
+    let mut reported: FxHashSet<Span> = FxHashSet::default();
+    for entry in finding.into_iter().chain(adding) {
+        if only_adds(&entry) && reported.is_empty() {
+            break;
+        }
         let context =
             Context::new(&analysis, entry.requested || entry.enabled && (from_log || !entry.codemod.on_by_default));
         let matches = matching::search(&context, entry.codemod, file, !engine.plan.ignore_triggers)?;
         let mut open = matches.unsearched;
         open.retain(|(span, _)| !from_log || facts.project.hints.errors_at(file, *span).next().is_some());
         for found in matches.found {
+            if only_adds(&entry) && !reported.contains(&found.site.span) {
+                continue;
+            }
             let errors = match from_log {
                 true => logged::errors_at(facts.project, &found.site, entry.codemod.named_in_errors),
                 false => Vec::new(),
@@ -111,12 +130,9 @@ fn search_file(engine: &Engine, facts: &Facts, file: FileId, history: &History) 
                 (Answer::Disputed(why), _) => Some(Blocked(why)),
                 (Answer::Yes | Answer::Unknown, _) => None,
             };
-            let candidate = Candidate { errors, ..candidate(&context, entry, &found, blocked) };
-            // What a one-off rewrite would leave as it is needs no attention.
-            let is_idle = |remedy: &Remedy| remedy.fix.as_ref().is_err_and(|why| why.0 == NO_CHANGE);
-            if !(entry.codemod.one_off && candidate.remedies.iter().any(is_idle)) {
-                candidates.push(candidate);
-            }
+            let candidate = remedies::candidate(&context, entry, &found, blocked);
+            reported.extend(candidate.as_ref().map(|candidate| candidate.span));
+            candidates.extend(candidate.map(|candidate| Candidate { errors, ..candidate }));
         }
         let doubt = |(span, cause)| Doubt { codemod: entry.codemod.name.clone(), file, span, cause };
         doubts.extend(open.into_iter().filter(|_| entry.enabled).map(doubt));
@@ -125,6 +141,7 @@ fn search_file(engine: &Engine, facts: &Facts, file: FileId, history: &History) 
     if facts.file(file).refusal().is_some() {
         return Ok(Survey::default());
     }
+    candidates.sort_by_key(|candidate| (candidate.entry.codemod.order, &candidate.entry.codemod.name));
     Ok(merge::merge(engine.plan, facts.project, file, candidates, doubts, history))
 }
 
@@ -152,93 +169,4 @@ fn judge<'f>(context: &Context<'_, 'f>, requirements: &[Requirement], found: &Fo
         judge_at(&found.site)
     };
     (answer, cause)
-}
-
-fn candidate<'c, 'f>(
-    context: &Context<'_, 'f>,
-    entry: &'c Entry<'c>,
-    found: &Found<'_, 'f>,
-    blocked: Option<Blocked>,
-) -> Candidate<'c> {
-    let sentence = |template: &Template| {
-        let filled =
-            text::lossy(&template.fill(context, &found.captures).unwrap_or_else(|_| found.site.text().to_vec()));
-        filled.split_whitespace().collect::<Vec<_>>().join(" ")
-    };
-    let remedy = |transform: &Transform| Remedy {
-        codemod: entry.codemod.name.clone(),
-        title: sentence(&transform.title),
-        trade_off: transform.trade_off.clone(),
-        safety: transform.safety,
-        unattended: entry.codemod.unattended,
-        enabled: entry.enabled,
-        requested: entry.requested,
-        fix: blocked.clone().map_or_else(|| build_fix(context, transform, &found.captures), Err),
-    };
-    Candidate {
-        entry,
-        span: found.site.span,
-        errors: Vec::new(),
-        declaration: found
-            .site
-            .first()
-            .declaration()
-            .filter(|_| !found.site.tokens.is_empty())
-            .map(|entity| entity.loc().place().offset),
-        message: sentence(&entry.codemod.message),
-        preferred: context.preference(&found.site) == Some(&entry.codemod.name),
-        remedies: entry.codemod.fixes.iter().map(remedy).collect(),
-    }
-}
-
-fn build_fix<'f>(
-    context: &Context<'_, 'f>,
-    transform: &Transform,
-    captures: &Captures<'_, 'f>,
-) -> std::result::Result<Fix, Blocked> {
-    let mut whole = Fix::default();
-    for step in &transform.steps {
-        // A step at an optional capture that is absent has nothing to do.
-        let Some((_, site)) = captures.iter().find(|(name, _)| *name == step.at) else { continue };
-        let filled = step.arguments.iter().map(|(key, template)| Ok((*key, template.fill(context, captures)?)));
-        let arguments = filled.collect::<std::result::Result<_, &str>>().map_err(|property| {
-            Blocked(format!("`{}` at {} has no {property}", text::lossy(site.text()), context.describe(site.place())))
-        })?;
-        let part = (step.action.run)(context, site, &Arguments(arguments))?;
-        whole.notes.extend(part.notes);
-        if whole.edits.is_empty() {
-            whole.edits = part.edits;
-        } else {
-            std::sync::Arc::make_mut(&mut whole.edits).extend(part.edits.iter().cloned());
-        }
-    }
-    let is_refused = |edit: &&crate::change::Edit| {
-        context.source(edit.file).code.all().is_empty() && context.file(edit.file).refusal().is_some()
-    };
-    if let Some(edit) = whole.edits.iter().find(is_refused) {
-        return Err(Blocked(format!(
-            "it would have to change {}, which could not be read",
-            context.file(edit.file).name()
-        )));
-    }
-    if let Some(edit) = whole.edits.iter().find(|edit| context.file(edit.file).foreign) {
-        let place = context.file(edit.file).place(edit.span().map_or(0, |span| span.start));
-        return Err(Blocked(format!("it would have to change {place}, which is excluded or in a submodule")));
-    }
-    for edit in whole.edits.iter() {
-        if let EditKind::Create { path, .. } | EditKind::Rename { to: path } = &edit.kind
-            && context.project.config.exclude.matches(path)
-        {
-            return Err(Blocked(format!("it would have to write {}, which is excluded", path.display())));
-        }
-    }
-    let is_idle = |edit: &Edit| match &edit.kind {
-        EditKind::Replace { span, text } => span.of(&context.file(edit.file).bytes) == text,
-        _ => false,
-    };
-    if whole.edits.iter().all(is_idle) {
-        return Err(Blocked(NO_CHANGE.to_owned()));
-    }
-    soundness::check(context, &whole)?;
-    Ok(whole)
 }

@@ -1,10 +1,9 @@
 //! A file need not include a header that one of its own headers is about to include.
 
-use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
 use super::Choice;
-use crate::change::{EditKind, Finding, Fix};
+use crate::change::{Condition, EditKind, Finding, Fix, Line};
 use crate::facts::{Facts, FileId, Project};
 
 /// Leaves out the choices that only add such an include. If it is still needed, the next round brings it back.
@@ -21,7 +20,6 @@ pub fn postpone_inherited(project: &Project, findings: &[Finding], choices: &mut
         return;
     }
     let facts = Facts::new(project, None);
-
     // Of files that include each other, none waits for the other.
     let inherits =
         |file: FileId, from: FileId| facts.included(file).contains(from) && !facts.included(from).contains(file);
@@ -35,8 +33,13 @@ pub fn postpone_inherited(project: &Project, findings: &[Finding], choices: &mut
 fn keep_widest(findings: &[Finding], choices: &mut Vec<Choice>) {
     let describe = |choice: &Choice| {
         let fix = findings[choice.finding].remedies[choice.remedy].fix.as_ref().ok()?;
-        let EditKind::Lines { at, opening, .. } = &fix.edits.first()?.kind else { return None };
-        Some((only_include(fix)?, opening.iter().filter(|line| !line.is_empty()).count(), (*at, opening)))
+        let EditKind::Lines { at, frame, .. } = &fix.edits.first()?.kind else { return None };
+        let conditions = match &frame.condition {
+            Condition::Same => 0,
+            Condition::New(_) | Condition::Otherwise => 1,
+            Condition::Repeated(branches) => branches.len(),
+        };
+        Some((only_include(fix)?, conditions, (*at, frame)))
     };
     let mut fewest: FxHashMap<FileId, usize> = FxHashMap::default();
     let mut earliest = FxHashMap::default();
@@ -56,7 +59,6 @@ fn keep_widest(findings: &[Finding], choices: &mut Vec<Choice>) {
 pub fn only_include(fix: &Fix) -> Option<(FileId, &[u8])> {
     let [edit] = &fix.edits[..] else { return None };
     let EditKind::Lines { lines, .. } = &edit.kind else { return None };
-    let [line] = &lines[..] else { return None };
-    let directive = line.as_bytes().trim_start().strip_prefix(b"#")?;
-    Some((edit.file, directive.trim_start().strip_prefix(b"include")?.trim()))
+    let [Line::Include(header)] = &lines[..] else { return None };
+    Some((edit.file, header))
 }

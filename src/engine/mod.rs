@@ -9,6 +9,7 @@ mod matching;
 mod merge;
 mod once;
 mod plan;
+mod remedies;
 mod soundness;
 mod suppression;
 mod units;

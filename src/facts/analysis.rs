@@ -66,6 +66,7 @@ pub struct Analysis<'f> {
     pub(super) constants: Cache<LocKey, Dependence>,
     pub(super) leaking_macros: Cache<(Definition, usize), bool>,
     pub(super) leaks: Cache<(FileId, usize), Rc<[Loc<'f>]>>,
+    pub(super) standard_names: super::standard::Caches,
     expansions_of: Cache<Definition, Rc<[&'f Source]>>,
 }
 
@@ -89,6 +90,7 @@ impl<'f> Analysis<'f> {
             constants: Cache::default(),
             leaking_macros: Cache::default(),
             leaks: Cache::default(),
+            standard_names: Default::default(),
             expansions_of: Cache::default(),
         }
     }

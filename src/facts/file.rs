@@ -122,7 +122,7 @@ impl File {
 
     /// The path with forward slashes.
     pub fn name(&self) -> String {
-        self.path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        super::shown(&self.path)
     }
 
     /// `path:line`, for messages.

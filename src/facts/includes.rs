@@ -1,6 +1,6 @@
 //! Which file an `#include` means, and the graph that results.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 use rayon::prelude::*;
@@ -50,7 +50,7 @@ impl<'a> HeaderIndex<'a> {
         let may_be_system = !quoted && tail.len() == name.len() && super::standard::is_standard_header(name);
         let nearness = |path: &[u8]| {
             let folder = path.strip_suffix(&tail[..]).filter(|folder| matches!(folder, [] | [.., b'/']))?;
-            let shared = super::nearness::shared_folders(folder, &from);
+            let shared = super::paths::shared_folders(folder, &from);
             let is_likely = !may_be_system || matches!(folder, b"" | b"include/") || folder.ends_with(b"/include/");
             (is_likely && path != from).then(|| (shared, std::cmp::Reverse(folder.find_iter("/").count())))
         };
@@ -71,20 +71,6 @@ fn joined<'a>(mut path: Vec<u8>, parts: impl Iterator<Item = &'a [u8]>) -> Optio
         }
     }
     Some(path)
-}
-
-/// The path without `.` and `..`; `None` if it leaves the root.
-pub fn normalized(path: &Path) -> Option<PathBuf> {
-    let mut result = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::Normal(name) => result.push(name),
-            Component::CurDir => {}
-            Component::ParentDir if result.pop() => {}
-            _ => return None,
-        }
-    }
-    Some(result)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

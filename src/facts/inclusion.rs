@@ -129,6 +129,14 @@ impl<'f> Analysis<'f> {
         self.inclusion.included.borrow_mut().entry(key).or_insert_with(gather).clone()
     }
 
+    /// Whether new code in a file must also be C, or C++98.
+    pub fn needs_c_syntax(&self, file: FileId) -> bool {
+        let tests_language = self.file(file).outline.live().any(|(_, line)| {
+            line.kind.opens_group() && line.name(&self.file(file).bytes).of(&self.file(file).bytes) == b"__cplusplus"
+        });
+        self.languages_reading(file).contains(&Language::C) || tests_language || self.standard() == Some(1998)
+    }
+
     /// The languages of the sources that are this file or include it.
     pub fn languages_reading(&self, file: FileId) -> Rc<[Language]> {
         let find = || {

@@ -3,6 +3,7 @@
 mod analysis;
 mod answer;
 mod build;
+mod comments;
 mod conditions;
 mod device;
 mod features;
@@ -13,7 +14,7 @@ pub mod inclusion;
 mod macros;
 mod names;
 mod nearness;
-mod outside;
+mod paths;
 mod project;
 mod source;
 mod standard;
@@ -24,19 +25,22 @@ use std::sync::{Arc, OnceLock};
 
 pub use analysis::Analysis;
 pub use answer::Answer;
+pub use comments::is_legal_notice;
 pub use conditions::{macros_in, negation, simple as simple_condition};
 use dashmap::DashMap;
-pub use device::{DEVICE_WORDS, Obstacle, Rejected, Space, Unit};
+pub use device::{DEVICE_WORDS, FILE_NAMES, Obstacle, Rejected, Rejection, Space, Unit};
 pub use features::{Leak, Optional};
 pub use file::{File, FileId, Language, Role};
 pub use hints::{CompileCommand, CompilerError, Hints};
-pub use includes::{Edge, FileSet, IncludeGraph, normalized};
+pub use includes::{Edge, FileSet, IncludeGraph};
 pub use macros::Definition;
-pub use names::signature;
-pub use outside::{has_no_side_effect, only_modifies};
+pub use names::{constructor_name, signature};
+pub use paths::{normalized, relative, shown};
 pub use project::{Project, Revision, Splice, spliced};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 pub use source::{Entity, Loc, LocKey, Origin, Place, Site, SiteKind, Source, SourceId};
+pub use standard::habits::only_modifies;
+pub use standard::is_standard_header;
 
 use crate::scan::{Code, Tok};
 use crate::text::Span;
@@ -130,6 +134,15 @@ impl<'p> Facts<'p> {
     /// `path:line`, for messages.
     pub fn describe(&self, place: Place) -> String {
         self.file(place.file).place(place.offset)
+    }
+
+    /// "`name` at path:line", for messages.
+    pub fn mention(&self, loc: Loc) -> String {
+        self.mention_site(&Site::token(loc))
+    }
+
+    pub fn mention_site(&self, site: &Site) -> String {
+        format!("`{}` at {}", crate::text::lossy(site.text()), self.describe(site.place()))
     }
 
     pub fn graph(&self) -> &IncludeGraph {

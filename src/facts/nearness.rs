@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 
 use rustc_hash::FxHashMap;
 
+use super::paths::shared_folders;
 use super::{Facts, FileId, FileSet, Project, Role};
 
 /// How many includers of a file, and how many of theirs, are asked.
@@ -92,9 +93,4 @@ impl Facts<'_> {
         let [a, b] = [a, b].map(|file| self.file(file).path.as_os_str().as_encoded_bytes());
         shared_folders(a, b)
     }
-}
-
-/// How many folders two paths start with alike.
-pub(super) fn shared_folders(a: &[u8], b: &[u8]) -> usize {
-    a.iter().zip(b).take_while(|(a, b)| a == b).filter(|(byte, _)| std::path::is_separator(char::from(**byte))).count()
 }

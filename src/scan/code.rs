@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxBuildHasher;
 
-use super::decl::Decl;
+use super::decl::{Decl, DeclKind};
 use super::lexer::Joined;
 use super::mask::Masked;
 use super::token::{Kind, Token};
@@ -70,6 +70,14 @@ impl Code {
     #[inline]
     pub fn text(&self, at: Tok) -> &[u8] {
         self.joined.spelling(&self.bytes, self.span(at))
+    }
+
+    /// The same, but a shift is `>>`, although it is lexed as two angles.
+    pub fn whole_token(&self, at: Tok) -> &[u8] {
+        let is_half = |at: Tok| self.kind(at) == Kind::Greater && self.partner(at).is_none();
+        let is_shift =
+            |first: Tok| is_half(first) && is_half(first + 1) && self.span(first).end == self.span(first + 1).start;
+        if is_shift(at) || is_shift(at.saturating_sub(1)) { b">>" } else { self.text(at) }
     }
 
     pub fn span_of(&self, tokens: Toks) -> Span {
@@ -141,6 +149,11 @@ impl Code {
 
     pub fn find(&self, tokens: Toks, kind: Kind) -> Option<Tok> {
         self.top_level(tokens).find(|&at| self.kind(at) == kind)
+    }
+
+    /// Those of the tokens that spell a name, and not as a member or under a qualifier.
+    pub fn plain_uses(&self, name: &[u8], tokens: Toks) -> impl Iterator<Item = Tok> + Clone {
+        tokens.filter(move |&at| self.text(at) == name && !self.kind(at - 1).selects())
     }
 
     /// Splits a range at its commas. A trailing comma adds no item.
@@ -272,6 +285,24 @@ impl Code {
 
     fn positions_in(&self, outer: Option<&Decl>) -> Range<u32> {
         outer.map_or(0..self.decls.len() as u32, |outer| outer.index.saturating_add(1)..outer.after_members)
+    }
+
+    /// Whether an offset lies between two declarations at the top of the file.
+    pub fn is_at_file_scope(&self, offset: usize) -> bool {
+        let next = self.token_from(offset);
+        let opened_by_macros =
+            self.masked.iter().filter(|masked| masked.is_brace && masked.span().start < offset).count();
+        let starts_here = self.decl_at(next).is_none_or(|decl| {
+            let is_unclosed = decl.kind == DeclKind::Namespace && self.kind(next) == Kind::End;
+            self.parent(decl).is_none() && decl.first == next && !is_unclosed
+        });
+        starts_here && opened_by_macros % 2 == 0
+    }
+
+    /// Where the first token or masked word at or after an offset starts.
+    pub fn next_word(&self, offset: usize) -> usize {
+        let masked = self.masked.get(self.masked.partition_point(|masked| masked.span().start < offset));
+        masked.map_or(usize::MAX, |masked| masked.span().start).min(self.span(self.token_from(offset)).start)
     }
 
     pub fn parent(&self, decl: &Decl) -> Option<&Decl> {

@@ -16,6 +16,7 @@ mod read;
 mod shapes;
 mod skeleton;
 mod skim;
+mod statements;
 mod token;
 mod trivia;
 mod window;

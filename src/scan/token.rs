@@ -131,6 +131,12 @@ impl Kind {
         matches!(self, Kind::Dot | Kind::Arrow | Kind::Scope)
     }
 
+    /// Whether it does is not sure for an angle or a parenthesis.
+    pub fn may_end_operand(self) -> bool {
+        use Kind::*;
+        self.is_name() || self.is_literal() || matches!(self, This | RParen | RBracket | RBrace | Greater)
+    }
+
     /// `*`, `&` or `&&`.
     pub fn is_indirection(self) -> bool {
         matches!(self, Kind::Star | Kind::Amp | Kind::AmpAmp)

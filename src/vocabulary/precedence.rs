@@ -130,11 +130,7 @@ fn ends_operand(code: &Code, at: Tok) -> bool {
         Kind::Greater => code.partner(at).is_some_and(|open| opens_arguments(code, open)),
         Kind::RParen => code.partner(at).is_none_or(|open| !is_sure_cast(code, open) && !is_keyword_head(code, open)),
         Kind::Step => code.kind(at - 1).is_name() || code.kind(at - 1).closes(),
-        kind => {
-            kind.is_name()
-                || kind.is_literal()
-                || matches!(kind, Kind::This | Kind::RBracket | Kind::LaunchClose | Kind::RBrace)
-        }
+        kind => kind.may_end_operand() || kind == Kind::LaunchClose,
     }
 }
 

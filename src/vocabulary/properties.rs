@@ -1,12 +1,15 @@
 //! Facts about a capture that a message or a step can quote, as in `${match.qualified}`.
 
-use super::{Context, library};
+use super::Context;
 use crate::facts::Site;
 
 pub struct Property {
     pub name: &'static str,
     pub value: for<'f> fn(&Context<'_, 'f>, &Site<'f>) -> Option<Vec<u8>>,
 }
+
+const STANDARD_HEADER: Property =
+    Property { name: "standard-header", value: |context, site| context.standard_header(site.name()?) };
 
 const QUALIFIED: Property = Property {
     name: "qualified",
@@ -23,4 +26,4 @@ const CONDITION: Property = Property {
     value: |context, site| Some(context.leak(site)?.optional.condition.clone().into_bytes()),
 };
 
-pub const PROPERTIES: &[Property] = &[library::HEADER, QUALIFIED, FEATURE, CONDITION];
+pub const PROPERTIES: &[Property] = &[STANDARD_HEADER, QUALIFIED, FEATURE, CONDITION];

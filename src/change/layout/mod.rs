@@ -1,5 +1,6 @@
 //! Turns the requests of one round into text. The indentation and placing of guards have their one home here.
 
+mod lines;
 mod lists;
 mod style;
 mod wraps;
@@ -7,7 +8,7 @@ mod wraps;
 use style::Style;
 use wraps::Wrap;
 
-use super::edit::{Edit, EditKind};
+use super::edit::{Edit, EditKind, Frame, Line};
 use crate::facts::{FileId, Project, Splice};
 use crate::text::{self, Span};
 
@@ -20,9 +21,6 @@ enum Rank {
     Text,
 }
 
-/// New lines at one offset: those that open their frame, the lines, and those that close it.
-type Block<'a> = (usize, &'a [String], Vec<&'a String>, &'a [String]);
-
 struct Writer<'a> {
     text: &'a [u8],
     style: Style<'a>,
@@ -34,24 +32,23 @@ pub fn splices(project: &Project, id: FileId, edits: &[Edit]) -> Vec<Splice> {
     let file = project.file(id);
     let mut writer = Writer { text: &file.bytes, style: Style::new(file), splices: Vec::new() };
     let mut wraps = Vec::new();
-    let mut blocks: Vec<Block> = Vec::new();
+    let mut blocks: Vec<(usize, &Frame, Vec<&Line>)> = Vec::new();
     for edit in edits {
         match &edit.kind {
             EditKind::Replace { span, text } => writer.put(Rank::Text, *span, text.clone()),
             EditKind::Wrap { span, guard, otherwise } => wraps.push(Wrap::new(*span, guard, otherwise)),
-            EditKind::Lines { at, opening, lines, closing } => {
-                match blocks.iter_mut().find(|block| (block.0, block.1, block.3) == (*at, opening, closing)) {
+            EditKind::Lines { at, frame, lines } => {
+                match blocks.iter_mut().find(|block| (block.0, block.1) == (*at, frame)) {
                     Some(block) => block.2.extend(lines),
-                    None => blocks.push((*at, opening, lines.iter().collect(), closing)),
+                    None => blocks.push((*at, frame, lines.iter().collect())),
                 }
             }
             _ => {}
         }
     }
     wraps.extend(lists::wraps(file, edits));
-    for (at, opening, lines, closing) in blocks {
-        let framed = opening.iter().chain(tidy(lines)).chain(closing);
-        writer.whole_lines(Rank::Lines, at, framed.map(|line| line.as_bytes().to_vec()).collect());
+    for (at, frame, lines) in blocks {
+        writer.framed(at, frame, lines);
     }
     writer.wraps(wraps);
     writer.splices.sort_by_key(|(rank, splice)| (splice.span.start, !splice.span.is_empty(), *rank));
@@ -63,18 +60,6 @@ pub fn splices(project: &Project, id: FileId, edits: &[Edit]) -> Vec<Splice> {
         splice
     });
     trimmed.collect()
-}
-
-/// Each line once, includes first and sorted.
-fn tidy(mut lines: Vec<&String>) -> Vec<&String> {
-    let mut seen = rustc_hash::FxHashSet::default();
-    lines.retain(|line| seen.insert(*line));
-    let header = |line: &str| {
-        let operand = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
-        Some(operand.trim_matches([' ', '\t', '<', '>', '"']).to_owned())
-    };
-    lines.sort_by_cached_key(|line| (header(line).is_none(), header(line)));
-    lines
 }
 
 impl Writer<'_> {

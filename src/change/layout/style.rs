@@ -14,8 +14,8 @@ use crate::text::{self, Span};
 pub struct Margin(Vec<u8>, Vec<u8>);
 
 impl Margin {
-    pub fn directive(&self, rest: &str) -> Vec<u8> {
-        [&self.0, &b"#"[..], &self.1, rest.as_bytes()].concat()
+    pub fn directive(&self, rest: impl AsRef<[u8]>) -> Vec<u8> {
+        [&self.0, &b"#"[..], &self.1, rest.as_ref()].concat()
     }
 
     pub fn plus(&self, step: &Margin) -> Margin {
@@ -28,7 +28,7 @@ impl Margin {
 }
 
 pub struct Style<'a> {
-    file: &'a File,
+    pub file: &'a File,
     step: OnceCell<Margin>,
     label: OnceCell<Labels>,
     unit: OnceCell<Vec<u8>>,
@@ -51,10 +51,6 @@ impl<'a> Style<'a> {
         let after = directive.span.start + 1;
         let before = text::indentation(bytes, directive.span.start);
         Margin(before.replace("\x0c", ""), bytes[after..text::skip_blanks(bytes, after)].to_vec())
-    }
-
-    pub fn is_in_directive(&self, offset: usize) -> bool {
-        self.file.outline.directive_at(offset).is_some()
     }
 
     /// The branch that a directive stands in, which for a conditional is not the one it opens.
@@ -95,6 +91,36 @@ impl<'a> Style<'a> {
                 around.plus(&Margin(Vec::new(), self.step().1.clone()))
             }
             None => Margin::default(),
+        }
+    }
+
+    /// The margin of a new directive at the start of a line: that of the nearest include in its branch, if there is one.
+    pub fn margin_among(&self, at: usize) -> Margin {
+        let outline = &self.file.outline;
+        let branch = outline.branch_at(at.saturating_sub(1)).filter(|_| at > 0);
+        let includes =
+            outline.directives.iter().filter(|line| line.kind == DirectiveKind::Include && line.branch == branch);
+        let around = branch.map(|branch| &outline.branches[branch]).filter(|branch| !branch.include_guard);
+        match (includes.min_by_key(|line| line.span.start.abs_diff(at)), around) {
+            (Some(nearest), _) => self.margin_of(nearest),
+            (None, Some(around)) => self.margin_of(&outline.directives[around.opener]).plus(self.step()),
+            (None, None) => Margin::default(),
+        }
+    }
+
+    /// `include ` as the file's first include spaces it.
+    pub fn include_keyword(&self) -> &[u8] {
+        let bytes = &self.file.bytes;
+        let first = self.file.outline.directives.iter().find(|line| line.include(bytes).is_some());
+        let written = first.map(|line| &bytes[line.keyword.start..line.operand(bytes).start]);
+        written.filter(|written| written.trim_end() == b"include").unwrap_or(b"include ")
+    }
+
+    /// Without its `#`, as `closing` is.
+    pub fn opening(&self, guard: &Guard) -> String {
+        match simple_condition(&guard.condition).filter(|test| test.is_defined) {
+            Some(test) => format!("{} {}", if test.is_negated { "ifndef" } else { "ifdef" }, test.name),
+            None => format!("if {}", guard.condition),
         }
     }
 

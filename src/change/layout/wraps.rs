@@ -2,22 +2,23 @@
 
 use bstr::ByteSlice;
 
+use super::lines::tidy;
 use super::style::Margin;
-use super::{Rank, Writer, tidy};
-use crate::change::Guard;
+use super::{Rank, Writer};
+use crate::change::{Guard, Line};
 use crate::scan::{skip_trivia, words};
 use crate::text::{self, Span};
 
 pub struct Wrap<'a> {
     pub span: Span,
     pub guard: &'a Guard,
-    pub otherwise: Vec<&'a String>,
+    pub otherwise: Vec<&'a Line>,
     /// Where the first item starts, if it wraps items of a list.
     pub item: Option<usize>,
 }
 
 impl<'a> Wrap<'a> {
-    pub fn new(span: Span, guard: &'a Guard, otherwise: &'a [String]) -> Self {
+    pub fn new(span: Span, guard: &'a Guard, otherwise: &'a [Line]) -> Self {
         Self { span, guard, otherwise: otherwise.iter().collect(), item: None }
     }
 }
@@ -71,9 +72,10 @@ impl Writer<'_> {
         let indent =
             if is_include { &[][..] } else { &[base, if is_inside { self.style.unit() } else { b"" }].concat() };
 
-        let opening = margin.directive(&wrap.guard.opening());
+        let opening = margin.directive(self.style.opening(wrap.guard));
         if text::starts_line(source, start) {
-            let at = if is_include { text::line_start(source, start) } else { self.with_comments_above(start) };
+            let first = if is_include { start } else { self.style.file.comments_above(start) };
+            let at = text::line_start(source, first);
             self.whole_lines(Rank::Opening, at, vec![opening]);
         } else {
             let blanks = Span::new(text::skip_blanks_back(source, start), start);
@@ -91,12 +93,9 @@ impl Writer<'_> {
         if !wrap.otherwise.is_empty() {
             closing.push(margin.directive("else"));
             let lines = if is_include { tidy(wrap.otherwise) } else { wrap.otherwise };
-            closing.extend(lines.into_iter().map(|line| match line.strip_prefix('#') {
-                Some(directive) => margin.plus(&step).directive(directive),
-                None => [indent, &line.as_bytes().replace("\t", self.style.unit())].concat(),
-            }));
+            closing.extend(lines.into_iter().map(|line| self.spell(line, &margin.plus(&step), indent)));
         }
-        closing.push(margin.directive(&self.style.closing(wrap.guard)));
+        closing.push(margin.directive(self.style.closing(wrap.guard)));
         let rest = skip_trivia(source, end);
         if rest == text::line_end(source, rest) {
             return self.whole_lines(Rank::Closing, text::next_line(source, rest), closing);
@@ -153,33 +152,5 @@ impl Writer<'_> {
             }
             at = text::skip_blanks(self.text, text::next_line(self.text, at));
         }
-    }
-
-    /// The start of the comment lines directly above the line of `offset`, or of that line.
-    fn with_comments_above(&self, offset: usize) -> usize {
-        let source = self.text;
-        let own = text::line_start(source, offset);
-        let mut start = own;
-        while let Some(line) = text::previous_line(source, start) {
-            let content = line.of(source).trim();
-            // `///<` belongs to what is before it, and `@{` to a group.
-            let is_for_others =
-                content.get(3) == Some(&b'<') || content.contains_str("@{") || content.contains_str("@}");
-            let opener = match content {
-                _ if is_for_others => None,
-                [b'/', b'/', ..] => Some(line.start),
-                [.., b'*', b'/'] => source[..line.end].rfind("/*").filter(|&open| {
-                    text::starts_line(source, open)
-                        && skip_trivia(source, open) >= text::skip_blanks_back(source, line.end)
-                }),
-                _ => None,
-            };
-            match opener.map(|opener| text::line_start(source, opener)) {
-                Some(above) if !self.style.is_in_directive(above) => start = above,
-                _ => break,
-            }
-        }
-        // A comment at the very top is the file's.
-        if start == text::content_start(source) { own } else { start }
     }
 }

@@ -60,7 +60,7 @@ pub fn create(tree: &WorkTree, name: &str) -> Result<()> {
     let definition = [("query.scm", QUERY), ("codemod.toml", MANIFEST), ("README.md", &manual)];
     let read =
         |wanted: &str| definition.iter().find(|(file, _)| *file == wanted).map(|(_, text)| text.as_bytes().to_vec());
-    let codemods = [Codemod::load(&folder, &read)?];
+    let codemods = [Codemod::load(&folder, &read, &[])?];
     let input = Memory([(PathBuf::from("example.cpp"), EXAMPLE.into())].into());
     let record = snapshot::observe(&codemods, &codemods[0], &input)?.record;
 

@@ -167,10 +167,7 @@ impl<'f> Spreader<'_, 'f> {
             _ if is_declared => 1,
             _ => return false,
         };
-        let parameters: Vec<_> = constructor.code().parameters(constructor.decl.parameters).collect();
-        let required = parameters.iter().filter(|parameter| parameter.initializer == 0).count();
-        let is_pack = constructor.code().find(constructor.code().inside(constructor.decl.parameters), Kind::Ellipsis);
-        is_pack.is_some() || (required..=parameters.len()).contains(&count)
+        constructor.takes(count)
     }
 }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::host::Host;
 use super::table::{Group, NameKind, TOOLKIT, WORDS};
 use crate::facts::conditions::{is_platform_macro, simple, spelled};
-use crate::facts::{Answer, Edge, Facts, FileId, FileSet, Place};
+use crate::facts::{Answer, Edge, Facts, FileId, FileSet, Place, is_standard_header};
 
 /// How sure it must be that a header declares a group of names.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,7 +58,7 @@ impl Host {
                 if declares {
                     provider == Provider::Known || !is_optional(facts, place)
                 } else {
-                    provider == Provider::Possible && may_include_toolkit(facts, header)
+                    provider == Provider::Possible && may_include_toolkit(header)
                 }
             };
             let mut until = FxHashMap::default();
@@ -125,10 +125,8 @@ pub(super) fn include_place(facts: &Facts, edge: &Edge) -> Place {
     Place { file: edge.from, offset: facts.file(edge.from).outline.directives[edge.directive].span.start }
 }
 
-fn may_include_toolkit(facts: &Facts, header: &[u8]) -> bool {
-    !facts.library().is_standard_header(header)
-        && !TOOLKIT.host_headers.matches(header)
-        && !WORDS.unrelated_headers.matches(header)
+fn may_include_toolkit(header: &[u8]) -> bool {
+    !is_standard_header(header) && !TOOLKIT.host_headers.matches(header) && !WORDS.unrelated_headers.matches(header)
 }
 
 /// Whether no `#if` but the include guard is around a place.

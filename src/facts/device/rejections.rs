@@ -7,7 +7,7 @@ use super::provided::is_unconditional;
 use super::space::Space;
 use super::table::{Group, NameKind, TOOLKIT, WORDS};
 use crate::facts::names::Dependence;
-use crate::facts::{Analysis, Answer, Entity, FileId, Loc, LocKey, Place};
+use crate::facts::{Analysis, Answer, Entity, FileId, Loc, LocKey, Place, standard};
 use crate::scan::{DeclKind, Kind, Tok, is_macro_case};
 use crate::text::Span;
 
@@ -222,8 +222,7 @@ impl<'a, 'f> Judge<'a, 'f> {
         let space = || analysis.space_at(loc);
         match group.kind {
             NameKind::Function if is_ordinary => {
-                let may_be_standard =
-                    || analysis.library().has_last_part(loc.text()) && analysis.is_using_namespace(loc, b"std");
+                let may_be_standard = || standard::is_last_part(loc.text()) && analysis.is_using_namespace(loc, b"std");
                 loc.call_arguments().is_some() && space() == Space::Device && !may_be_standard() && !may_be_inherited()
             }
             NameKind::Function => is_call && (group.accepted_after.is_none() || space() == Space::Device),
@@ -264,7 +263,7 @@ impl<'a, 'f> Judge<'a, 'f> {
         let is_needed = || {
             analysis.space_at(loc) == Space::Device
                 || is_unconditional(analysis, loc.place())
-                    && !analysis.library().has_last_part(loc.text())
+                    && !standard::is_last_part(loc.text())
                     && declarations.iter().all(|found| found.source.file == self.file || !found.namespace().is_empty())
         };
         declarations.iter().any(is_ours) && is_needed() && analysis.strictly().name(loc).scope == Dependence::No
@@ -290,7 +289,7 @@ impl<'a, 'f> Judge<'a, 'f> {
         let code = alias.code();
         let mut names = alias.decl.type_name().map(|at| alias.source.at(at));
         let reused = names.find(|loc| loc.text() == alias.name() && loc.selector().is_none())?;
-        let class = alias.parent().filter(|class| class.kind() == DeclKind::Class)?;
+        let class = alias.outer_class()?;
         let mut functions =
             code.members(Some(&class.decl)).filter(|member| member.kind == DeclKind::Function).peekable();
         let is_for_device = functions.peek().is_some()

@@ -59,7 +59,7 @@ impl<'f> Analysis<'f> {
     pub(super) fn is_inline(&self, function: &Entity<'f>) -> bool {
         let code = function.code();
         (function.decl.first..function.decl.name).any(|at| matches!(code.kind(at), Kind::Inline | Kind::Constexpr))
-            || function.parent().is_some_and(|parent| parent.kind() == DeclKind::Class)
+            || function.outer_class().is_some()
             || self
                 .qualifiers_of(function)
                 .iter()

@@ -1,4 +1,4 @@
-//! The words and headers of CUDA, from `data/cuda.toml` and `data/device.toml`.
+//! The words and headers of CUDA, from `data/cuda.toml`, `data/device.toml` and `data/splitting.toml`.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -25,6 +25,7 @@ pub struct Words {
     #[serde(deserialize_with = "patterns")]
     pub(super) library_names: NamePatterns,
     pub with_argument: Vec<String>,
+    pub attached_pragmas: Vec<String>,
     pub vague_prefixes: Vec<String>,
     /// The end of a macro's name, and what a host compiler gets.
     pub portable: BTreeMap<String, (String, String)>,
@@ -37,6 +38,21 @@ fn patterns<'de, D: serde::Deserializer<'de>>(from: D) -> Result<NamePatterns, D
 
 pub static WORDS: LazyLock<Words> =
     LazyLock::new(|| toml::from_str(include_str!("../../../data/device.toml")).expect("data/device.toml is valid"));
+
+/// What moving device code between files needs.
+#[derive(Deserialize)]
+pub struct FileNames {
+    pub kernel: String,
+    pub source_suffix: String,
+    pub header_ending: String,
+    pub cmake_language: String,
+    pub bazel_rule: String,
+    pub bazel_load: String,
+}
+
+pub static FILE_NAMES: LazyLock<FileNames> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../../data/splitting.toml")).expect("data/splitting.toml is valid")
+});
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]

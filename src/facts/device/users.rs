@@ -6,7 +6,7 @@ use super::host::Host;
 use super::space::Space;
 use super::spread::{Spreader, Unit, unit};
 use crate::facts::names::Dependence;
-use crate::facts::{Analysis, Answer, Entity, FileId, Loc};
+use crate::facts::{Analysis, Answer, Entity, FileId, Loc, standard};
 use crate::scan::{Decl, DeclKind, Kind, Traits, words};
 
 /// Where each name stands in the files that the host reads.
@@ -90,7 +90,7 @@ impl<'f> Spreader<'_, 'f> {
         for decl in declared
             .filter(|decl| !decl.is_qualified(&expansion.code) && !decl.type_name().is_empty() || decl.is_type())
         {
-            let is_member = call.parent().is_some_and(|parent| parent.kind() == DeclKind::Class);
+            let is_member = call.outer_class().is_some();
             for loc in self.mentions(expansion.code.text(decl.name)) {
                 let found = analysis.guessing().name(loc).binding.entities;
                 let is_free = loc.selector().is_none_or(|selector| selector.kind() == Kind::Scope) && !is_member;
@@ -113,7 +113,7 @@ impl<'f> Spreader<'_, 'f> {
                 && self.is_read(loc)
                 && !super::is_device_builtin(loc.text())
                 && loc.text() != b"std"
-                && !analysis.library().has_last_part(loc.text())
+                && !standard::is_last_part(loc.text())
                 && !analysis.is_declaration_of(loc)
                 && analysis.lookup(loc).is_empty();
             if is_unexplained && analysis.space_at(loc) == Space::Device {
@@ -125,10 +125,7 @@ impl<'f> Spreader<'_, 'f> {
     fn follow_name(&mut self, cause: Unit, entity: &Entity<'f>) {
         let analysis = self.analysis;
         let mentions = self.mentions(entity.name());
-        let declared_at = |loc: Loc<'f>| {
-            let other = loc.declaration().filter(|_| loc.source.is_file());
-            other.filter(|other| other.decl.name == loc.at && other.kind() != DeclKind::Using)
-        };
+        let declared_at = |loc: Loc<'f>| loc.declared().filter(|_| loc.source.is_file());
         let named: Vec<Entity> = mentions.iter().filter_map(|&loc| declared_at(loc)).collect();
         if self.leaves_its_template(entity, &named) {
             return;
@@ -253,9 +250,5 @@ fn specialises(special: &Entity, primary: &Entity) -> bool {
         && special.namespace() == primary.namespace()
         && (special.source.id != primary.source.id
             || special.parent() == primary.parent()
-            || class_name(primary).is_none())
-}
-
-fn class_name<'f>(member: &Entity<'f>) -> Option<&'f [u8]> {
-    member.parent().filter(|parent| parent.kind() == DeclKind::Class).map(|class| class.name())
+            || primary.outer_class().is_none())
 }

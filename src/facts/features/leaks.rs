@@ -214,10 +214,8 @@ impl<'f> Analysis<'f> {
         let is_gone =
             |entity: &Entity<'f>| self.is_wholly_hidden(optional, entity) || self.is_tied(optional, entity, loc);
         // Another arm or another header may declare it again for the build without the feature.
-        let has_stand_in = |entity: &Entity<'f>| {
-            let owner = |entity: &Entity<'f>| {
-                entity.parent().filter(|parent| parent.kind() == DeclKind::Class).map(|class| class.name())
-            };
+        let is_declared_again = |entity: &Entity<'f>| {
+            let owner = |entity: &Entity<'f>| entity.outer_class().map(|class| class.name());
             let mut twins = self.globals_named(loc.text()).chain(self.members_named(loc.text()));
             twins.any(|twin| {
                 owner(&twin) == owner(entity)
@@ -234,7 +232,7 @@ impl<'f> Analysis<'f> {
                 })
         };
         binding.namespace.is_none()
-            && binding.entities.first().is_some_and(|first| !in_hidden_class(first) && !has_stand_in(first))
+            && binding.entities.first().is_some_and(|first| !in_hidden_class(first) && !is_declared_again(first))
             && binding.entities.iter().all(is_gone)
     }
 
@@ -288,7 +286,7 @@ impl<'f> Analysis<'f> {
                 let loc = definition.source.at(at);
                 let feature = self.feature(optional);
                 feature.symbols.matches(loc.text())
-                    && std::str::from_utf8(loc.text()).is_ok_and(|name| !feature.fallback.contains_key(name))
+                    && !self.has_stand_in(optional, loc.text())
                     && !self.is_declaration_of(loc)
                     && self.is_library_symbol(optional, loc)
             };

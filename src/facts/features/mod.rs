@@ -5,6 +5,7 @@ mod leaks;
 mod macros;
 mod presumption;
 mod roots;
+mod stand_ins;
 
 use std::path::Path;
 

@@ -16,7 +16,7 @@ impl<'f> Resolver<'_, 'f> {
             if !is_cast && is_cast_at(code, at) {
                 operands.push(self.type_of(source, code.inside(at)));
                 is_cast = true;
-            } else if ends_operand(code.kind(end - 1)) && (end >= tokens.end || !continues_operand(code, end)) {
+            } else if code.kind(end - 1).may_end_operand() && (end >= tokens.end || !continues_operand(code, end)) {
                 let is_comparison = code.kind(at) == Kind::Greater;
                 if !is_comparison && !std::mem::take(&mut is_cast) {
                     operands.push(self.operand(source, end));
@@ -238,11 +238,6 @@ impl<'f> Resolver<'_, 'f> {
             self.analysis.nested(|| self.mentions(variable.source, value)).unwrap_or(Dependence::Unknown)
         })
     }
-}
-
-fn ends_operand(kind: Kind) -> bool {
-    use Kind::*;
-    kind.is_literal() || matches!(kind, Ident | Macro | This | RParen | RBracket | RBrace | Greater)
 }
 
 fn continues_operand(code: &Code, at: Tok) -> bool {

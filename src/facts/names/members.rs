@@ -106,21 +106,11 @@ impl<'f> Analysis<'f> {
         let of_one = |class: &Entity<'f>| {
             self.likely_members.get_once((class.key(), name), || {
                 let mut found = Vec::new();
-                let mut pending = self.variants(class);
-                let mut next = 0;
-                while let Some(class) = pending.get(next).copied().filter(|_| next < MAX_CLASSES) {
-                    next += 1;
-                    let declared = if class.name() == name { vec![class] } else { self.declared_members(&class, name) };
-                    if declared.iter().all(|member| member.kind() == DeclKind::Using) {
-                        let bases = self.bases(&class, true);
-                        for base in bases.iter().flat_map(|base| &base.named.classes) {
-                            let new: Vec<_> =
-                                self.variants(base).into_iter().filter(|one| !pending.contains(one)).collect();
-                            pending.extend(new);
-                        }
-                    }
-                    found.extend(declared);
-                }
+                self.walk_bases(self.variants(class), |class| {
+                    let declared = if class.name() == name { vec![*class] } else { self.declared_members(class, name) };
+                    found.extend(&declared);
+                    declared.iter().all(|member| member.kind() == DeclKind::Using)
+                });
                 found
             })
         };
@@ -129,23 +119,35 @@ impl<'f> Analysis<'f> {
 
     /// Whether a base at any distance is a template parameter, or a class from outside the project.
     pub fn has_unknown_base(&self, class: &Entity<'f>) -> bool {
-        let mut pending = vec![*class];
-        let mut next = 0;
-        while let Some(class) = pending.get(next).copied().filter(|_| next < MAX_CLASSES) {
-            next += 1;
-            for base in self.bases(&class, true).iter() {
-                let variants: Vec<Entity> = base.named.classes.iter().flat_map(|base| self.variants(base)).collect();
-                // Which class an alias or a member type stands for is only a guess.
-                let last = class.code().name_from(base.tokens.start).map_or(0, |(_, last)| last);
-                let is_guessed = variants.iter().any(|variant| variant.name() != class.code().text(last));
-                if variants.is_empty() || is_guessed {
-                    return true;
-                }
-                let new: Vec<Entity> = variants.into_iter().filter(|one| !pending.contains(one)).collect();
-                pending.extend(new);
+        let is_unknown = |class: &Entity<'f>, base: &Base<'f>| {
+            let variants: Vec<Entity> = base.named.classes.iter().flat_map(|base| self.variants(base)).collect();
+            // Which class an alias or a member type stands for is only a guess.
+            let last = class.code().name_from(base.tokens.start).map_or(0, |(_, last)| last);
+            variants.is_empty() || variants.iter().any(|variant| variant.name() != class.code().text(last))
+        };
+        let mut has_unknown = false;
+        let met = self.walk_bases(vec![*class], |class| {
+            has_unknown = has_unknown || self.bases(class, true).iter().any(|base| is_unknown(class, base));
+            !has_unknown
+        });
+        has_unknown || met.len() >= MAX_CLASSES
+    }
+
+    /// The class with all its bases and their specialisations.
+    pub(super) fn ancestors(&self, class: &Entity<'f>) -> Vec<Entity<'f>> {
+        self.walk_bases(vec![*class], |_| true)
+    }
+
+    /// Visits classes, nearest first, and the bases of those for which `visit` is true. Gives all that it met.
+    fn walk_bases(&self, mut met: Vec<Entity<'f>>, mut visit: impl FnMut(&Entity<'f>) -> bool) -> Vec<Entity<'f>> {
+        for next in 0..MAX_CLASSES {
+            let Some(class) = met.get(next).copied() else { break };
+            let bases = if visit(&class) { self.bases(&class, true) } else { continue };
+            for variant in bases.iter().flat_map(|base| &base.named.classes).flat_map(|base| self.variants(base)) {
+                met.extend((!met.contains(&variant)).then_some(variant));
             }
         }
-        next == MAX_CLASSES
+        met
     }
 
     /// The definitions of a class and of its specialisations.
@@ -156,7 +158,7 @@ impl<'f> Analysis<'f> {
         }
         self.variants.get(class.key(), || {
             let is_definition = |other: &Entity| other.kind() == class.kind() && other.decl.body != 0;
-            match class.parent().filter(|parent| parent.kind() == DeclKind::Class) {
+            match class.outer_class() {
                 Some(parent) => {
                     let is_outside = |other: &Entity| {
                         let code = other.code();

@@ -1,9 +1,12 @@
 //! What a name means: the index of declarations, scopes, lookup, and the types of names and expressions.
 
+mod declarations;
 mod digest;
+mod effects;
 mod expressions;
 mod initialisers;
 mod kinds;
+mod linkage;
 mod lookup;
 mod members;
 mod scopes;
@@ -11,6 +14,7 @@ mod symbols;
 mod types;
 mod uses;
 
+pub use declarations::constructor_name;
 pub(super) use digest::Digest;
 pub(super) use expressions::is_cast_at;
 pub(super) use initialisers::Lists;

@@ -84,8 +84,7 @@ impl<'f> Analysis<'f> {
 
     /// The class that a declaration is a member of, wherever it is written.
     pub fn class_of(&self, entity: &Entity<'f>) -> Option<Entity<'f>> {
-        let written_in =
-            entity.parent().filter(|parent| parent.kind() == DeclKind::Class && !entity.decl.is(Traits::FRIEND));
+        let written_in = entity.outer_class().filter(|_| !entity.decl.is(Traits::FRIEND));
         written_in.or_else(|| self.owners(entity).first().map(|(class, _)| *class))
     }
 
@@ -130,23 +129,6 @@ impl<'f> Analysis<'f> {
             _ => false,
         };
         alike.into_iter().filter(is_same).collect()
-    }
-
-    fn ancestors(&self, class: &Entity<'f>) -> Vec<Entity<'f>> {
-        let mut found = vec![*class];
-        let mut next = 0;
-        while let Some(class) = found.get(next).copied().filter(|_| next < 64) {
-            next += 1;
-            let bases = self.bases(&class, true);
-            let new: Vec<Entity> = bases
-                .iter()
-                .flat_map(|base| &base.named.classes)
-                .flat_map(|base| self.variants(base))
-                .filter(|base| !found.contains(base))
-                .collect();
-            found.extend(new);
-        }
-        found
     }
 
     pub fn derives_from(&self, class: &Entity<'f>, base: &Entity<'f>) -> bool {
@@ -252,9 +234,7 @@ impl<'f> Loc<'f> {
 
 /// A class, its forward declarations and its specialisations are one.
 pub(super) fn is_same_class(a: &Entity, b: &Entity) -> bool {
-    let outer = |class: &Entity| {
-        class.parent().filter(|parent| parent.kind() == DeclKind::Class).map(|parent| parent.name().to_vec())
-    };
+    let outer = |class: &Entity| class.outer_class().map(|parent| parent.name().to_vec());
     a == b
         || a.decl.name != 0
             && (a.kind(), a.name(), a.namespace(), outer(a)) == (b.kind(), b.name(), b.namespace(), outer(b))

@@ -1,7 +1,7 @@
 //! Unqualified names that only a dependent base declares, and how to reach them.
 
 use crate::facts::names::{Dependence, Kinds, Symbol};
-use crate::facts::outside;
+use crate::facts::standard::{self, habits};
 use crate::facts::{Analysis, Answer, Entity, Loc, Origin, Role, Source};
 use crate::scan::{DeclKind, Kind, StatementKind, Toks, Traits, is_macro_case};
 use crate::text::Span;
@@ -192,7 +192,7 @@ impl<'f> Analysis<'f> {
                 found => {
                     return found.is_none()
                         && last.text().ends_with(b"_t")
-                        && !outside::c_headers(last.text()).is_empty();
+                        && !standard::c_headers(last.text()).is_empty();
                 }
             }
         }
@@ -215,11 +215,11 @@ impl<'f> Analysis<'f> {
         let has_dependent_arguments = name.after() == Kind::LParen
             && self.strictly().expression(name.source, code.inside(name.at + 1)).dependent != Dependence::No;
         let is_free_function = || {
-            outside::is_found_by_argument(text)
+            habits::is_found_by_argument(text)
                 || self.global_symbols(text).any(|other| other.kinds().contains(Kinds::FUNCTION))
         };
         let may_be_outside = !is_empty_call(name)
-            && (outside::is_found_by_argument(text) || inherited.base.is_none())
+            && (habits::is_found_by_argument(text) || inherited.base.is_none())
             && self.is_using_namespace(name, b"std");
         let is_global_elsewhere = || inherited.base.is_none() && !is_empty_call(name) && self.may_be_global(text);
         let is_open = has_dependent_arguments && is_free_function()
@@ -230,8 +230,8 @@ impl<'f> Analysis<'f> {
     }
 
     fn is_c_library(&self, name: Loc<'f>, inherited: &Inherited) -> Answer {
-        let headers = outside::c_headers(name.text());
-        if headers.is_empty() || is_empty_call(name) && !outside::takes_no_arguments(name.text()) {
+        let headers = standard::c_headers(name.text());
+        if headers.is_empty() || is_empty_call(name) && !habits::takes_no_arguments(name.text()) {
             return Answer::No;
         }
         // A header gets what its includers have included.

@@ -6,7 +6,8 @@ mod template_id;
 mod type_name;
 
 use super::names::Kinds;
-use super::{Analysis, Answer, Entity, Loc, Site, outside};
+use super::standard::habits;
+use super::{Analysis, Answer, Entity, Loc, Site};
 use crate::scan::{DeclKind, Kind};
 
 /// What a member name is likely to be.
@@ -71,7 +72,7 @@ impl<'f> Analysis<'f> {
 
     /// What the members of this name are in the project and in the standard library.
     fn usual_kinds(&self, name: Loc<'f>) -> Kinds {
-        let (own, standard) = (self.member_kinds(name.text()), outside::kinds(name.text()));
+        let (own, standard) = (self.member_kinds(name.text()), habits::kinds(name.text()));
         // A trait's `::value` is a value and its `::type` a type, whatever one class makes of those words.
         if name.before() == Kind::Scope && matches!(name.text(), b"value" | b"type") {
             standard

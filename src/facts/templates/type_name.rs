@@ -1,7 +1,7 @@
 //! Whether a qualified name is a type: from where it stands, and else from what declares that name.
 
 use crate::facts::names::{Kinds, Symbol, is_cast_at};
-use crate::facts::outside;
+use crate::facts::standard::habits;
 use crate::facts::{Analysis, Answer, Entity, Loc};
 use crate::scan::{DeclKind, Kind, Tok, Toks, is_macro_case};
 
@@ -324,7 +324,7 @@ impl<'f> Analysis<'f> {
         let is_standard = (code.name_start(template.at)..template.at).any(|at| code.text(at) == b"std");
         let is_primary = |entity: &Entity| entity.is_template() && entity.decl.specialized(entity.code()).is_none();
         if !candidates.iter().any(is_primary) {
-            if let Some(known) = outside::takes_type(template.text(), is_standard, index) {
+            if let Some(known) = habits::takes_type(template.text(), is_standard, index) {
                 return Some(known);
             }
             let is_member = template.selector().is_some_and(|selector| selector.kind() != Kind::Scope)

@@ -4,12 +4,11 @@ use std::path::Path;
 
 use super::Action;
 use crate::change::{Blocked, Edit, EditKind, Fix};
-use crate::facts::{Answer, DEVICE_WORDS, Edge, FileId, Language, Place, Role};
+use crate::facts::{Answer, DEVICE_WORDS, Edge, FILE_NAMES, FileId, Language, Place, Role, shown};
 use crate::scan::DeclKind;
 use crate::text::{self, Span};
 use crate::vocabulary::Context;
-use crate::vocabulary::source_lists::{SourceLists, shown};
-use crate::vocabulary::splitting::NAMES;
+use crate::vocabulary::source_lists::SourceLists;
 
 pub const ACTION: Action = Action {
     name: "compile-as-cuda",
@@ -33,6 +32,9 @@ fn rename_readers(context: &Context, file: FileId) -> Result<Fix, Blocked> {
         return Err(Blocked(format!("host code outside this tree includes {}", context.file(listed).name())));
     }
     let sources: Vec<FileId> = readers.iter().filter(|&id| is_host_source(context, id)).collect();
+    if sources.is_empty() {
+        return Err(Blocked(format!("no host source reads {own}")));
+    }
     if context.file(file).role == Role::Header {
         let rejections = context.rejections(file);
         let units = rejections.iter().filter(|it| it.is_certain).filter_map(|it| context.unit_of(file, it.what));
@@ -44,7 +46,7 @@ fn rename_readers(context: &Context, file: FileId) -> Result<Fix, Blocked> {
     let (mut edits, mut lists) = (Vec::new(), SourceLists::read(context.project));
     for &source in &sources {
         let from = &context.file(source).path;
-        let to = from.with_extension(&NAMES.source_suffix);
+        let to = from.with_extension(&FILE_NAMES.source_suffix);
         let is_twin =
             |other: &FileId| *other != source && context.file(*other).path.with_extension("") == to.with_extension("");
         if context.project.has_path(&to) || sources.iter().any(is_twin) {
@@ -67,7 +69,7 @@ fn follow(context: &Context, edge: &Edge, from: &Path) -> Option<Edit> {
     let includer = context.file(edge.from);
     let header = includer.outline.directives[edge.directive].include(&includer.bytes)?.header;
     let suffix = Span::new(header.end.checked_sub(from.extension()?.len())?, header.end);
-    Some(Edit::replace(edge.from, suffix, NAMES.source_suffix.as_str()))
+    Some(Edit::replace(edge.from, suffix, FILE_NAMES.source_suffix.as_str()))
 }
 
 /// Two sources that include one kernel's definition compile, and then do not link.

@@ -3,14 +3,13 @@
 use super::Action;
 use crate::change::{Blocked, Edit, Fix};
 use crate::scan::Kind;
-use crate::text::{self, Span};
+use crate::text::Span;
 
 pub const ACTION: Action = Action {
     name: "delete-template-arguments",
     keys: &[],
     run: |context, site, _| {
-        let blocked =
-            |why: &str| Blocked(format!("`{}` at {} {why}", text::lossy(site.text()), context.describe(site.place())));
+        let blocked = |why: &str| Blocked(format!("{} {why}", context.mention_site(site)));
         let code = site.code();
         let name = site.name().filter(|name| name.after() == Kind::Less);
         let (name, close) = (name.and_then(|name| Some((name.at, code.partner(name.at + 1)?))))

@@ -4,9 +4,8 @@ use bstr::ByteSlice;
 
 use super::Action;
 use super::guard::leak;
-use super::stub::Region;
-use crate::change::{Blocked, Fix};
-use crate::facts::{Entity, FileId, FileSet, Language, Loc, Optional, Place, Site, signature};
+use crate::change::{Blocked, Fix, Line};
+use crate::facts::{Entity, FileId, FileSet, Loc, Optional, Place, signature};
 use crate::scan::{DeclKind, Kind, Traits};
 use crate::text;
 use crate::vocabulary::Context;
@@ -17,60 +16,20 @@ pub const ACTION: Action = Action {
     run: |context, site, _| {
         let (optional, name) = (leak(context, site)?.optional, site.first());
         let spelled = text::lossy(name.text());
-        let stand_in = stand_in(context, optional, name.text())
+        let stand_in = context
+            .stand_in(optional, name.text())
             .ok_or_else(|| Blocked(format!("no fallback is known for `{spelled}`")))?;
         check_overloads(context, optional, name.text(), &stand_in)?;
         check_null(context, name, &stand_in)?;
         let home = home(context, optional, site.place());
-        let line = if is_read_as_c(context, home.file) {
+        let line = if context.needs_c_syntax(home.file) {
             format!("typedef {stand_in} {spelled};")
         } else {
             format!("using {spelled} = {stand_in};")
         };
-        Ok(Fix::new(context.lines_without(optional, home, vec![line])?))
+        Ok(Fix::new(context.lines_without(optional, home, vec![Line::code(line)])?))
     },
 };
-
-/// Whether a stand-in is known, and the code around the name is not going away for another leak.
-pub fn suffices<'f>(context: &Context<'_, 'f>, site: &Site<'f>) -> bool {
-    let name = site.first();
-    let Some(leak) = context.leak(site).filter(|leak| stand_in(context, leak.optional, name.text()).is_some()) else {
-        return false;
-    };
-    let Some(owner) = name.declaration() else { return true };
-    let (code, decl) = (name.code(), &owner.decl);
-    let others = |tokens| {
-        context
-            .leaks_in(leak.optional, name, tokens)
-            .map(|(loc, _)| loc)
-            .filter(|loc| stand_in(context, leak.optional, loc.text()).is_none())
-    };
-    if context.is_in_body(name) {
-        let takes_it =
-            |other| Region::around(context, leak.optional, other).is_ok_and(|region| region.tokens.contains(&name.at));
-        return !others(code.inside(decl.body)).any(takes_it);
-    }
-    let parameter = code.parameters(decl.parameters).find(|parameter| parameter.tokens().contains(&name.at));
-    parameter.is_some()
-        || owner.kind() == DeclKind::Variable
-        || others(decl.first..if decl.body == 0 { decl.end } else { decl.body }).next().is_none()
-}
-
-/// The project's own stand-in, with which a new one must agree, or else the configured one.
-fn stand_in<'f>(context: &Context<'_, 'f>, optional: &Optional, name: &[u8]) -> Option<String> {
-    let is_own = |alias: &Entity| {
-        alias.kind() == DeclKind::Alias
-            && alias.namespace().is_empty()
-            && context.is_exposed(optional, alias.loc().place())
-    };
-    let own = context.globals_named(name).find(is_own).and_then(|alias| {
-        let (code, decl) = (alias.code(), &alias.decl);
-        let is_typedef = code.kind(decl.first) == Kind::Typedef && decl.name + 1 == decl.declarator_end;
-        let tokens = if is_typedef { decl.first + 1..decl.name } else { decl.type_name() };
-        (is_typedef || code.kind(decl.first) == Kind::Using).then(|| text::lossy(&code.spell(tokens)))
-    });
-    own.or_else(|| context.feature(optional).fallback.get(name.to_str().ok()?).cloned())
-}
 
 /// The first file on the way to a use that includes the library, so that uses share one stand-in.
 fn home(context: &Context, optional: &Optional, place: Place) -> Place {
@@ -102,13 +61,6 @@ fn home(context: &Context, optional: &Optional, place: Place) -> Place {
     place
 }
 
-pub(super) fn is_read_as_c(context: &Context, file: FileId) -> bool {
-    let tests_language = context.file(file).outline.live().any(|(_, line)| {
-        line.kind.opens_group() && line.name(&context.file(file).bytes).of(&context.file(file).bytes) == b"__cplusplus"
-    });
-    context.languages_reading(file).contains(&Language::C) || tests_language || context.standard() == Some(1998)
-}
-
 /// Two overloads or specialisations that differ only in this type would become one.
 fn check_overloads<'f>(context: &Context<'_, 'f>, optional: &Optional, name: &[u8], own: &str) -> Result<(), Blocked> {
     let squeeze = |spelled: &[u8]| spelled.replace(" ", "");
@@ -125,7 +77,7 @@ fn check_overloads<'f>(context: &Context<'_, 'f>, optional: &Optional, name: &[u
         .collect();
     let replaced = |spelled: &[u8]| {
         let spelled = if aliases.contains(&spelled) { name } else { spelled };
-        stand_in(context, optional, spelled).map_or(spelled.to_vec(), |stand_in| squeeze(stand_in.as_bytes()))
+        context.stand_in(optional, spelled).map_or(spelled.to_vec(), |stand_in| squeeze(stand_in.as_bytes()))
     };
     let shape = |entity: &Entity<'f>| -> Vec<Vec<u8>> {
         let code = entity.code();

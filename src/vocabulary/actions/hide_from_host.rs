@@ -2,29 +2,20 @@
 
 use super::Action;
 use crate::change::{Blocked, Edit, Fix, Guard};
-use crate::facts::{DEVICE_WORDS, FileId, Obstacle, Place, Role, Unit};
-use crate::text;
+use crate::facts::{DEVICE_WORDS, FileId, Obstacle, Place, Rejection, Role, Site, Unit};
 use crate::vocabulary::Context;
-use crate::vocabulary::guarding::whole_declaration;
 
 pub const ACTION: Action = Action {
     name: "hide-from-host",
     keys: &[],
     run: |context, site, _| {
-        let place = format!("`{}` at {}", text::lossy(site.text()), context.describe(site.place()));
-        let rejection =
-            context.rejection_at(site).ok_or_else(|| Blocked(format!("a host compiler accepts {place}")))?;
         if matches!(context.file(site.file()).role, Role::Source(_)) && context.graph().to(site.file()).is_empty() {
             return Err(Blocked(format!(
-                "{place} is in the host source itself; compile it as CUDA (rename-to-cu), or list it in `device_sources`"
+                "{} is in the host source itself; compile it as CUDA (rename-to-cu), or list it in `device_sources`",
+                context.mention_site(site)
             )));
         }
-        let Some(own) = context.unit_of(site.file(), rejection.what) else {
-            let pass = &DEVICE_WORDS.device_pass;
-            return Err(Blocked(format!(
-                "{place} is in a function that the host is meant to have; give it a host branch with `#ifdef {pass}`"
-            )));
-        };
+        let (rejection, own) = removable(context, site)?;
         if rejection.is_certain {
             context.shared_fix(ACTION.name, || whole_header(context, site.file()))
         } else {
@@ -32,6 +23,19 @@ pub const ACTION: Action = Action {
         }
     },
 };
+
+/// What a host compiler rejects at a site, and the code that must go for it.
+pub(super) fn removable<'f>(context: &Context<'_, 'f>, site: &Site<'f>) -> Result<(Rejection, Unit), Blocked> {
+    let place = context.mention_site(site);
+    let rejection = context.rejection_at(site).ok_or_else(|| Blocked(format!("a host compiler accepts {place}")))?;
+    let unit = context.unit_of(site.file(), rejection.what).ok_or_else(|| {
+        let pass = &DEVICE_WORDS.device_pass;
+        Blocked(format!(
+            "{place} is in a function that the host is meant to have; give it a host branch with `#ifdef {pass}`"
+        ))
+    })?;
+    Ok((rejection, unit))
+}
 
 fn whole_header(context: &Context, file: FileId) -> Result<Fix, Blocked> {
     let rejections = context.rejections(file);
@@ -55,7 +59,7 @@ fn hide(context: &Context, seeds: Vec<Unit>) -> Result<Fix, Blocked> {
             let entity = context.entity(file, index);
             let entity =
                 entity.parent().filter(|_| entity.kind() == crate::scan::DeclKind::Enumerator).unwrap_or(entity);
-            Ok(Edit::wrap(file, context.extent(entity.loc(), whole_declaration(&entity))?, &guard, Vec::new()))
+            Ok(Edit::wrap(file, context.extent(entity.loc(), entity.whole_declaration())?, &guard, Vec::new()))
         }
     };
     let units = context.spread().closure(seeds).map_err(|obstacle| explain(context, obstacle))?;
@@ -64,8 +68,8 @@ fn hide(context: &Context, seeds: Vec<Unit>) -> Result<Fix, Blocked> {
 
 fn explain(context: &Context, obstacle: Obstacle) -> Blocked {
     let name = |place: Place| {
-        let code = &context.source(place.file).code;
-        format!("`{}` at {}", text::lossy(code.text(code.token_from(place.offset))), context.describe(place))
+        let source = context.source(place.file);
+        context.mention(source.at(source.code.token_from(place.offset)))
     };
     Blocked(match obstacle {
         Obstacle::HostCode(place) => format!(

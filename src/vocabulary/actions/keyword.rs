@@ -2,14 +2,14 @@
 
 use super::splice::{put, with_its_space};
 use super::{Action, Key};
-use crate::change::{Blocked, Fix};
+use crate::change::Blocked;
 use crate::facts::Site;
 use crate::scan::is_name_byte;
 use crate::text::{self, Span};
 
 /// Inserts before the whole qualified name that the capture is a part of.
-pub const BEFORE_NAME: Action = Action {
-    name: "before-name",
+pub const BEFORE_QUALIFIED: Action = Action {
+    name: "before-qualified",
     keys: &[Key::text("text")],
     run: |_, site, arguments| {
         let start = site.first().name_start();
@@ -22,10 +22,13 @@ pub const BEFORE_NAME: Action = Action {
 pub const DELETE_PRECEDING: Action = Action {
     name: "delete-preceding",
     keys: &[Key::text("text")],
-    run: |_, site, arguments| {
+    run: |context, site, arguments| {
         let word = Site::token(site.source.at(site.tokens.start.saturating_sub(1)));
-        let is_there = word.first().text() == arguments.bytes("text");
-        Ok(if is_there { put(site, with_its_space(&word), b"") } else { Fix::default() })
+        if word.first().text() != arguments.bytes("text") {
+            let (name, wanted) = (context.mention_site(site), text::lossy(arguments.bytes("text")));
+            return Err(Blocked(format!("{name} has `{}` before it, not `{wanted}`", text::lossy(word.text()))));
+        }
+        Ok(put(site, with_its_space(&word), b""))
     },
 };
 

@@ -2,10 +2,10 @@
 
 mod compile_as_cuda;
 mod delete_template_arguments;
-pub mod fallback;
+mod fallback;
 mod guard;
 mod hide_from_host;
-pub mod include;
+mod include;
 mod keyword;
 mod portable_qualifiers;
 mod rewrite;
@@ -18,25 +18,23 @@ pub use rewrite::{REWRITE, would_join};
 use super::Context;
 use crate::change::{Blocked, Fix};
 use crate::facts::Site;
-use crate::text;
 
 pub struct Action {
     pub name: &'static str,
-    /// The keys of a step besides `do` and `at`.
+    /// The keys that a step needs besides `do`.
     pub keys: &'static [Key],
     pub run: for<'f> fn(&Context<'_, 'f>, &Site<'f>, &Arguments) -> Result<Fix, Blocked>,
 }
 
 pub struct Key {
     pub name: &'static str,
-    pub required: bool,
     /// The values that it may have; empty if it takes any text.
     pub choices: &'static [&'static str],
 }
 
 impl Key {
     const fn text(name: &'static str) -> Self {
-        Self { name, required: true, choices: &[] }
+        Self { name, choices: &[] }
     }
 }
 
@@ -44,13 +42,8 @@ impl Key {
 pub struct Arguments(pub Vec<(&'static str, Vec<u8>)>);
 
 impl Arguments {
-    /// Empty for an optional key that is absent.
     fn bytes(&self, key: &str) -> &[u8] {
         self.0.iter().find(|(name, _)| *name == key).map_or(&[], |(_, value)| value)
-    }
-
-    fn text(&self, key: &str) -> String {
-        text::lossy(self.bytes(key))
     }
 }
 
@@ -62,7 +55,7 @@ pub const ACTIONS: &[Action] = &[
     delete_template_arguments::ACTION,
     include::ACTION,
     REWRITE,
-    keyword::BEFORE_NAME,
+    keyword::BEFORE_QUALIFIED,
     keyword::DELETE_PRECEDING,
     keyword::QUALIFY,
     guard::GUARD,

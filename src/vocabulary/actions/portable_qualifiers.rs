@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Action;
-use super::include::{Header, require_include};
-use crate::change::{Blocked, Edit, EditKind, Fix, Guard};
+use crate::change::{Blocked, Condition, Edit, Fix, Frame, Guard, Line};
 use crate::facts::{Answer, DEVICE_WORDS, Definition, FileId, Place, Role};
 use crate::scan::{DeclKind, DirectiveKind, Kind, Word, without_splices, words};
 use crate::text::{self, Span};
 use crate::vocabulary::Context;
+use crate::vocabulary::including::{Header, after_preamble, require_include};
 
 pub const ACTION: Action = Action {
     name: "portable-qualifiers",
@@ -49,6 +49,9 @@ fn whole_file(context: &Context, file: FileId) -> Result<Fix, Blocked> {
     if let Some(first) = qualifiers.first().map(|span| Place { file, offset: span.start }) {
         let new_macros = respell(context, first, &qualifiers, &mut edits)?;
         edits.extend((!new_macros.is_empty()).then(|| define(context, first, &new_macros, &guard)));
+    }
+    if edits.is_empty() {
+        return Err(Blocked(format!("{} has no qualifier that a macro could replace", context.file(file).name())));
     }
     Ok(Fix::new(edits))
 }
@@ -90,20 +93,17 @@ fn define(context: &Context, first: Place, new_macros: &NewMacros, guard: &Guard
     let file = context.file(first.file);
     let line = |name: &str, spelled: &[String], body: String| {
         let parameter = if DEVICE_WORDS.with_argument.contains(&spelled[0]) { "(n)" } else { "" };
-        format!("#define {name}{parameter} {body}{parameter}").trim_end().to_owned()
+        Line::Directive(format!("define {name}{parameter} {body}{parameter}").trim_end().into())
     };
-    let mut lines = vec![String::new(), format!("#{}", guard.opening())];
-    lines.extend(new_macros.iter().map(|(name, spelled)| line(name, spelled, spelled.join(" "))));
-    lines.push("#else".to_owned());
-    lines.extend(new_macros.iter().map(|(name, spelled)| line(name, spelled, for_host(spelled))));
-    lines.push("#endif".to_owned());
+    let for_device = new_macros.iter().map(|(name, spelled)| line(name, spelled, spelled.join(" ")));
+    let otherwise = new_macros.iter().map(|(name, spelled)| line(name, spelled, for_host(spelled)));
     let outline = &file.outline;
-    let at = context
-        .after_preamble(first, |branch| outline.enclosing(branch).all(|branch| outline.branches[branch].include_guard));
-    if at == text::content_start(&file.bytes) {
-        lines.rotate_left(1);
-    }
-    Edit::lines(first.file, at, lines)
+    let at = after_preamble(context, first, |branch| {
+        outline.enclosing(branch).all(|branch| outline.branches[branch].include_guard)
+    });
+    let is_first = at == text::content_start(&file.bytes);
+    let frame = Frame { condition: Condition::New(guard.clone()), blank_before: !is_first, blank_after: is_first };
+    Edit::lines(first.file, at, frame, for_device.chain([Line::Else]).chain(otherwise).collect())
 }
 
 fn for_host(spelled: &[String]) -> String {
@@ -150,14 +150,14 @@ fn is_read(context: &Context, definition: Definition) -> bool {
 fn define_for_host(context: &Context, definition: Definition, guard: &Guard) -> Edit {
     let file = context.file(definition.file);
     let directive = &file.outline.directives[definition.directive];
-    let (mut spelled, mut done) = (String::new(), directive.span.start);
+    let (mut spelled, mut done) = (Vec::new(), directive.keyword.start);
     for word in words_of(context, definition).iter().filter(|word| is_qualifier(&word.text)) {
         let host = for_host(&[text::lossy(&word.text)]);
-        spelled += &(text::lossy(&file.bytes[done..word.span.start]) + &host);
+        spelled.extend([&file.bytes[done..word.span.start], host.as_bytes()].concat());
         done = if host.is_empty() { text::skip_blanks(&file.bytes, word.span.end) } else { word.span.end };
     }
-    spelled += &text::lossy(&file.bytes[done.min(directive.span.end)..directive.span.end]);
-    let mut lines: Vec<String> = spelled.lines().map(|line| line.trim_end().to_owned()).collect();
+    spelled.extend(Span::new(done.min(directive.span.end), directive.span.end).of(&file.bytes));
+    let lines = vec![Line::Directive(spelled.trim_ascii_end().to_vec())];
     let group = directive.branch.filter(|_| !is_read(context, definition)).map(|arm| file.outline.group(arm));
     let last = group.and_then(|arms| Some(&file.outline.branches[*arms.last()?]));
     let Some((last, endif)) = last.and_then(|arm| Some((arm, &file.outline.directives[arm.closer?]))) else {
@@ -166,12 +166,7 @@ fn define_for_host(context: &Context, definition: Definition, guard: &Guard) -> 
     // It is defined for the device alone, so the host's definition goes in the `#else`.
     let at = text::line_start(&file.bytes, endif.span.start);
     let has_else = file.outline.directives[last.opener].kind == DirectiveKind::Else;
-    let opening = (!has_else).then(|| text::lossy(&file.bytes[at..endif.keyword.start]) + "else").into_iter().collect();
-    lines[0].insert_str(
-        0,
-        &text::lossy(&file.bytes[text::line_start(&file.bytes, directive.span.start)..directive.span.start]),
-    );
-    Edit { file: definition.file, kind: EditKind::Lines { at, opening, lines, closing: Vec::new() } }
+    Edit::lines(definition.file, at, Frame::under(if has_else { Condition::Same } else { Condition::Otherwise }), lines)
 }
 
 /// A macro of the project that is these words for a device compiler and is right for the host. One in reach comes first.

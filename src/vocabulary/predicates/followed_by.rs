@@ -6,5 +6,7 @@ pub const PREDICATE: Predicate = Predicate {
     name: "followed-by",
     arguments: 1..=usize::MAX,
     expands: false,
-    test: |_, site, tokens| tokens.iter().any(|token| token.as_bytes() == site.code().text(site.tokens.end)).into(),
+    test: |_, site, tokens| {
+        tokens.iter().any(|token| token.as_bytes() == site.code().whole_token(site.tokens.end)).into()
+    },
 };

@@ -1,4 +1,4 @@
-//! `#host-compiled?`: as `#host-reached?`, but once the user names the codemod, a source is what its suffix says.
+//! `#host-compiled?`: as `#host-reached?`, but a source is what its suffix says.
 
 use super::Predicate;
 use crate::facts::Answer;
@@ -7,8 +7,5 @@ pub const PREDICATE: Predicate = Predicate {
     name: "host-compiled",
     arguments: 0..=0,
     expands: false,
-    test: |context, site, _| match context.is_host_reached(site.place()) {
-        Answer::Unknown if context.requested => Answer::Yes,
-        answer => answer,
-    },
+    test: |context, site, _| (context.is_host_reached(site.place()) != Answer::No).into(),
 };

@@ -1,7 +1,7 @@
 //! `#leak-only-written?`: the statement does nothing but change something that needs an optional feature.
 
 use super::Predicate;
-use crate::vocabulary::hiding::is_only_written;
+use crate::vocabulary::guard_uses::is_only_written;
 
 pub const PREDICATE: Predicate = Predicate {
     name: "leak-only-written",

@@ -1,24 +1,24 @@
 //! Facts of C++ that a query can require of a capture. Each also has a `not-` form.
 
 mod after_selector;
-pub mod assumed_type;
+mod assumed_type;
 mod available;
-mod bare_qualifier;
-pub mod constructor_name;
+mod bare_cuda_qualifier;
+mod constructor_name;
 mod dependent;
 mod device_only;
 mod followed_by;
 mod from_dependent_base;
 mod has_fallback;
-mod header_included;
 mod host_compiled;
 mod host_reached;
 mod in_body;
 mod in_class;
 mod leak_only_written;
-mod library_name;
 mod needs_argument_list;
 mod preceded_by;
+mod standard_header_included;
+mod standard_name;
 mod template_id;
 mod type_name;
 
@@ -38,8 +38,8 @@ pub struct Predicate {
 pub const PREDICATES: &[Predicate] = &[
     constructor_name::PREDICATE,
     followed_by::PREDICATE,
-    header_included::PREDICATE,
-    library_name::PREDICATE,
+    standard_header_included::PREDICATE,
+    standard_name::PREDICATE,
     preceded_by::PREDICATE,
     dependent::PREDICATE,
     template_id::PREDICATE,
@@ -56,5 +56,5 @@ pub const PREDICATES: &[Predicate] = &[
     host_reached::PREDICATE,
     host_compiled::PREDICATE,
     device_only::PREDICATE,
-    bare_qualifier::PREDICATE,
+    bare_cuda_qualifier::PREDICATE,
 ];

@@ -14,7 +14,7 @@ pub const PREDICATE: Predicate = Predicate {
         let spelled: &[u8] = match code.kind(before) {
             Kind::Template => b"template",
             Kind::Typename => b"typename",
-            _ => code.text(before),
+            _ => code.whole_token(before),
         };
         tokens.iter().any(|token| token.as_bytes() == spelled).into()
     },

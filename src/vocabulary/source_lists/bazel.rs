@@ -7,11 +7,9 @@ use bstr::ByteSlice;
 use regex::bytes::Regex;
 
 use super::entry::{Entry, Purpose};
-use super::shown;
 use crate::change::Edit;
-use crate::facts::{File, FileId, Project, Role};
+use crate::facts::{FILE_NAMES, File, FileId, Project, Role, shown};
 use crate::text::{self, Span};
-use crate::vocabulary::splitting::NAMES;
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?s-u)#[^\n]*|""".*?"""|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|\S"#;
@@ -138,10 +136,10 @@ fn entry(id: FileId, file: &File, item: Span, label: &[u8], open: &[Group]) -> O
 
 /// What the user must change, unless the rule compiles device code.
 pub fn rule_note(place: &str, rule: &str, source: &str) -> Option<String> {
-    let wanted = &NAMES.bazel_rule;
-    let load = format!("load(\"{}\", \"{wanted}\")", NAMES.bazel_load);
+    let wanted = &FILE_NAMES.bazel_rule;
+    let load = format!("load(\"{}\", \"{wanted}\")", FILE_NAMES.bazel_load);
     Some(match rule {
-        _ if rule.contains(&NAMES.cmake_language.to_ascii_lowercase()) => return None,
+        _ if rule.contains(&FILE_NAMES.cmake_language.to_ascii_lowercase()) => return None,
         "cc_library" => format!("`{rule}` at {place} cannot compile {source}; make it a `{wanted}`, after `{load}`"),
         "cc_binary" | "cc_test" => format!(
             "`{rule}` at {place} cannot compile {source}; move that file to a `{wanted}` in its `deps`, after `{load}`"

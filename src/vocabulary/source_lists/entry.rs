@@ -2,9 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::shown;
 use crate::change::{Edit, EditKind};
-use crate::facts::{File, FileId, Project, Role, normalized};
+use crate::facts::{File, FileId, Project, Role, normalized, relative, shown};
 use crate::text::{self, Span};
 
 #[derive(Clone, PartialEq)]
@@ -118,12 +117,6 @@ impl Entry {
             Some(_) => Edit::insert(self.file, end, [line_break, margin, &item, comma].concat()),
         })
     }
-}
-
-/// The way from a folder to a path, both from the root.
-pub fn relative(folder: &Path, path: &Path) -> PathBuf {
-    let shared = folder.components().zip(path.components()).take_while(|(a, b)| a == b).count();
-    folder.components().skip(shared).map(|_| Component::ParentDir).chain(path.components().skip(shared)).collect()
 }
 
 /// Makes one edit of two at the same place.

@@ -7,12 +7,10 @@ mod entry;
 use std::path::Path;
 
 use bstr::ByteSlice;
-pub use entry::relative;
 use entry::{Entry, Purpose};
 
-use super::splitting::NAMES;
 use crate::change::{Edit, Fix};
-use crate::facts::{FileId, Project, Role};
+use crate::facts::{FILE_NAMES, FileId, Project, Role, shown};
 
 pub struct SourceLists<'p> {
     project: &'p Project,
@@ -22,10 +20,6 @@ pub struct SourceLists<'p> {
 }
 
 /// The path with forward slashes.
-pub fn shown(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}
-
 impl<'p> SourceLists<'p> {
     pub fn read(project: &'p Project) -> Self {
         let mut entries = cmake::entries(project);
@@ -148,7 +142,7 @@ impl<'p> SourceLists<'p> {
                 file.bytes.find_iter(name).find(is_whole)
             });
             self.notes.extend(found.map(|at| {
-                let (place, language) = (file.place(at), &NAMES.cmake_language);
+                let (place, language) = (file.place(at), &FILE_NAMES.cmake_language);
                 format!("{place} builds {}; change it to compile {} as {language}", shown(from), shown(to))
             }));
         }

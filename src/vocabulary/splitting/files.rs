@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 
 use super::frames::{self, Frame};
-use super::linkage::class_around;
 use super::plan::{Move, Part, Plan};
 use super::routes::Routes;
-use super::{NAMES, members, pieces};
-use crate::change::{Blocked, Edit, EditKind, Fix, Guard};
-use crate::facts::{Edge, File, FileId, Language, Place, Role, Space};
-use crate::scan::{DeclKind, DirectiveKind};
+use super::{members, pieces};
+use crate::change::{self, Blocked, Condition, Edit, EditKind, Fix, Guard, Line};
+use crate::facts::{Edge, Entity, FILE_NAMES, File, FileId, Language, Place, Role, Space, relative, shown};
+use crate::scan::DeclKind;
 use crate::text::{self, Span};
-use crate::vocabulary::source_lists::{SourceLists, relative, shown};
+use crate::vocabulary::including::{after_includes, after_preamble};
+use crate::vocabulary::source_lists::SourceLists;
 
 /// The text that leaves the header, and what becomes of the header.
 #[derive(Default)]
@@ -40,7 +40,7 @@ pub fn write(mut plan: Plan) -> Result<Fix, Blocked> {
 
     let stem = header.path.file_stem().unwrap_or_default().to_string_lossy();
     let device_header =
-        (!shared.is_empty()).then(|| header.path.with_file_name(format!("{stem}{}", NAMES.header_ending)));
+        (!shared.is_empty()).then(|| header.path.with_file_name(format!("{stem}{}", FILE_NAMES.header_ending)));
     let mut lists = SourceLists::read(context.project);
     let line_break = text::line_break_near(&header.bytes, 0);
     let code = frames::framed(&header.bytes, &source);
@@ -62,10 +62,10 @@ pub fn write(mut plan: Plan) -> Result<Fix, Blocked> {
         None if source.is_empty() => {}
         None => {
             let twin = plan.sibling(|language| language != Language::Device);
-            let path = twin.map_or(&header.path, |id| &context.file(id).path).with_extension(&NAMES.source_suffix);
+            let path = twin.map_or(&header.path, |id| &context.file(id).path).with_extension(&FILE_NAMES.source_suffix);
             let mut text = notice(header);
             for included in [Some(&header.path), device_header.as_ref()].into_iter().flatten() {
-                text.extend([plan.include_line(twin, &path, included).as_bytes(), line_break].concat());
+                text.extend([&b"#include "[..], &plan.operand(twin, &path, included), line_break].concat());
             }
             text.extend([line_break, &code].concat());
             let siblings: Vec<&Path> =
@@ -92,14 +92,7 @@ pub fn write(mut plan: Plan) -> Result<Fix, Blocked> {
 
 /// The copyright notice that opens a file, with a blank line.
 fn notice(file: &File) -> Vec<u8> {
-    let bytes = &file.bytes[..];
-    let (start, mut end) = (text::content_start(bytes), text::content_start(bytes));
-    while bytes[end..].starts_with(b"//") || bytes[end..].starts_with(b"/*") {
-        end = text::next_line(bytes, crate::scan::skip_trivia(bytes, end));
-    }
-    let lower = bytes[start..end].to_ascii_lowercase();
-    let is_notice = ["copyright", "license", "licence"].iter().any(|word| lower.contains_str(word));
-    if is_notice { [&bytes[start..end], text::line_break_near(bytes, 0)].concat() } else { Vec::new() }
+    file.legal_notice().map_or_else(Vec::new, |notice| [notice, text::line_break_near(&file.bytes, 0)].concat())
 }
 
 impl<'f> Plan<'_, 'f> {
@@ -154,7 +147,8 @@ impl<'f> Plan<'_, 'f> {
             for checked in around.iter().flat_map(|frame| &frame.opening).chain([&span]) {
                 self.check_macros(*checked, !is_shared)?;
             }
-            let (mut splices, mut taken) = (Vec::new(), pieces::with_comments(entity, &file.outline, span));
+            let (mut splices, mut taken) =
+                (Vec::new(), file.with_trailing_comment(Span::new(file.comments_above(span.start), span.end)));
             let margin = text::indentation(&file.bytes, span.start);
             if moved.part == Part::Body {
                 splices = self.part_from_declaration(moved, span, &mut taken, &mut parts);
@@ -169,7 +163,7 @@ impl<'f> Plan<'_, 'f> {
                     splices.extend(pieces::made_inline(context, entity));
                 }
             }
-            let outermost = std::iter::successors(Some(*entity), class_around).last().unwrap_or(*entity);
+            let outermost = std::iter::successors(Some(*entity), Entity::outer_class).last().unwrap_or(*entity);
             let new_margin = text::indentation(&file.bytes, outermost.code().span(outermost.decl.first).start);
             let new_margin = if outermost == *entity { margin } else { new_margin };
             let piece = pieces::shifted(&pieces::rewritten(entity, taken, splices), margin, new_margin);
@@ -198,7 +192,7 @@ impl<'f> Plan<'_, 'f> {
         }
         let mut splices = external(entity);
         let defaults = pieces::without_defaults(entity);
-        let is_declared = others.iter().any(|other| class_around(other).is_none()) && defaults.is_empty();
+        let is_declared = others.iter().any(|other| other.outer_class().is_none()) && defaults.is_empty();
         if entity.decl.is_qualified(entity.code()) || is_declared {
             parts.removed.push(*taken);
             return splices;
@@ -208,7 +202,7 @@ impl<'f> Plan<'_, 'f> {
         parts.edits.push(Edit::replace(self.header, span, pieces::rewritten(entity, span, kept)));
         *taken = span;
         splices.extend(defaults);
-        splices.extend(class_around(entity).into_iter().flat_map(|_| members::out_of_class(context, entity, span)));
+        splices.extend(entity.outer_class().into_iter().flat_map(|_| members::out_of_class(context, entity, span)));
         splices
     }
 
@@ -237,60 +231,54 @@ impl<'f> Plan<'_, 'f> {
 
     /// The line after the includes among which a source gets the header.
     fn after_includes(&self, id: FileId) -> Result<usize, Blocked> {
-        let (file, code) = (self.context.file(id), &self.context.source(id).code);
-        let lines = &file.outline.directives[self.way_in(id).map_or(0, |edge| edge.directive)..];
-        let Some(own) = lines.first() else { return Ok(0) };
-        let next = code.token_from(own.span.end);
-        if code.decl_at(next).is_some_and(|decl| decl.first < next || code.parent(decl).is_some()) {
-            return Err(Blocked(format!("the header is included inside braces at {}", file.place(own.span.start))));
+        let (file, first) = (self.context.file(id), self.way_in(id).map_or(0, |edge| edge.directive));
+        match file
+            .outline
+            .directives
+            .get(first)
+            .filter(|own| !self.context.source(id).code.is_at_file_scope(own.span.end))
+        {
+            Some(own) => {
+                Err(Blocked(format!("the header is included inside braces at {}", file.place(own.span.start))))
+            }
+            None => Ok(after_includes(self.context, id, first)),
         }
-        let masked = code.masked.iter().map(|it| it.span().start).find(|&start| start > own.span.end);
-        let limit =
-            masked.unwrap_or(usize::MAX).min(if next < code.all().end { code.span(next).start } else { usize::MAX });
-        let run = lines.iter().take_while(|line| line.span.end <= limit && line.kind != DirectiveKind::Define);
-        let ends_run = |line: &&crate::scan::Directive| {
-            line.branch == own.branch && matches!(line.kind, DirectiveKind::Include | DirectiveKind::Endif)
-        };
-        Ok(text::next_line(&file.bytes, run.filter(ends_run).last().unwrap_or(own).span.end))
     }
 
-    /// Includes a file from the header's folder in the way that `model` includes the header, else by a relative path.
-    fn include_line(&self, model: Option<FileId>, from: &Path, path: &Path) -> String {
+    /// Names a file from the header's folder in the way that `model` includes the header, else by a relative path.
+    fn operand(&self, model: Option<FileId>, from: &Path, path: &Path) -> Vec<u8> {
         let context = self.context;
         let copied = model.and_then(|id| self.way_in(id)).filter(|edge| edge.to == self.header).and_then(|edge| {
             let file = context.file(edge.from);
-            let line = &file.outline.directives[edge.directive];
-            let end = line.include(&file.bytes)?.header.end;
-            let start = end.checked_sub(context.file(self.header).path.file_name()?.len())?;
-            let name = path.file_name()?.as_encoded_bytes();
-            let margin = text::indentation(&file.bytes, line.span.start);
-            Some(text::lossy(&[margin, &file.bytes[line.span.start..start], name, &file.bytes[end..=end]].concat()))
+            let header = file.outline.directives[edge.directive].include(&file.bytes)?.header;
+            let folder_end = header.end.checked_sub(context.file(self.header).path.file_name()?.len())?;
+            let folder = file.bytes.get(header.start - 1..folder_end)?;
+            Some([folder, path.file_name()?.as_encoded_bytes(), &file.bytes[header.end..=header.end]].concat())
         });
-        copied.unwrap_or_else(|| format!("#include \"{}\"", shown(&relative(from.parent().unwrap_or(from), path))))
+        copied.unwrap_or_else(|| format!("\"{}\"", shown(&relative(from.parent().unwrap_or(from), path))).into())
     }
 
     fn include_in(&self, user: FileId, device_header: &Path) -> Edit {
         let (context, file) = (self.context, self.context.file(user));
         let at = match self.way_in(user) {
             Some(edge) => text::next_line(&file.bytes, file.outline.directives[edge.directive].span.end),
-            None => context.after_preamble(Place { file: user, offset: file.bytes.len() }, |branch| {
+            None => after_preamble(context, Place { file: user, offset: file.bytes.len() }, |branch| {
                 branch.is_none_or(|branch| file.outline.branches[branch].include_guard)
             }),
         };
-        let lines = vec![self.include_line(Some(user), &file.path, device_header)];
-        if !self.is_read_by_host(Place { file: user, offset: at.saturating_sub(1) }) {
-            return Edit::lines(user, at, lines);
-        }
-        let guard = Guard { condition: context.device_condition().to_owned(), labelled: false };
-        let (opening, closing) = (vec![format!("#{}", guard.opening())], vec!["#endif".to_owned()]);
-        Edit { file: user, kind: EditKind::Lines { at, opening, lines, closing } }
+        let condition = match self.is_read_by_host(Place { file: user, offset: at.saturating_sub(1) }) {
+            true => Condition::New(Guard { condition: context.device_condition().to_owned(), labelled: false }),
+            false => Condition::Same,
+        };
+        let include = Line::Include(self.operand(Some(user), &file.path, device_header));
+        Edit::lines(user, at, change::Frame::under(condition), vec![include])
     }
 
     /// The whole device header, protected against a second inclusion as the header is.
     fn device_header(&self, path: &Path, code: &[u8]) -> Vec<u8> {
         let file = self.context.file(self.header);
         let (bytes, outline) = (&file.bytes[..], &file.outline);
-        let include = self.include_line(None, path, &file.path);
+        let header = text::lossy(&self.operand(None, path, &file.path));
         let guard = outline.branches.iter().find(|branch| branch.include_guard).and_then(|branch| {
             let old = text::lossy(outline.directives.get(branch.opener + 1)?.name(bytes).of(bytes));
             let suffix = format!("_{}", file.path.extension()?.to_string_lossy().to_ascii_uppercase());
@@ -298,7 +286,7 @@ impl<'f> Plan<'_, 'f> {
                 .rsplit_once(&suffix)
                 .filter(|(_, rest)| !rest.starts_with(char::is_alphabetic))
                 .unwrap_or((&old, ""));
-            let new = format!("{stem}{}{rest}", NAMES.header_ending.to_ascii_uppercase().replace('.', "_"));
+            let new = format!("{stem}{}{rest}", FILE_NAMES.header_ending.to_ascii_uppercase().replace('.', "_"));
             let closing = text::lossy(outline.directives[branch.closer?].span.of(bytes));
             let closing = if closing.contains(&old) { closing.replace(&old, &new) } else { "#endif".to_owned() };
             let is_free = self.context.definitions(new.as_bytes()).is_empty();
@@ -306,6 +294,6 @@ impl<'f> Plan<'_, 'f> {
         });
         let (opening, closing) = guard.unwrap_or(("#pragma once".to_owned(), String::new()));
         let in_style = |text: &str| text.as_bytes().replace("\n", text::line_break_near(bytes, 0));
-        [&notice(file), &in_style(&format!("{opening}\n\n{include}\n\n")), code, &in_style(&closing)].concat()
+        [&notice(file), &in_style(&format!("{opening}\n\n#include {header}\n\n")), code, &in_style(&closing)].concat()
     }
 }

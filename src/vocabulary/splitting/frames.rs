@@ -1,6 +1,5 @@
 //! Puts moved text back into its namespaces and conditions, and closes the gaps that it leaves.
 
-use super::linkage::is_linkage_block;
 use crate::facts::{FileId, Place};
 use crate::scan::{DeclKind, DirectiveKind};
 use crate::text::{self, Span};
@@ -20,16 +19,12 @@ pub struct Frame {
 pub fn around(context: &Context, id: FileId, offset: usize) -> Vec<Frame> {
     let (file, code) = (context.file(id), &context.source(id).code);
     let (bytes, outline) = (&file.bytes[..], &file.outline);
-    let with_comment = |span: Span| {
-        let end = text::line_end(bytes, span.end);
-        let is_trailed = crate::scan::skip_trivia(bytes, span.end) == end;
-        Span::new(span.start, if is_trailed { end } else { span.end }).of(bytes).to_vec()
-    };
+    let with_comment = |span: Span| file.with_trailing_comment(span).of(bytes).to_vec();
     let mut frames = Vec::new();
     for decl in code.decls.iter().filter(|decl| decl.kind == DeclKind::Namespace) {
         if code.span_of(decl.tokens()).contains(offset) {
             let opening = code.span_of(decl.first..decl.body + 1);
-            let is_plain = is_linkage_block(&context.entity(id, decl.index)) || code.partner(decl.body).is_none();
+            let is_plain = context.entity(id, decl.index).is_linkage_block() || code.partner(decl.body).is_none();
             let closing = if is_plain { b"}".to_vec() } else { with_comment(code.span(code.skip(decl.body) - 1)) };
             frames.push(Frame { start: opening.start, opening: vec![opening], closing, is_condition: false });
         }

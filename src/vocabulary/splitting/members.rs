@@ -1,6 +1,5 @@
 //! Turns a member function that is defined in its class into a definition outside it.
 
-use super::linkage::class_around;
 use super::pieces::{insertion, made_inline, removal};
 use super::plan::body_start;
 use crate::facts::{Entity, Loc, Space, Splice};
@@ -10,7 +9,7 @@ use crate::vocabulary::Context;
 
 /// The outermost first.
 fn classes<'f>(member: &Entity<'f>) -> Vec<Entity<'f>> {
-    let mut found: Vec<Entity> = std::iter::successors(class_around(member), class_around).collect();
+    let mut found: Vec<Entity> = std::iter::successors(member.outer_class(), Entity::outer_class).collect();
     found.reverse();
     found
 }
@@ -49,11 +48,11 @@ fn qualified<'f>(context: &Context<'_, 'f>, member: &Entity<'f>, name: Loc<'f>) 
         return None;
     }
     let is_here = found.source.id == member.source.id;
-    let is_dependent = class_around(&found).is_some_and(|class| context.is_templated(&class));
+    let is_dependent = found.outer_class().is_some_and(|class| context.is_templated(&class));
     let needs_keyword = is_dependent && found.decl.is_type() && name.before() != Kind::Typename;
     let text = [
         if needs_keyword { b"typename ".to_vec() } else { Vec::new() },
-        class_around(&found).map(|_| qualifier(if is_here { &found } else { member })).unwrap_or_default(),
+        found.outer_class().map(|_| qualifier(if is_here { &found } else { member })).unwrap_or_default(),
         own.filter(|_| name.after() != Kind::Less).map_or_else(|| name.text().to_vec(), |class| class_name(&class)),
     ];
     Some(Splice { span, text: text.concat() })

@@ -2,18 +2,16 @@
 
 use bstr::ByteSlice;
 
-use super::linkage::class_around;
 use super::plan::body_start;
 use crate::change::Blocked;
 use crate::facts::{Entity, Splice, spliced};
 use crate::scan::Kind;
 use crate::text::{self, Span};
 use crate::vocabulary::Context;
-use crate::vocabulary::guarding::whole_declaration;
 
 /// The declaration with its attributes.
 pub fn extent<'f>(context: &Context<'_, 'f>, entity: &Entity<'f>) -> Result<Span, Blocked> {
-    let (file, tokens) = (context.file(entity.source.file), whole_declaration(entity));
+    let (file, tokens) = (context.file(entity.source.file), entity.whole_declaration());
     let span = context.extent(entity.loc(), tokens)?;
     let branch = |offset: usize| file.outline.branch_at(offset);
     let head = Span::new(span.start, entity.code().span(entity.decl.body).start);
@@ -23,33 +21,6 @@ pub fn extent<'f>(context: &Context<'_, 'f>, entity: &Entity<'f>) -> Result<Span
         return Err(Blocked(format!("an #if divides {}", context.mention(entity.loc()))));
     }
     Ok(span)
-}
-
-/// With the comments directly above it and the one at the end of its line.
-pub fn with_comments(entity: &Entity, outline: &crate::scan::Outline, span: Span) -> Span {
-    let (code, bytes) = (entity.code(), &entity.code().bytes[..]);
-    let directive = outline.directives[..outline.count_until(span.start.saturating_sub(1))].last();
-    let masked =
-        code.masked[..code.masked.partition_point(|it| it.span().end <= span.start)].last().map(|it| it.span().end);
-    let previous = code.span(code.token_from(span.start) - 1).end;
-    let floor = previous.max(directive.map_or(0, |line| line.span.end)).max(masked.unwrap_or(0)).min(span.start);
-    let mut start = span.start;
-    while let Some(line) = text::previous_line(bytes, start).filter(|_| text::starts_line(bytes, start)) {
-        let opener = match line.of(bytes).trim_ascii() {
-            [b'/', b'/', ..] => Some(text::skip_blanks(bytes, line.start)),
-            [.., b'*', b'/'] => bytes[..line.end].rfind("/*"),
-            _ => None,
-        };
-        match opener.filter(|&at| at >= floor && text::starts_line(bytes, at)) {
-            Some(at) => start = at,
-            None => break,
-        }
-    }
-    // The comment that opens a file is about the file.
-    let start = if start <= text::content_start(bytes) { span.start } else { start };
-    let line_end = text::line_end(bytes, span.end);
-    let is_trailed = crate::scan::skip_trivia(bytes, span.end) == line_end;
-    Span::new(start, if is_trailed { text::skip_blanks_back(bytes, line_end) } else { span.end })
 }
 
 pub fn removal(bytes: &[u8], word: Span) -> Splice {
@@ -67,7 +38,7 @@ pub fn insertion(at: usize, text: &[u8]) -> Splice {
 /// Takes away what would tie a function to each source that reads it.
 pub fn made_external<'f>(context: &Context<'_, 'f>, function: &Entity<'f>) -> Vec<Splice> {
     let mut words = context.inline_words(function);
-    words.extend(context.static_words(function).into_iter().filter(|_| class_around(function).is_none()));
+    words.extend(context.static_words(function).into_iter().filter(|_| function.outer_class().is_none()));
     words.sort();
     words.dedup();
     words.into_iter().map(|word| removal(&function.code().bytes, word)).collect()

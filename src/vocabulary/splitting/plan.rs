@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::linkage::{class_around, has_keyword, is_in_unnamed_namespace};
-use super::uses::{audience, declared_at, uses};
+use super::uses::{audience, uses};
 use crate::change::Blocked;
 use crate::facts::{Answer, DEVICE_WORDS, Entity, FileId, FileSet, Language, Loc, Place, Rejected, Space};
 use crate::scan::{DeclKind, Kind, Tok, Traits};
@@ -101,7 +100,7 @@ impl<'a, 'f> Plan<'a, 'f> {
             }
             _ => false,
         };
-        match class_around(entity) {
+        match entity.outer_class() {
             _ if !is_for_device => None,
             Some(_) => self.can_part(entity).then_some(entity.decl.body),
             None if entity.decl.is_qualified(entity.code()) => Some(entity.decl.name),
@@ -122,7 +121,7 @@ impl<'a, 'f> Plan<'a, 'f> {
     }
 
     fn is_on_host(&self, loc: Loc<'f>) -> bool {
-        self.context.is_host_reached(loc.place()).is_yes()
+        self.is_read_by_host(loc.place())
     }
 
     /// Whether the function can be declared here and defined elsewhere.
@@ -131,12 +130,10 @@ impl<'a, 'f> Plan<'a, 'f> {
         if function.kind() != DeclKind::Function || decl.body == 0 || decl.name == 0 {
             return false;
         }
-        let is_deduced = has_keyword(function, Kind::Auto)
-            && code.find(decl.parameters..decl.body, Kind::Arrow).is_none()
-            || code.text(decl.type_name().start) == b"decltype" && code.kind(decl.type_name().start + 2) == Kind::Auto
-            || code.inside(decl.parameters).any(|at| code.kind(at) == Kind::Auto);
+        let is_deduced =
+            function.deduces_result() || code.inside(decl.parameters).any(|at| code.kind(at) == Kind::Auto);
         let is_in_unnamed_class =
-            std::iter::successors(class_around(function), class_around).any(|it| it.decl.name == 0);
+            std::iter::successors(function.outer_class(), Entity::outer_class).any(|it| it.decl.name == 0);
         // The device header can hold a template, if its class can be named there.
         let can_follow_class = || {
             let is_nameable = |class: Entity<'f>| {
@@ -146,15 +143,15 @@ impl<'a, 'f> Plan<'a, 'f> {
                     .all(|head| !code.inside(head).is_empty() && code.template_parameters(head).all(|it| it.name != 0))
             };
             context.space_of(function) == Space::Device
-                && class_around(function).is_some()
-                && std::iter::successors(class_around(function), class_around).all(is_nameable)
+                && function.outer_class().is_some()
+                && std::iter::successors(function.outer_class(), Entity::outer_class).all(is_nameable)
         };
         !(is_deduced
             || is_in_unnamed_class
             || decl.is(Traits::FRIEND)
             || (decl.is_template(code) || context.is_templated(function)) && !can_follow_class()
-            || has_keyword(function, Kind::Constexpr)
-            || is_in_unnamed_namespace(function))
+            || function.has_keyword(Kind::Constexpr)
+            || function.is_in_unnamed_namespace())
     }
 
     /// Also moves the body of a function that the host accepts.
@@ -190,7 +187,7 @@ impl<'a, 'f> Plan<'a, 'f> {
             }
             let keeps_declaration = self.can_part(&owner)
                 && at >= body_start(&owner)
-                && (space == Space::Host || class_around(&owner).is_some() || self.is_addressed(&owner));
+                && (space == Space::Host || owner.outer_class().is_some() || self.is_addressed(&owner));
             if keeps_declaration {
                 self.move_body(owner)?;
             } else {
@@ -233,8 +230,8 @@ impl<'a, 'f> Plan<'a, 'f> {
             let name = context.mention(function.loc());
             return Err(Blocked(format!("a C source reads {name}; declare it `extern \"C\"` first")));
         }
-        if class_around(&function).is_none() && !context.static_words(&function).is_empty() {
-            let mut named = context.occurrences(function.name()).filter_map(declared_at);
+        if function.outer_class().is_none() && !context.static_words(&function).is_empty() {
+            let mut named = context.occurrences(function.name()).filter_map(Loc::declared);
             let is_rival = |other: &Entity<'f>| {
                 other.source.file != self.header
                     && other.namespace() == function.namespace()
@@ -262,10 +259,10 @@ impl<'a, 'f> Plan<'a, 'f> {
         let found: Vec<Loc> = joined.iter().flat_map(|it| uses(context, it, &self.audience)).collect();
         let is_member = entity.kind() == DeclKind::Function && context.class_of(&entity).is_some();
         for &loc in &found {
-            let redeclared = declared_at(loc);
+            let redeclared = loc.declared();
             if loc.source.file == self.header {
                 // A member's declaration, and a friend's, stay in their class.
-                let stays = redeclared.is_some_and(|other| class_around(&other).is_some())
+                let stays = redeclared.is_some_and(|other| other.outer_class().is_some())
                     || is_member && context.space_of(&entity) == Space::Device;
                 self.pending.extend((!stays).then_some(loc.at));
             } else if self.is_on_host(loc) && redeclared.is_none_or(|other| other.decl.body != 0) {

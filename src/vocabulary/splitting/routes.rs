@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::linkage::{class_around, is_in_unnamed_namespace};
 use super::plan::{Move, Part, Plan};
-use super::uses::{declared_at, is_nameless, uses};
+use super::uses::{is_nameless, uses};
 use crate::change::Blocked;
 use crate::facts::{FileId, Role, Space};
 use crate::scan::{DeclKind, Traits, words};
@@ -61,7 +60,7 @@ impl<'f> Plan<'_, 'f> {
                 pending.push(index);
             }
             // What nobody uses yet is there for others to include.
-            let is_unused = moved.uses.iter().all(|&loc| declared_at(loc).is_some_and(|it| it.decl.body == 0));
+            let is_unused = moved.uses.iter().all(|&loc| loc.declared().is_some_and(|it| it.decl.body == 0));
             let is_offered = (is_public || is_unused) && !self.is_linked(moved) && !self.is_later_declarator(moved);
             pending.extend((!users.is_empty() || is_offered).then_some(index));
             routes.users.extend(users);
@@ -87,7 +86,7 @@ impl<'f> Plan<'_, 'f> {
         routes.announced.retain(|index| {
             let moved = &self.moves[index];
             let has_prototype = moved.uses.iter().any(|&loc| {
-                loc.source.file == self.header && declared_at(loc).is_some_and(|it| class_around(&it).is_none())
+                loc.source.file == self.header && loc.declared().is_some_and(|it| it.outer_class().is_none())
             });
             moved.part == Part::Whole
                 && moved.entity.kind() == DeclKind::Function
@@ -112,12 +111,12 @@ impl<'f> Plan<'_, 'f> {
     /// A variable of which each source has its own copy must not end up with its writer and reader apart.
     pub fn check_variables(&self, routes: &Routes) -> Result<(), Blocked> {
         let context = self.context;
-        for variable in self.declarations().filter(|it| it.kind() == DeclKind::Variable && class_around(it).is_none()) {
+        for variable in self.declarations().filter(|it| it.kind() == DeclKind::Variable && it.outer_class().is_none()) {
             let is_copied = match self.moves.contains_key(&variable.decl.index) {
                 true => routes.shared.contains(&variable.decl.index) && !routes.users.is_empty(),
                 false => {
                     variable.decl.is(Traits::STATIC)
-                        || is_in_unnamed_namespace(&variable)
+                        || variable.is_in_unnamed_namespace()
                         || context.space_of(&variable) == Space::Device
                 }
             };

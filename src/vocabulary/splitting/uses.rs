@@ -44,13 +44,8 @@ pub fn uses<'f>(context: &Context<'_, 'f>, entity: &Entity<'f>, audience: &FileS
     found
 }
 
-/// The declaration whose own name a token is.
-pub fn declared_at(loc: Loc) -> Option<Entity> {
-    loc.declaration().filter(|other| other.decl.name == loc.at && other.kind() != DeclKind::Using)
-}
-
 fn means<'f>(context: &Context<'_, 'f>, loc: Loc<'f>, entity: &Entity<'f>, declarations: &[Entity<'f>]) -> bool {
-    if let Some(other) = declared_at(loc) {
+    if let Some(other) = loc.declared() {
         let is_instance = other.kind() == DeclKind::Other
             || other.decl.specialized(other.code()).is_some()
             || other.is_template() && !other.decl.is_template(other.code());

@@ -3,16 +3,15 @@
 use bstr::ByteSlice;
 
 use super::{Trigger, code_and_macros};
-use crate::facts::Site;
+use crate::facts::{Site, constructor_name};
 use crate::scan::Kind;
-use crate::vocabulary::predicates::constructor_name;
 
 pub const TRIGGER: Trigger = Trigger {
     name: "constructor-template-arguments",
     sites: |context, file| {
         let sources = code_and_macros(context, file, |body| body.contains_str("template"));
         let names = sources.into_iter().flat_map(|source| {
-            source.code.decls.iter().filter_map(|decl| constructor_name::of(&source.code, decl)).map(|at| source.at(at))
+            source.code.decls.iter().filter_map(|decl| constructor_name(&source.code, decl)).map(|at| source.at(at))
         });
         names.filter(|name| name.after() == Kind::Less).map(Site::token).collect()
     },

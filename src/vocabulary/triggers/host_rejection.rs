@@ -7,7 +7,7 @@ use crate::vocabulary::Context;
 pub const DEVICE_CODE: Trigger = Trigger { name: "device-code", sites: |context, file| sites(context, file, false) };
 
 pub const BARE_QUALIFIER: Trigger =
-    Trigger { name: "bare-qualifier", sites: |context, file| sites(context, file, true) };
+    Trigger { name: "bare-cuda-qualifier", sites: |context, file| sites(context, file, true) };
 
 fn sites<'f>(context: &Context<'_, 'f>, file: FileId, wants_bare: bool) -> Vec<Site<'f>> {
     let rejections = context.rejections(file);

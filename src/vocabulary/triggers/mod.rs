@@ -3,7 +3,7 @@
 mod constructor_template_arguments;
 mod feature_leak;
 mod host_rejection;
-mod library_name;
+mod standard_name;
 mod template_names;
 
 use super::Context;
@@ -17,7 +17,7 @@ pub struct Trigger {
 
 pub const TRIGGERS: &[Trigger] = &[
     constructor_template_arguments::TRIGGER,
-    library_name::TRIGGER,
+    standard_name::TRIGGER,
     template_names::DEPENDENT_TEMPLATE,
     template_names::DEPENDENT_TYPE,
     template_names::INHERITED_NAME,

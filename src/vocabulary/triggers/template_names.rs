@@ -6,7 +6,6 @@ use super::{Trigger, code_and_macros};
 use crate::facts::{Answer, FileId, Loc, Site};
 use crate::scan::Kind;
 use crate::vocabulary::Context;
-use crate::vocabulary::predicates::assumed_type;
 
 pub const DEPENDENT_TEMPLATE: Trigger = Trigger {
     name: "dependent-template",
@@ -27,7 +26,7 @@ pub const DEPENDENT_TYPE: Trigger = Trigger {
         };
         let looks = |name| is_qualified(name) && context.may_lack_typename(name);
         let holds = |name| {
-            let is_told = || assumed_type::holds(context, name);
+            let is_told = || context.is_taken_for_type(name);
             context.is_dependent_name(name).and(|| (!is_told()).into()).and(|| context.is_type(name))
         };
         names(context, file, |body| body.contains_str("::"), looks, holds)

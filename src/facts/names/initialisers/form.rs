@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::facts::outside;
+use crate::facts::standard::habits;
 use crate::facts::{Analysis, Entity, Loc};
 use crate::scan::{DeclKind, Kind, Toks, Traits};
 
@@ -211,7 +211,7 @@ impl<'f> Analysis<'f> {
             (Some(Form::Tuple(parts)), b"first") => parts.into_iter().next().unwrap_or(Form::Unknown),
             (Some(Form::Tuple(parts)), b"second") => parts.into_iter().nth(1).unwrap_or(Form::Unknown),
             (Some(object), _) if lists(&CONTAINERS.accessors, name) => object.element(),
-            (None, text) if outside::constructs_from_arguments(text) => Form::Pointer(self.form_held(name).into()),
+            (None, text) if habits::constructs_from_arguments(text) => Form::Pointer(self.form_held(name).into()),
             _ => first(self.guessing().name(name).binding.entities),
         }
     }

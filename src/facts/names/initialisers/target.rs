@@ -1,7 +1,7 @@
 //! What the list at an opening bracket initialises, from the code before and around it.
 
 use super::form::{CONTAINERS, Form, lists};
-use crate::facts::outside;
+use crate::facts::standard::habits;
 use crate::facts::{Analysis, Entity, Loc};
 use crate::scan::{DeclKind, Kind, StatementKind};
 
@@ -95,7 +95,7 @@ impl<'f> Analysis<'f> {
     fn target_named(&self, name: Loc<'f>) -> Target<'f> {
         let found = self.guessing().name(name).binding.entities;
         let is_keyed = lists(&CONTAINERS.keyed, name);
-        if found.is_empty() && (is_keyed || outside::constructs_from_arguments(name.text())) {
+        if found.is_empty() && (is_keyed || habits::constructs_from_arguments(name.text())) {
             let (form, skipped) = match self.form_of_object(name, 0) {
                 None => (self.form_held(name), 0),
                 Some(Form::Sequence { element, is_positioned }) => {

@@ -32,7 +32,7 @@ impl<'f> Hiding<'_, 'f> {
         else {
             return Ok(());
         };
-        if let Some(effect) = self.has_side_effect(open, item.clone()) {
+        if let Some(effect) = self.context.side_effect_in(open, item.clone()) {
             return self.need_because(effect, effect);
         }
         if open.code().kind(item.end - 1) == Kind::Ellipsis {

@@ -1,11 +1,15 @@
-//! The names and headers of the standard library and of Thrust, from `data/includes.toml`.
+//! The names and headers of the standard library and of Thrust, from `data/includes.toml` and `data/c-library.txt`.
+
+pub mod habits;
+mod names;
+mod shadowing;
 
 use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
-use super::Facts;
+pub(super) use names::Caches;
 
 #[derive(Deserialize)]
 struct Data {
@@ -13,11 +17,11 @@ struct Data {
     everywhere: String,
     objects: String,
     device_implicit: String,
-    header: Vec<Table>,
+    header: Vec<Header>,
 }
 
 #[derive(Deserialize)]
-struct Table {
+struct Header {
     name: String,
     c_name: Option<String>,
     #[serde(default)]
@@ -26,10 +30,10 @@ struct Table {
 }
 
 static DATA: LazyLock<Data> =
-    LazyLock::new(|| toml::from_str(include_str!("../../data/includes.toml")).expect("the table is valid"));
+    LazyLock::new(|| toml::from_str(include_str!("../../../data/includes.toml")).expect("the table is valid"));
 
 /// Where a library declares a name.
-pub struct Declared {
+struct Declared {
     /// The header to add.
     pub header: &'static str,
     /// The one to add in a file that C reads.
@@ -42,12 +46,12 @@ pub struct Declared {
     pub is_c_function: bool,
 }
 
-pub struct Library {
+struct Table {
     names: FxHashMap<&'static [u8], Declared>,
     last_parts: FxHashSet<&'static [u8]>,
 }
 
-static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let lists = |list: &str, name: &str| list.split_whitespace().any(|listed| listed == name);
     let mut names: FxHashMap<&[u8], Declared> = FxHashMap::default();
     let mut last_parts = FxHashSet::default();
@@ -67,15 +71,14 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
             last_parts.extend(name.rsplit("::").next().map(str::as_bytes));
         }
     }
-    Library { names, last_parts }
+    Table { names, last_parts }
 });
 
 static STANDARD_HEADERS: LazyLock<FxHashSet<&'static [u8]>> = LazyLock::new(|| {
     let tabled = DATA.header.iter().flat_map(|table| [&table.name].into_iter().chain(&table.also).chain(&table.c_name));
-    let c_library = include_str!("../../data/c-library.txt").lines().filter(|line| !line.starts_with('#'));
     // The libraries beside the standard one keep their headers in a folder.
     (tabled.map(String::as_str).filter(|name| !name.contains('/')))
-        .chain(c_library.filter_map(|line| Some(line.split_once(':')?.0)))
+        .chain(c_library().map(|(header, _)| header))
         .chain(DATA.other_headers.split_whitespace())
         .map(str::as_bytes)
         .collect()
@@ -86,37 +89,42 @@ pub fn is_standard_header(name: &[u8]) -> bool {
     STANDARD_HEADERS.contains(name)
 }
 
-impl Library {
-    /// `name` is fully qualified, without a leading `::`.
-    pub fn find(&self, name: &[u8]) -> Option<&Declared> {
-        self.names.get(name)
-    }
-
-    /// Whether any of its names ends in this identifier.
-    pub fn has_last_part(&self, part: &[u8]) -> bool {
-        self.last_parts.contains(part)
-    }
-
-    /// Whether `outer` declares every name that `inner` would be added for, as `<iostream>` does for `<ostream>`.
-    pub fn contains(&self, outer: &str, inner: &str) -> bool {
-        let tables = DATA.header.iter().filter(|table| table.name == inner);
-        let declared =
-            tables.flat_map(|table| table.names.split_whitespace()).filter_map(|name| self.find(name.as_bytes()));
-        outer != inner && declared.filter(|it| it.header == inner).all(|it| it.providers.contains(&outer))
-    }
-
-    pub fn is_standard_header(&self, name: &[u8]) -> bool {
-        is_standard_header(name)
-    }
-
-    /// Whether a device compiler includes the header by itself.
-    pub fn is_implicit_on_device(&self, header: &str) -> bool {
-        DATA.device_implicit.split_whitespace().any(|implicit| implicit == header)
-    }
+/// `name` is fully qualified, without a leading `::`.
+fn find(name: &[u8]) -> Option<&'static Declared> {
+    TABLE.names.get(name)
 }
 
-impl Facts<'_> {
-    pub fn library(&self) -> &'static Library {
-        &LIBRARY
-    }
+/// Whether any standard name ends in this identifier.
+pub fn is_last_part(part: &[u8]) -> bool {
+    TABLE.last_parts.contains(part)
+}
+
+/// Whether `outer` declares every name that `inner` would be added for, as `<iostream>` does for `<ostream>`.
+fn contains(outer: &str, inner: &str) -> bool {
+    let tables = DATA.header.iter().filter(|table| table.name == inner);
+    let declared = tables.flat_map(|table| table.names.split_whitespace()).filter_map(|name| find(name.as_bytes()));
+    outer != inner && declared.filter(|it| it.header == inner).all(|it| it.providers.contains(&outer))
+}
+
+/// Whether a device compiler includes the header by itself.
+fn is_implicit_on_device(header: &str) -> bool {
+    DATA.device_implicit.split_whitespace().any(|implicit| implicit == header)
+}
+
+/// Each header of C and POSIX with its names.
+fn c_library() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let lines = include_str!("../../../data/c-library.txt").lines().filter(|line| !line.starts_with('#'));
+    lines.filter_map(|line| line.split_once(':'))
+}
+
+/// The C and POSIX headers that declare a name.
+pub fn c_headers(name: &[u8]) -> &'static [&'static str] {
+    static HEADERS: LazyLock<FxHashMap<&[u8], Vec<&str>>> = LazyLock::new(|| {
+        let mut headers: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (header, names) in c_library() {
+            names.split_whitespace().for_each(|name| headers.entry(name.as_bytes()).or_default().push(header));
+        }
+        headers
+    });
+    HEADERS.get(name).map_or(&[], Vec::as_slice)
 }

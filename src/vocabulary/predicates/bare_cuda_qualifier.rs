@@ -1,9 +1,9 @@
-//! `#bare-qualifier?`: nothing defines this CUDA qualifier for the host, on a function that the host is meant to have.
+//! `#bare-cuda-qualifier?`: nothing defines this CUDA qualifier for the host, on a function that the host is meant to have.
 
 use super::Predicate;
 
 pub const PREDICATE: Predicate = Predicate {
-    name: "bare-qualifier",
+    name: "bare-cuda-qualifier",
     arguments: 0..=0,
     expands: false,
     test: |context, site, _| super::device_only::verdict(context, site, true),

@@ -250,7 +250,7 @@ impl<'f> Hiding<'_, 'f> {
             self.visit_argument(loc)?;
             return self.need(loc, "initialises something that stays");
         };
-        if let Some(effect) = self.has_side_effect(loc, item.start + 1..item.end) {
+        if let Some(effect) = self.context.side_effect_in(loc, item.start + 1..item.end) {
             return self.need_because(loc, effect);
         }
         self.drop_item(loc.to(constructor.decl.initializer), position);

@@ -11,8 +11,7 @@ use std::collections::BTreeSet;
 pub use statements::is_only_written;
 
 use super::Context;
-use super::guarding::{declared_together, whole_declaration};
-use crate::change::{Blocked, Edit, Fix};
+use crate::change::{Blocked, Edit, Fix, Line};
 use crate::facts::{Answer, Entity, FileId, Loc, LocKey, Optional, Place};
 use crate::scan::{DeclKind, Kind, Toks, Traits};
 use crate::text;
@@ -87,7 +86,7 @@ impl<'a, 'f> Hiding<'a, 'f> {
                 from.source.file,
                 self.context.extent(*from, tokens.clone())?,
                 &guard,
-                otherwise.clone(),
+                otherwise.iter().cloned().map(Line::code).collect(),
             ));
         }
         edits.sort_by_key(|edit| (edit.file, edit.span()));
@@ -162,16 +161,15 @@ impl<'a, 'f> Hiding<'a, 'f> {
 
     /// It is doomed, or has a stand-in type, whose values mean nothing.
     fn is_expendable(&self, entity: &Entity<'f>) -> bool {
-        let fallback = &self.context.feature(self.optional).fallback;
         self.is_doomed(entity)
-            || entity.decl.type_name().any(|at| fallback.contains_key(&text::lossy(entity.code().text(at))))
+            || entity.decl.type_name().any(|at| self.context.has_stand_in(self.optional, entity.code().text(at)))
     }
 
     fn hide(&mut self, entity: Entity<'f>) -> Outcome {
         if self.hidden.contains(&entity) || !self.is_live(entity.loc()) {
             return Ok(());
         }
-        let class = entity.parent().filter(|parent| parent.kind() == DeclKind::Class);
+        let class = entity.outer_class();
         if entity.name() == b"main" && class.is_none()
             || !entity.source.is_file()
             || self.hidden.len() > MAX_DECLARATIONS
@@ -193,7 +191,7 @@ impl<'a, 'f> Hiding<'a, 'f> {
         {
             if !self.hidden.contains(&declaration) {
                 self.hidden.push(declaration);
-                self.wrapped.push((declaration.loc(), whole_declaration(&declaration), Vec::new()));
+                self.wrapped.push((declaration.loc(), declaration.whole_declaration(), Vec::new()));
             }
         }
         self.unvisited.push(entity);
@@ -204,7 +202,7 @@ impl<'a, 'f> Hiding<'a, 'f> {
         }
         // What the same declaration declares goes with it.
         let code = entity.code();
-        let siblings = declared_together(&entity);
+        let siblings = entity.declared_together();
         let enumerators = code.members(Some(&entity.decl)).filter(|member| member.kind == DeclKind::Enumerator);
         for &other in enumerators {
             self.hidden.push(entity.with(other));
@@ -260,8 +258,7 @@ impl<'a, 'f> Hiding<'a, 'f> {
         let declarations = context.declarations_of(entity);
         let class = context.class_of(entity);
         for loc in context.occurrences(entity.name()) {
-            let declared =
-                loc.declaration().filter(|declared| declared.decl.name == loc.at && declared.kind() != DeclKind::Using);
+            let declared = loc.declared();
             if !self.is_live(loc)
                 || self.is_covered(loc)
                 || declared
@@ -334,7 +331,7 @@ impl<'a, 'f> Hiding<'a, 'f> {
                     && code
                         .lambda_body(decl.initializer + 1)
                         .is_none_or(|body| code.skip(body) != decl.declarator_end)
-                    && self.has_side_effect(loc, decl.initial_value(code)).is_some()
+                    && self.context.side_effect_in(loc, decl.initial_value(code)).is_some()
                     && !self.is_doomed(&owner) =>
             {
                 self.need(loc, "is needed by an initialiser with a side effect")

@@ -1,4 +1,4 @@
-//! What is known of names from outside the project.
+//! How the names of the standard library are usually used, from `data/templates.toml`.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -20,16 +20,8 @@ struct Table {
     parameters: BTreeMap<String, String>,
 }
 
-static TABLE: LazyLock<Table> =
-    LazyLock::new(|| toml::from_str(include_str!("../../data/templates.toml")).expect("data/templates.toml is valid"));
-
-static C_LIBRARY: LazyLock<FxHashMap<&[u8], Vec<&str>>> = LazyLock::new(|| {
-    let mut headers: FxHashMap<_, Vec<_>> = FxHashMap::default();
-    let lines = include_str!("../../data/c-library.txt").lines().filter(|line| !line.starts_with('#'));
-    for (header, names) in lines.filter_map(|line| line.split_once(": ")) {
-        names.split(' ').for_each(|name| headers.entry(name.as_bytes()).or_default().push(header));
-    }
-    headers
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../../data/templates.toml")).expect("data/templates.toml is valid")
 });
 
 fn lists(list: &str, name: &[u8]) -> bool {
@@ -67,11 +59,6 @@ pub fn is_found_by_argument(name: &[u8]) -> bool {
 
 pub fn takes_no_arguments(name: &[u8]) -> bool {
     lists(&TABLE.without_arguments, name)
-}
-
-/// The C and POSIX headers that declare a name.
-pub fn c_headers(name: &[u8]) -> &'static [&'static str] {
-    C_LIBRARY.get(name).map_or(&[], Vec::as_slice)
 }
 
 /// `make_unique<T>(...)` and `emplace_back(...)` pass their arguments to a constructor.

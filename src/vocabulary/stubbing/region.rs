@@ -3,7 +3,6 @@
 use crate::change::Blocked;
 use crate::facts::{Entity, Loc, Optional};
 use crate::scan::{Body, Code, DeclKind, Kind, Statement, StatementKind, Toks};
-use crate::text;
 use crate::vocabulary::Context;
 
 pub struct Region<'f> {
@@ -15,10 +14,6 @@ pub struct Region<'f> {
     pub is_unconditional: bool,
     /// It only declares variables for code that has a stub of its own, so it need not fail.
     pub is_declaration: bool,
-}
-
-fn is_sequence(statement: &Statement) -> bool {
-    matches!(statement.kind, StatementKind::Block | StatementKind::Closure)
 }
 
 impl<'f> Region<'f> {
@@ -36,7 +31,7 @@ impl<'f> Region<'f> {
         let locals: Vec<_> = body.locals.iter().filter(|local| statement.tokens.contains(&local.decl.name)).collect();
         // The constructor of one of the project's classes may do the work.
         let is_plain = context.leak_at(optional, leak).is_some_and(|leak| leak.is_direct)
-            && is_sequence(&body.statements[statement.parent?])
+            && body.statements[statement.parent?].is_sequence()
             && locals.iter().all(|local| {
                 local.decl.kind == DeclKind::Variable
                     && context
@@ -45,12 +40,10 @@ impl<'f> Region<'f> {
                         .classes
                         .iter()
                         .all(|class| optional.library.contains(class.source.file))
-                    && context.side_effect_in(leak, local.decl.initial_value(code), 0).is_none()
+                    && context.side_effect_in(leak, local.decl.initial_value(code)).is_none()
             });
-        let mut uses = locals.iter().flat_map(|local| {
-            let spells = move |&at: &u32| code.text(at) == code.text(local.decl.name) && !code.kind(at - 1).selects();
-            (statement.tokens.end..local.scope.end).filter(spells)
-        });
+        let mut uses = (locals.iter())
+            .flat_map(|local| code.plain_uses(code.text(local.decl.name), statement.tokens.end..local.scope.end));
         let has_own_stub = |at| {
             !context.is_exposed(optional, leak.to(at).place())
                 || Self::failing(context, optional, leak.to(at))
@@ -66,9 +59,7 @@ impl<'f> Region<'f> {
     }
 
     fn failing(context: &Context<'_, 'f>, optional: &'f Optional, leak: Loc<'f>) -> Result<Self, Blocked> {
-        let blocked = |problem: &str| {
-            Blocked(format!("`{}` at {} {problem}", text::lossy(leak.text()), context.describe(leak.place())))
-        };
+        let blocked = |problem: &str| Blocked(format!("{} {problem}", context.mention(leak)));
         let function = leak
             .declaration()
             .filter(|_| context.is_in_body(leak))
@@ -94,10 +85,10 @@ impl<'f> Region<'f> {
         }
         for (position, pair) in chain.windows(2).enumerate() {
             let [(_, child), (parent_index, parent)] = [pair[0], pair[1]];
-            let is_header = code.enclosing(child.tokens.start, parent.tokens.start).is_some();
+            let is_header = body.is_in_head(code, child);
             let is_outermost = position + 2 == chain.len();
-            if !is_sequence(parent) {
-                if parent.kind != StatementKind::Try && !is_header && !is_sequence(child) {
+            if !parent.is_sequence() {
+                if parent.kind != StatementKind::Try && !is_header && !child.is_sequence() {
                     return Ok(Self {
                         function,
                         tokens: child.tokens.clone(),
@@ -158,9 +149,6 @@ impl<'f> Region<'f> {
         let (code, from) = (function.code(), function.loc());
         let needs_feature =
             |statement: &Statement| context.leaks_in(optional, from, statement.tokens.clone()).next().is_some();
-        let is_header = |child: &Statement, parent: &Statement| {
-            !is_sequence(parent) && code.enclosing(child.tokens.start, parent.tokens.start).is_some()
-        };
         // A store after the call, such as `handle = nullptr;`, has no purpose without it.
         let is_spent = |statement: &Statement| {
             needs_feature(statement)
@@ -172,14 +160,14 @@ impl<'f> Region<'f> {
         for (above, pair) in chain[..chain.len().checked_sub(1)?].windows(2).enumerate() {
             let [(_, child), (index, parent)] = [pair[0], pair[1]];
             let is_idle = |part: &Statement| {
-                is_header(part, parent)
+                body.is_in_head(code, part)
                     && (parent.kind == StatementKind::Loop
-                        || context.side_effect_in(from, part.tokens.clone(), 0).is_none())
+                        || context.side_effect_in(from, part.tokens.clone()).is_none())
             };
-            if !is_header(child, parent) && !body.children(index).all(|part| is_spent(part) || is_idle(part)) {
+            if !body.is_in_head(code, child) && !body.children(index).all(|part| is_spent(part) || is_idle(part)) {
                 break;
             }
-            if !is_sequence(parent) {
+            if !parent.is_sequence() {
                 position = above + 1;
             }
         }
@@ -194,7 +182,7 @@ impl<'f> Region<'f> {
                 tokens.end = Some(sibling.tokens.end).filter(|_| is_user || needs_feature(sibling))?;
             }
         }
-        Some(Self { function, tokens, is_bare: !is_sequence(parent), is_unconditional: false, is_declaration: false })
+        Some(Self { function, tokens, is_bare: !parent.is_sequence(), is_unconditional: false, is_declaration: false })
     }
 }
 
@@ -249,10 +237,7 @@ fn is_used_after(code: &Code, body: &Body, tokens: &Toks) -> bool {
         .locals
         .iter()
         .filter(|local| tokens.contains(&local.decl.name) && local.decl.kind != crate::scan::DeclKind::MacroCall);
-    declared.any(|local| {
-        (tokens.end..local.scope.end)
-            .any(|at| code.text(at) == code.text(local.decl.name) && !code.kind(at - 1).selects())
-    })
+    declared.any(|local| code.plain_uses(code.text(local.decl.name), tokens.end..local.scope.end).next().is_some())
 }
 
 /// Whether `&&`, `||` or `?` decides if the leak is evaluated.

@@ -33,10 +33,7 @@ impl<'f> Hiding<'_, 'f> {
         };
         let is_unused = |local: &&Local| {
             let name = code.text(local.decl.name);
-            let uses = local
-                .scope
-                .clone()
-                .filter(|&at| at != local.decl.name && code.text(at) == name && !code.kind(at - 1).selects());
+            let uses = code.plain_uses(name, local.scope.clone()).filter(|&at| at != local.decl.name);
             let is_store = |at| {
                 let is_member = code.kind(at + 1) == Kind::Dot && code.kind(at + 3) == Kind::Assign;
                 code.kind(at + 1) == Kind::Assign || is_member && local.decl.kind == DeclKind::Variable

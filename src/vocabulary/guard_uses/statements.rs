@@ -1,10 +1,9 @@
 //! The statements that exist only for something that goes: stores, calls of setters, and locals.
 
 use super::{Hiding, Outcome, Scope};
-use crate::facts::{Entity, Loc, Optional, has_no_side_effect, only_modifies};
-use crate::scan::{Body, Code, DeclKind, Kind, Statement, StatementKind, Tok, Toks};
+use crate::facts::{Entity, Loc, Optional, only_modifies};
+use crate::scan::{Body, DeclKind, Kind, Statement, StatementKind, Tok, Toks};
 use crate::vocabulary::Context;
-use crate::vocabulary::guarding::is_file_local;
 
 /// Whether the statement around a leak does nothing but change something that needs the feature.
 pub fn is_only_written<'f>(context: &Context<'_, 'f>, optional: &'f Optional, loc: Loc<'f>) -> bool {
@@ -13,21 +12,13 @@ pub fn is_only_written<'f>(context: &Context<'_, 'f>, optional: &'f Optional, lo
     body.around(loc.at).next().is_some_and(|(_, statement)| hiding.written_by(loc, statement, 0).is_some())
 }
 
-/// Whether a statement stands in the parentheses of an `if` or a loop.
-fn is_header(code: &Code, body: &Body, statement: &Statement) -> bool {
-    statement.parent.map(|parent| &body.statements[parent]).is_some_and(|parent| {
-        matches!(parent.kind, StatementKind::Choice | StatementKind::Loop)
-            && code.enclosing(statement.tokens.start, parent.tokens.start).is_some()
-    })
-}
-
 impl<'f> Hiding<'_, 'f> {
     pub(super) fn visit_statement(&mut self, loc: Loc<'f>, function: &Entity<'f>) -> Outcome {
         let body = self.context.body_at(loc);
         let Some((_, statement)) = body.around(loc.at).next() else { return self.need(loc, "is needed") };
         if self.scope == Scope::Type {
             // Any other function may have callers outside the project.
-            return if is_file_local(function) {
+            return if function.is_file_local() {
                 self.hide(*function)
             } else {
                 self.need(loc, "is needed by code that stays")
@@ -36,7 +27,7 @@ impl<'f> Hiding<'_, 'f> {
         if self.is_getter(function, statement) {
             return self.hide(*function);
         }
-        let in_header = is_header(loc.code(), &body, statement);
+        let in_header = body.is_in_head(loc.code(), statement);
         let own_target = self.written_by(loc, statement, 0).filter(|_| !in_header);
         if let Some(call) = own_target.and_then(|_| self.side_effect_beside(loc, statement)) {
             return self.need_because(loc, call);
@@ -45,13 +36,8 @@ impl<'f> Hiding<'_, 'f> {
         let spent = around.take_while(|(index, _)| self.is_spent(loc, &body, *index, own_target.as_ref()));
         let control = spent.map(|(_, outer)| outer).filter(|outer| outer.kind != StatementKind::Block).last();
         if let Some(whole) = control.or(own_target.and(Some(statement))) {
-            // A branch without braces must keep a statement, and so must a label.
-            let is_labelled = loc.code().kind(whole.tokens.start - 1) == Kind::Colon;
-            let is_branch = is_labelled && loc.code().kind(whole.tokens.end) == Kind::RBrace
-                || whole.parent.is_some_and(|parent| {
-                    !matches!(body.statements[parent].kind, StatementKind::Block | StatementKind::Closure)
-                });
-            self.wrapped.push((loc, whole.tokens.clone(), is_branch.then(|| "{}".to_owned()).into_iter().collect()));
+            let stand_in = body.needs_stand_in(loc.code(), whole).then(|| "{}".to_owned());
+            self.wrapped.push((loc, whole.tokens.clone(), stand_in.into_iter().collect()));
             self.absorb(loc, whole.tokens.clone())?;
             return own_target.map_or(Ok(()), |target| {
                 if target.decl.is_local() { self.hide_local(target) } else { self.hide(target) }
@@ -69,7 +55,7 @@ impl<'f> Hiding<'_, 'f> {
         };
         if !in_header && !locals.is_empty() && locals.iter().all(|local| self.is_doomed(local) || is_copy(local)) {
             if let Some(call) =
-                locals.iter().find_map(|local| self.has_side_effect(loc, local.decl.initial_value(loc.code())))
+                locals.iter().find_map(|local| self.context.side_effect_in(loc, local.decl.initial_value(loc.code())))
             {
                 return self.need_because(loc, call);
             }
@@ -90,7 +76,7 @@ impl<'f> Hiding<'_, 'f> {
                 head.clone().filter(|&at| matches!(code.kind(at), Kind::Step | Kind::Assign | Kind::CompoundAssign));
             let mut calls = head.filter(|&at| code.kind(at).is_name());
             changes.all(|at| is_own(at - 1) || code.kind(at) == Kind::Step && is_own(at + 1))
-                && calls.all(|at| self.has_side_effect(from, at..at + 1).is_none())
+                && calls.all(|at| self.context.side_effect_in(from, at..at + 1).is_none())
         };
         let is_inert = match code.kind(whole.tokens.start) {
             Kind::If | Kind::For => is_pure(code.inside(whole.tokens.start + 1)),
@@ -102,7 +88,7 @@ impl<'f> Hiding<'_, 'f> {
         let inside = (index + 1..body.statements.len()).map(|inner| (inner, &body.statements[inner]));
         let inside = inside.take_while(|(_, inner)| inner.tokens.start < whole.tokens.end);
         let mut parts =
-            inside.filter(|(_, part)| part.parent == Some(index) && !is_header(code, body, part)).peekable();
+            inside.filter(|(_, part)| part.parent == Some(index) && !body.is_in_head(code, part)).peekable();
         is_inert
             && parts.peek().is_some()
             && parts.all(|(inner, part)| match part.kind {
@@ -263,52 +249,6 @@ impl<'f> Hiding<'_, 'f> {
             .filter(|&open| code.kind(open) == Kind::LParen)
             .and_then(|open| code.part_before(open));
         let own = assign.or(call).unwrap_or(start);
-        self.has_side_effect(from, start..own).or_else(|| self.has_side_effect(from, own + 1..end))
-    }
-
-    /// The first token that may change something.
-    pub(super) fn has_side_effect(&self, from: Loc<'f>, tokens: Toks) -> Option<Loc<'f>> {
-        self.context.side_effect_in(from, tokens, 0)
-    }
-}
-
-impl<'f> Context<'_, 'f> {
-    pub fn side_effect_in(&self, from: Loc<'f>, tokens: Toks, depth: usize) -> Option<Loc<'f>> {
-        let is_pure = |callee: &Entity<'f>| {
-            let code = callee.code();
-            let is_const = code.kind(code.skip(callee.decl.parameters)) == Kind::Const
-                || callee.decl.is(crate::scan::Traits::CONSTANT) && callee.decl.body != 0;
-            let only_returns = || {
-                depth < 3
-                    && self.declarations_of(callee).iter().any(|found| {
-                        let inside = found.code().inside(found.decl.body);
-                        found.decl.body != 0
-                            && found.code().kind(inside.start) == Kind::Return
-                            && self.side_effect_in(found.loc(), inside, depth + 1).is_none()
-                    })
-            };
-            callee.decl.is_type() || callee.kind() == DeclKind::Function && (is_const || only_returns())
-        };
-        tokens.map(|at| from.to(at)).find(|&loc| match loc.kind() {
-            Kind::Step | Kind::CompoundAssign | Kind::New | Kind::Delete | Kind::Throw => true,
-            Kind::Assign => {
-                loc.code().kind_before(loc.at, 2) != Kind::Dot || loc.code().kind_before(loc.at, 3).is_name()
-            }
-            Kind::Ident | Kind::Macro if loc.call_arguments().is_some() => {
-                let found = self.guessing().name(loc).binding.entities;
-                let is_type = || {
-                    loc.text().ends_with(b"_t")
-                        || loc.code().inside(loc.at + 1).is_empty()
-                            && loc.after() == Kind::LParen
-                            && self.is_type(loc).is_yes()
-                };
-                if found.is_empty() {
-                    !has_no_side_effect(loc.text()) && !is_type()
-                } else {
-                    !found.iter().all(is_pure)
-                }
-            }
-            _ => false,
-        })
+        self.context.side_effect_in(from, start..own).or_else(|| self.context.side_effect_in(from, own + 1..end))
     }
 }

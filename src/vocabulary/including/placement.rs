@@ -1,11 +1,10 @@
-//! Where a maintainer would put a new `#include`.
+//! Where a maintainer would put a new `#include`, or other lines at the top of a file.
 
 use bstr::ByteSlice;
 
-use super::is_at_file_scope;
-use crate::change::{Blocked, Edit, EditKind};
+use crate::change::{Blocked, Condition, Edit, Frame, Line};
 use crate::facts::inclusion::condition;
-use crate::facts::{File, Place};
+use crate::facts::{File, FileId, Place, is_legal_notice, is_standard_header};
 use crate::scan::{Code, Directive, DirectiveKind, skip_trivia};
 use crate::text::{self, Span};
 use crate::vocabulary::Context;
@@ -28,26 +27,44 @@ pub fn edit(context: &Context, place: Place, operand: &str, portable: bool) -> R
     around.reverse();
     let can_hold = |&&branch: &&usize| {
         let opener = &outline.directives[outline.branches[branch].opener];
-        is_at_file_scope(code, opener.span.end) && (!portable || outline.branches[branch].include_guard)
+        code.is_at_file_scope(opener.span.end) && (!portable || outline.branches[branch].include_guard)
     };
     let (outer, inner) = around.split_at(around.iter().take_while(can_hold).count());
     let top = Top::of(file, code, outer.last().copied(), place.offset);
     let repeated = if portable { &[] } else { inner };
-    let spot = if repeated.is_empty() { top.among_includes(context, operand) } else { None };
+    let spot = if repeated.is_empty() { top.among_includes(operand) } else { None };
     let spot = spot.unwrap_or_else(|| top.own_paragraph());
     if let Some(name) = repeated.iter().find_map(|&branch| changed_after(file, branch, spot.at)) {
         let (name, place) = (text::lossy(&name), context.describe(place));
         return Err(Blocked(format!("{place} needs {operand} only under `{name}`, which is set below the includes")));
     }
-    let mut opening: Vec<String> = spot.blank_before.then(String::new).into_iter().collect();
-    for &branch in repeated {
-        let arms = outline.group(branch).into_iter().take_while(|&arm| arm <= branch);
-        let openers = arms.map(|arm| outline.directives[outline.branches[arm].opener].span.of(&file.bytes));
-        opening.extend(openers.flat_map(|opener| opener.lines()).map(text::lossy));
-    }
-    let closing = repeated.iter().map(|_| "#endif".to_owned()).chain(spot.blank_after.then(String::new)).collect();
-    let lines = vec![format!("{}{operand}", top.keyword(spot.at))];
-    Ok(Edit { file: place.file, kind: EditKind::Lines { at: spot.at, opening, lines, closing } })
+    let condition = if repeated.is_empty() { Condition::Same } else { Condition::Repeated(repeated.to_vec()) };
+    let frame = Frame { condition, blank_before: spot.blank_before, blank_after: spot.blank_after };
+    Ok(Edit::lines(place.file, spot.at, frame, vec![Line::Include(operand.into())]))
+}
+
+/// The line after the includes and the include guard at the top of a file, before `place`.
+pub fn after_preamble(context: &Context, place: Place, is_always: impl Fn(Option<usize>) -> bool) -> usize {
+    let (file, end) = (context.file(place.file), context.source(place.file).code.next_word(0).min(place.offset));
+    let preamble = file.outline.live().map(|(_, line)| line).take_while(|line| line.span.end <= end);
+    let ends_it = |line: &&Directive| match line.kind {
+        DirectiveKind::Define => line.branch.is_some_and(|branch| file.outline.branches[branch].include_guard),
+        kind => matches!(kind, DirectiveKind::Include | DirectiveKind::Pragma | DirectiveKind::Endif),
+    };
+    let last = preamble.filter(|line| is_always(line.branch)).filter(ends_it).last();
+    last.map_or(text::content_start(&file.bytes), |line| text::next_line(&file.bytes, line.span.end))
+}
+
+/// The line after the run of includes that starts with the directive of this number.
+pub fn after_includes(context: &Context, id: FileId, first: usize) -> usize {
+    let (file, lines) = (context.file(id), &context.file(id).outline.directives[first..]);
+    let Some(own) = lines.first() else { return text::content_start(&file.bytes) };
+    let end = context.source(id).code.next_word(own.span.end);
+    let run = lines.iter().take_while(|line| line.span.end <= end && line.kind != DirectiveKind::Define);
+    let ends_it = |line: &&Directive| {
+        line.branch == own.branch && matches!(line.kind, DirectiveKind::Include | DirectiveKind::Endif)
+    };
+    text::next_line(&file.bytes, run.filter(ends_it).last().unwrap_or(own).span.end)
 }
 
 /// A macro that a branch tests and that the file itself defines or removes between an offset and the branch.
@@ -75,10 +92,7 @@ impl<'a> Top<'a> {
         let start = branch.map_or(text::content_start(bytes), |branch| {
             text::next_line(bytes, outline.directives[outline.branches[branch].opener].span.end)
         });
-        let first = code.token_from(start);
-        let masked = code.masked_before(first..first + 1).iter().map(|masked| masked.span().start);
-        let end = masked.filter(|&at| at >= start).chain([code.span(first).start, limit]).min().unwrap_or(limit);
-        let span = Span::new(start, end);
+        let span = Span::new(start, code.next_word(start).min(limit));
         let includes = (outline.directives.iter())
             .filter(|directive| directive.branch == branch && span.covers(directive.span))
             .filter_map(|directive| {
@@ -89,9 +103,9 @@ impl<'a> Top<'a> {
     }
 
     /// In order among the first run of the includes that are most like it.
-    fn among_includes(&self, context: &Context, operand: &str) -> Option<Spot> {
+    fn among_includes(&self, operand: &str) -> Option<Spot> {
         let (bytes, operand) = (&self.file.bytes[..], operand.as_bytes());
-        let likeness = |other: &[u8]| likeness(context, operand, other);
+        let likeness = |other: &[u8]| likeness(operand, other);
         let best = self.includes.iter().map(|(_, other)| likeness(other)).max().filter(|&best| best > 0)?;
         let first = self.includes.iter().position(|(_, other)| likeness(other) == best)?;
         let mut run = vec![self.includes[first]];
@@ -128,7 +142,7 @@ impl<'a> Top<'a> {
         }
         let at = match last {
             Some(last) => text::next_line(bytes, last.span.end),
-            None => self.after_comments(self.after_preamble()),
+            None => self.after_comments(self.after_settings()),
         };
         let is_blank = |line: Span| line.of(bytes).trim().is_empty();
         let opens_branch = self.branch.is_some() && at == self.span.start;
@@ -136,7 +150,8 @@ impl<'a> Top<'a> {
         Spot { at, blank_before, blank_after: !is_blank(Span::new(at, text::line_end(bytes, at))) }
     }
 
-    fn after_preamble(&self) -> usize {
+    /// After the include guard and the macros that configure headers.
+    fn after_settings(&self) -> usize {
         let (outline, bytes) = (&self.file.outline, &self.file.bytes[..]);
         let configures = |directive: &&Directive| match directive.define(bytes) {
             Some(define) => {
@@ -169,26 +184,15 @@ impl<'a> Top<'a> {
             at = text::next_line(bytes, end);
             paragraph = if is_blank { at } else { paragraph };
         }
-        let attached = bytes[paragraph..at].to_ascii_lowercase();
-        if ["copyright", "license", "licence"].iter().any(|word| attached.contains_str(word)) { at } else { paragraph }
-    }
-
-    /// `#include ` as the nearest include spaces it.
-    fn keyword(&self, at: usize) -> String {
-        let bytes = &self.file.bytes[..];
-        let nearest = self.includes.iter().min_by_key(|(other, _)| other.span.start.abs_diff(at));
-        let written =
-            nearest.map(|(other, _)| &bytes[text::line_start(bytes, other.span.start)..other.operand(bytes).start]);
-        let is_plain = |written: &&[u8]| written.fields().flatten().eq(b"#include");
-        text::lossy(written.filter(is_plain).unwrap_or(b"#include "))
+        if is_legal_notice(&bytes[paragraph..at]) { at } else { paragraph }
     }
 }
 
 /// 0 for other delimiters, then more for the same family and the same folder.
-fn likeness(context: &Context, a: &[u8], b: &[u8]) -> usize {
+fn likeness(a: &[u8], b: &[u8]) -> usize {
     let traits = |operand: &[u8]| {
         let name = &operand[1..operand.len() - 1];
-        let is_standard = context.library().is_standard_header(name);
+        let is_standard = is_standard_header(name);
         let family = if is_standard { name.ends_with(b".h").to_string() } else { text::lossy(folder(name)) };
         (operand[0], is_standard, family)
     };

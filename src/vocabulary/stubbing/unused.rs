@@ -5,7 +5,6 @@ use crate::facts::{Optional, Role};
 use crate::scan::{Decl, DeclKind, Kind, Local, StatementKind, Tok, Toks, Traits};
 use crate::text;
 use crate::vocabulary::Context;
-use crate::vocabulary::guarding::is_file_local;
 
 /// A mention too many does no harm, so only this many uses are looked at.
 const MAX_USES: usize = 8;
@@ -14,7 +13,6 @@ const MAX_USES: usize = 8;
 pub fn names<'f>(context: &Context<'_, 'f>, optional: &'f Optional, region: &Region<'f>) -> Vec<String> {
     let (function, code) = (&region.function, region.function.code());
     let body = context.body(function.source, Some(function));
-    let spells = |at, name: &[u8]| code.text(at) == name && !code.kind(at - 1).selects();
     let is_read = |at| !matches!(code.kind(at + 1), Kind::Assign | Kind::CompoundAssign);
     let stays = |at| {
         let loc = function.source.at(at);
@@ -25,8 +23,8 @@ pub fn names<'f>(context: &Context<'_, 'f>, optional: &'f Optional, region: &Reg
         region.tokens.clone().filter(|&at| !code.kind(at - 1).selects()).map(|at| code.text(at)).collect();
     let is_only_used_inside = |decl: &Decl, scope: Toks| {
         let name = code.text(decl.name);
-        let outside = scope.filter(|at| !region.tokens.contains(at) && *at != decl.name);
-        used.contains(name) && !outside.filter(|&at| spells(at, name) && is_read(at)).take(MAX_USES).any(stays)
+        let outside = code.plain_uses(name, scope).filter(|at| !region.tokens.contains(at) && *at != decl.name);
+        used.contains(name) && !outside.filter(|&at| is_read(at)).take(MAX_USES).any(stays)
     };
     let lambda =
         body.around(region.tokens.start).map(|(_, around)| around).find(|around| around.kind == StatementKind::Closure);
@@ -51,7 +49,7 @@ pub fn names<'f>(context: &Context<'_, 'f>, optional: &'f Optional, region: &Reg
     let is_static = |decl: &&Decl| {
         matches!(decl.kind, DeclKind::Function | DeclKind::Variable)
             && used.contains(code.text(decl.name))
-            && is_file_local(&function.with(**decl))
+            && function.with(**decl).is_file_local()
             && decl.end <= function.decl.first
             && !decl.is_template(code)
             && !decl.is(Traits::CONSTANT)
@@ -71,11 +69,10 @@ fn is_going<'f>(context: &Context<'_, 'f>, region: &Region<'f>, decl: &Decl) -> 
     let source = region.function.source;
     let head = decl.first..if decl.body == 0 { decl.end } else { decl.body };
     context.optionals().iter().any(|optional| {
-        let has_fallback = |name: &[u8]| context.feature(optional).fallback.contains_key(&text::lossy(name));
         let mut leaks = context.leaks_in(optional, source.at(0), head.clone());
         !context.is_exposed(optional, source.at(decl.name).place())
             && context.is_exposed(optional, source.at(region.tokens.start).place())
-            || decl.kind != DeclKind::Parameter && leaks.any(|(loc, _)| !has_fallback(loc.text()))
+            || decl.kind != DeclKind::Parameter && leaks.any(|(loc, _)| !context.has_stand_in(optional, loc.text()))
     })
 }
 

@@ -2,11 +2,9 @@
 
 use bstr::ByteSlice;
 
-use super::NAMES;
-use crate::facts::{Entity, Loc, Place};
+use crate::facts::{Analysis, Entity, FILE_NAMES, Place};
 use crate::scan::{DeclKind, Kind, Traits, words};
-use crate::text::{self, Span};
-use crate::vocabulary::Context;
+use crate::text::Span;
 
 const MAX_MACRO_DEPTH: usize = 6;
 
@@ -14,32 +12,32 @@ fn means_inline(word: &[u8]) -> bool {
     word == b"inline" || word.starts_with(b"__") && word.contains_str("inline") && !word.contains_str("noinline")
 }
 
-pub fn class_around<'f>(entity: &Entity<'f>) -> Option<Entity<'f>> {
-    entity.parent().filter(|parent| parent.kind() == DeclKind::Class)
-}
-
-pub fn is_linkage_block(entity: &Entity) -> bool {
-    entity.kind() == DeclKind::Namespace && entity.code().kind(entity.decl.first) == Kind::Extern
-}
-
-pub fn is_in_unnamed_namespace(entity: &Entity) -> bool {
-    std::iter::successors(entity.parent(), Entity::parent)
-        .any(|outer| outer.kind() == DeclKind::Namespace && outer.decl.name == 0 && !is_linkage_block(&outer))
-}
-
-/// Whether one of these keywords stands before the name.
-pub fn has_keyword(entity: &Entity, kind: Kind) -> bool {
-    entity.code().find(entity.decl.specifiers..entity.decl.name.max(entity.decl.specifiers), kind).is_some()
-}
-
-impl<'f> Context<'_, 'f> {
-    /// "`name` at path:line"
-    pub fn mention(&self, loc: Loc<'f>) -> String {
-        format!("`{}` at {}", text::lossy(loc.text()), self.describe(loc.place()))
+impl Entity<'_> {
+    /// `extern "C" { }`, or the same for another language.
+    pub fn is_linkage_block(&self) -> bool {
+        self.kind() == DeclKind::Namespace && self.code().kind(self.decl.first) == Kind::Extern
     }
 
+    pub fn is_in_unnamed_namespace(&self) -> bool {
+        std::iter::successors(self.parent(), Entity::parent)
+            .any(|outer| outer.kind() == DeclKind::Namespace && outer.decl.name == 0 && !outer.is_linkage_block())
+    }
+
+    /// A function or a variable outside classes that is `static`, or in a namespace without a name.
+    pub fn is_file_local(&self) -> bool {
+        self.outer_class().is_none() && (self.decl.is(Traits::STATIC) || self.is_in_unnamed_namespace())
+    }
+
+    /// Whether the innermost linkage block around it is for C. That does not hold for the members of a class.
+    fn is_in_c_block(&self) -> bool {
+        let block = std::iter::successors(self.parent(), Entity::parent).find(Entity::is_linkage_block);
+        self.outer_class().is_none() && block.is_some_and(|block| self.code().text(block.decl.first + 1) == b"\"C\"")
+    }
+}
+
+impl<'f> Analysis<'f> {
     /// Whether a word is a wanted one, or a macro that some definition makes one.
-    pub(super) fn spells(&self, word: &[u8], place: Place, wanted: &dyn Fn(&[u8]) -> bool, depth: usize) -> bool {
+    pub fn spells(&self, word: &[u8], place: Place, wanted: &dyn Fn(&[u8]) -> bool, depth: usize) -> bool {
         wanted(word)
             || depth < MAX_MACRO_DEPTH
                 && self.definitions_at(word, place).into_iter().any(|found| {
@@ -59,16 +57,17 @@ impl<'f> Context<'_, 'f> {
         fitting.map(|(_, whole)| whole).collect()
     }
 
-    pub(super) fn inline_words(&self, entity: &Entity<'f>) -> Vec<Span> {
+    pub fn inline_words(&self, entity: &Entity<'f>) -> Vec<Span> {
         self.specifiers(entity, &means_inline)
     }
 
-    pub(super) fn static_words(&self, entity: &Entity<'f>) -> Vec<Span> {
+    pub fn static_words(&self, entity: &Entity<'f>) -> Vec<Span> {
         self.specifiers(entity, &|word| word == b"static")
     }
 
     pub fn is_kernel(&self, entity: &Entity<'f>) -> bool {
-        entity.kind() == DeclKind::Function && !self.specifiers(entity, &|it| it == NAMES.kernel.as_bytes()).is_empty()
+        entity.kind() == DeclKind::Function
+            && !self.specifiers(entity, &|it| it == FILE_NAMES.kernel.as_bytes()).is_empty()
     }
 
     /// Whether it is a definition that only one source of a program may have.
@@ -76,26 +75,25 @@ impl<'f> Context<'_, 'f> {
         let decl = &entity.decl;
         let defines = match entity.kind() {
             DeclKind::Function => decl.body != 0,
-            DeclKind::Variable => !decl.is(Traits::CONSTANT) && !has_keyword(entity, Kind::Extern),
+            DeclKind::Variable => !decl.is(Traits::CONSTANT) && !entity.has_keyword(Kind::Extern),
             _ => false,
         };
         let is_shareable = |other: &Entity<'f>| {
             !self.inline_words(other).is_empty()
-                || class_around(other).is_none() && !self.static_words(other).is_empty()
+                || other.outer_class().is_none() && !self.static_words(other).is_empty()
         };
         defines
-            && class_around(entity).is_none()
-            && !is_in_unnamed_namespace(entity)
-            && !has_keyword(entity, Kind::Constexpr)
+            && entity.outer_class().is_none()
+            && !entity.is_in_unnamed_namespace()
+            && !entity.has_keyword(Kind::Constexpr)
             && !decl.is_template(entity.code())
             && !is_shareable(entity)
             && !self.declarations_of(entity).iter().any(is_shareable)
     }
 
     pub fn has_c_linkage(&self, function: &Entity<'f>) -> bool {
-        self.declarations_of(function).iter().any(|declared| {
-            !self.specifiers(declared, &|word| word == b"\"C\"").is_empty()
-                || std::iter::successors(declared.parent(), Entity::parent).any(|outer| is_linkage_block(&outer))
-        })
+        self.declarations_of(function)
+            .iter()
+            .any(|declared| !self.specifiers(declared, &|word| word == b"\"C\"").is_empty() || declared.is_in_c_block())
     }
 }

@@ -1,0 +1,111 @@
+//! Runs a codemod's steps at a match, and refuses the fixes that must not be made.
+
+use std::sync::Arc;
+
+use super::matching::Found;
+use super::merge::Candidate;
+use super::plan::Entry;
+use super::soundness;
+use crate::change::{Blocked, Edit, EditKind, Fix, Remedy};
+use crate::codemod::{Captures, Transform};
+use crate::vocabulary::{Arguments, Context};
+
+/// `None` if a fix would leave the code as it is: what the codemod asks for holds already.
+pub fn candidate<'c, 'f>(
+    context: &Context<'_, 'f>,
+    entry: &'c Entry<'c>,
+    found: &Found<'_, 'f>,
+    blocked: Option<Blocked>,
+) -> Option<Candidate<'c>> {
+    let remedy = |transform: &Transform| {
+        let fix = blocked.clone().map_or_else(|| run_steps(context, transform, &found.captures), Err);
+        if fix.as_ref().is_ok_and(|fix| changes_nothing(context, fix)) {
+            return None;
+        }
+        Some(Remedy {
+            codemod: entry.codemod.name.clone(),
+            title: transform.title.sentence(context, &found.captures),
+            trade_off: transform.trade_off.clone(),
+            safety: transform.safety,
+            unattended: entry.codemod.unattended,
+            enabled: entry.enabled,
+            requested: entry.requested,
+            fix: fix.and_then(|fix| checked(context, fix)),
+        })
+    };
+    let declaration = found.site.first().declaration().filter(|_| !found.site.tokens.is_empty());
+    Some(Candidate {
+        entry,
+        span: found.site.span,
+        errors: Vec::new(),
+        declaration: declaration.map(|entity| entity.loc().place().offset),
+        message: entry.codemod.message.sentence(context, &found.captures),
+        preferred: context.preference(&found.site) == Some(&entry.codemod.name),
+        remedies: entry.codemod.fixes.iter().map(remedy).collect::<Option<_>>()?,
+    })
+}
+
+fn run_steps<'f>(
+    context: &Context<'_, 'f>,
+    transform: &Transform,
+    captures: &Captures<'_, 'f>,
+) -> Result<Fix, Blocked> {
+    let mut whole = Fix::default();
+    let mut has_run = false;
+    for step in &transform.steps {
+        // A step at an optional capture that is absent has nothing to do.
+        let Some((_, site)) = captures.iter().find(|(name, _)| *name == step.at) else { continue };
+        let filled = step.arguments.iter().map(|(key, template)| Ok((*key, template.fill(context, captures)?)));
+        let arguments = (filled.collect::<Result<_, &str>>())
+            .map_err(|property| Blocked(format!("{} has no {property}", context.mention_site(site))))?;
+        let part = (step.action.run)(context, site, &Arguments(arguments))?;
+        whole.notes.extend(part.notes);
+        if whole.edits.is_empty() {
+            whole.edits = part.edits;
+        } else {
+            Arc::make_mut(&mut whole.edits).extend(part.edits.iter().cloned());
+        }
+        has_run = true;
+    }
+    if has_run {
+        Ok(whole)
+    } else {
+        Err(Blocked("the match has none of the captures that its steps are at".to_owned()))
+    }
+}
+
+fn changes_nothing(context: &Context, fix: &Fix) -> bool {
+    let is_idle = |edit: &Edit| match &edit.kind {
+        EditKind::Replace { span, text } => span.of(&context.file(edit.file).bytes) == text,
+        _ => false,
+    };
+    fix.edits.iter().all(is_idle)
+}
+
+fn checked(context: &Context, fix: Fix) -> Result<Fix, Blocked> {
+    if let Some(obstacle) = fix.edits.iter().find_map(|edit| obstacle(context, edit)) {
+        return Err(Blocked(format!("it would have to {obstacle}")));
+    }
+    soundness::check(context, &fix)?;
+    Ok(fix)
+}
+
+fn obstacle(context: &Context, edit: &Edit) -> Option<String> {
+    let file = context.file(edit.file);
+    // Some refusals show only once the code has been asked for.
+    if context.source(edit.file).code.all().is_empty() && file.refusal().is_some() {
+        return Some(format!("change {}, which could not be read", file.name()));
+    }
+    match &edit.kind {
+        _ if file.foreign => {
+            let place = file.place(edit.span().map_or(0, |span| span.start));
+            Some(format!("change {place}, which is excluded or in a submodule"))
+        }
+        EditKind::Create { path, .. } | EditKind::Rename { to: path }
+            if context.project.config.exclude.matches(path) =>
+        {
+            Some(format!("write {}, which is excluded", path.display()))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,140 @@
+//! Which entity of the standard library or of Thrust a name is spelled like, and whether its header is included.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use crate::facts::analysis::Cache;
+use crate::facts::{Analysis, Answer, FileId, Language, Loc};
+use crate::scan::{Code, Kind, Tok};
+use crate::text::Span;
+
+/// Where it is in force, and its namespace.
+type UsingDirective = (Span, Vec<u8>);
+
+/// A file, a name as written, whether members could be meant, and how many files are included by then.
+type Lookup = (FileId, Vec<u8>, bool, usize);
+
+#[derive(Default)]
+pub struct Caches {
+    using_directives: Cache<FileId, Rc<[UsingDirective]>>,
+    headers: Cache<FileId, Rc<FxHashSet<&'static str>>>,
+    /// Whether the project declares the name.
+    pub(super) shadowed: Cache<Lookup, bool>,
+}
+
+impl Analysis<'_> {
+    /// The header that declares a name, with its angle brackets.
+    pub fn standard_header(&self, name: Loc) -> Option<Vec<u8>> {
+        let declared = super::find(&self.standard_name(name)?)?;
+        let is_c = |_: &&str| self.languages_reading(name.source.file).contains(&Language::C);
+        let is_wider =
+            |other: &&str| super::contains(other, declared.header) && self.is_called_for(name.source.file, other);
+        let wider = || declared.providers.iter().copied().find(is_wider);
+        Some(format!("<{}>", declared.c_header.filter(is_c).or_else(wider).unwrap_or(declared.header)).into_bytes())
+    }
+
+    /// Whether the file has a name, outside any `#if`, that this header would be added for.
+    fn is_called_for(&self, file: FileId, header: &str) -> bool {
+        let find = || {
+            let (source, outline) = (self.source(file), &self.file(file).outline);
+            let names = source.code.all().filter_map(|at| Some((at, self.standard_name(source.at(at))?)));
+            let is_unconditional = |at: Tok| {
+                outline
+                    .enclosing(outline.branch_at(source.code.span(at).start))
+                    .all(|it| outline.branches[it].include_guard)
+            };
+            let names = names.filter(|(at, name)| name.contains(&b':') && is_unconditional(*at));
+            names.filter_map(|(_, name)| Some(super::find(&name)?.header)).collect()
+        };
+        self.standard_names.headers.get(file, || Rc::new(find())).contains(header)
+    }
+
+    /// The library's name that a token spells with its qualifiers and the file's using-directives.
+    pub fn standard_name(&self, name: Loc) -> Option<Vec<u8>> {
+        let code = name.code();
+        if name.kind() != Kind::Ident || !super::is_last_part(name.text()) {
+            return None;
+        }
+        let start = code.name_start(name.at);
+        let written = spelled(code, start, name.at);
+        // In `std::chrono::seconds` only the whole counts.
+        let is_prefix = name.after() == Kind::Scope && super::find(&spelled(code, start, name.at + 2)).is_some();
+        if is_prefix || matches!(code.kind_before(start, 1), Kind::Dot | Kind::Arrow | Kind::Tilde | Kind::Paste) {
+            return None;
+        }
+        let is_called = name.after() == Kind::LParen;
+        if let Some(declared) = super::find(&written) {
+            return (is_called || !declared.is_c_function).then_some(written);
+        }
+        // A bare `size` or `left` is far more often a variable that something unseen declares.
+        let is_applied = is_called
+            || start < name.at
+            || matches!(name.after(), Kind::Ident | Kind::Scope | Kind::Amp)
+            || name.after() == Kind::Less && code.partner(name.at + 1).is_some()
+            || [name.at - 1, name.at + 1].iter().any(|&beside| code.text(beside) == b"<<");
+        if !is_applied || code.kind(start) == Kind::Scope {
+            return None;
+        }
+        let mut candidates =
+            self.used_namespaces(name).into_iter().map(|namespace| [&namespace[..], b"::", &written].concat());
+        let first = candidates.find(|full| super::find(full).is_some())?;
+        candidates.all(|other| other == first || super::find(&other).is_none()).then_some(first)
+    }
+
+    /// The namespaces that using-directives of the same file have opened at a name.
+    fn used_namespaces(&self, name: Loc) -> Vec<Vec<u8>> {
+        let place = name.place();
+        let code: &Code = &self.source(place.file).code;
+        let find = || {
+            let directives =
+                code.all().filter(|&at| code.kind(at) == Kind::Using && code.kind(at + 1) == Kind::Namespace);
+            let scoped = directives.filter_map(|at| {
+                let block = code.enclosing(at, 1).and_then(|open| code.partner(open));
+                let scope = code.span_of(at..block.unwrap_or(code.all().end));
+                Some((scope, spelled(code, at + 2, code.name_from(at + 2)?.1)))
+            });
+            scoped.collect()
+        };
+        let all = self.standard_names.using_directives.get(place.file, find);
+        let in_force = all.iter().filter(|(scope, _)| scope.contains(place.offset));
+        in_force.map(|(_, namespace)| namespace.clone()).collect()
+    }
+
+    /// Unknown for a name that the table lacks.
+    pub fn is_standard_header_included(&self, name: Loc) -> Answer {
+        let Some(full) = self.standard_name(name) else { return Answer::Unknown };
+        let Some(declared) = super::find(&full) else { return Answer::Unknown };
+        let place = name.place();
+        let included = self.included_at(place);
+        let path = &self.file(place.file).path;
+        let is_device_only = || match &*self.languages_reading(place.file) {
+            [] => path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("cuh")),
+            languages => languages == [Language::Device],
+        };
+        let is_implicit = declared.providers.iter().any(|header| super::is_implicit_on_device(header));
+        let answer = Answer::any(declared.providers.iter().map(|header| included.has_header(header.as_bytes())))
+            .or(|| declared.providers.iter().any(|header| header.contains('/') && path.ends_with(header)).into())
+            .or(|| match declared.everywhere {
+                // `<stdint.h>` and its like declare nothing in `std`.
+                true => included.has_any_header(|header| super::is_standard_header(header) && !header.contains(&b'.')),
+                false => Answer::No,
+            })
+            .or(|| (is_implicit && is_device_only()).into());
+        // The conditions of other files are their authors' business, unless a compiler has said otherwise.
+        let file = self.file(place.file);
+        let mut own = file.outline.live().filter_map(|(_, directive)| directive.include(&file.bytes));
+        let is_provider = |header: &[u8]| declared.providers.iter().any(|provider| provider.as_bytes() == header);
+        let is_rejected = || self.project.hints.errors_at(place.file, name.code().span(name.at)).next().is_some();
+        match answer {
+            Answer::Unknown if !is_rejected() && !own.any(|it| is_provider(it.header.of(&file.bytes))) => Answer::Yes,
+            answer => answer,
+        }
+    }
+}
+
+/// Without a leading `::`.
+fn spelled(code: &Code, start: Tok, last: Tok) -> Vec<u8> {
+    let start = start + Tok::from(code.kind(start) == Kind::Scope);
+    (start..=last).filter(|&at| code.kind(at) != Kind::Template).flat_map(|at| code.text(at)).copied().collect()
+}

@@ -1,0 +1,104 @@
+//! Adds an `#include` where one is needed, spelled and placed as the project would.
+
+mod placement;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use bstr::ByteSlice;
+pub use placement::{after_includes, after_preamble};
+
+use super::Context;
+use crate::change::{Blocked, Edit};
+use crate::facts::inclusion::{condition, is_fragment};
+use crate::facts::{FileId, Place, Role, is_standard_header, normalized, relative, shown};
+use crate::text;
+
+#[derive(Clone, Copy)]
+pub enum Header<'a> {
+    /// `<name>` or `"name"`.
+    Spelled(&'a [u8]),
+    /// A header of the project, which is spelled as its other includers do.
+    File(FileId),
+}
+
+/// The edit after which the header is included wherever `place` is compiled; `None` if it already is.
+pub fn require_include(context: &Context, place: Place, header: Header) -> Result<Option<Edit>, Blocked> {
+    let included = context.included_at(place);
+    let operand = match header {
+        Header::File(target) if included.has_file(target).is_yes() => return Ok(None),
+        Header::File(target) => spelling(context, place.file, target),
+        Header::Spelled(operand) => text::lossy(operand),
+    };
+    let name = match operand.as_bytes() {
+        [b'<', name @ .., b'>'] | [b'"', name @ .., b'"']
+            if !name.is_empty() && name.find_byteset("<>\"\r\n").is_none() =>
+        {
+            name
+        }
+        _ => return Err(Blocked(format!("`{}` is no header in quotes or angle brackets", operand.escape_debug()))),
+    };
+    let file = context.file(place.file);
+    let is_itself = file.path.ends_with(&*name.to_str_lossy()) && !is_standard_header(name);
+    if matches!(header, Header::Spelled(_)) && (is_itself || included.has_header(name).is_yes()) {
+        return Ok(None);
+    }
+    let is_portable = matches!(header, Header::File(_)) || is_portable(context, place, name);
+    if let Some(nested) = included_inside_braces(context, place.file, 0) {
+        let (own, nested) = (file.name(), context.describe(nested));
+        return Err(Blocked(format!("{own} is included inside braces at {nested}, where {operand} cannot be")));
+    }
+    placement::edit(context, place, &operand, is_portable).map(Some)
+}
+
+/// Whether every configuration has the header, so that it need not share the conditions around the place.
+fn is_portable(context: &Context, place: Place, name: &[u8]) -> bool {
+    let file = context.file(place.file);
+    let mut around = file.outline.enclosing(file.outline.branch_at(place.offset));
+    let tests_toolchain = around.any(|branch| {
+        let tested = file.outline.group(branch).into_iter().flat_map(|arm| condition(file, arm));
+        !file.outline.branches[branch].include_guard && tested.into_iter().any(|word| word.starts_with(b"_"))
+    });
+    // Those of POSIX have no twin in C++.
+    let in_cxx = name.strip_suffix(b".h").map_or_else(|| name.to_vec(), |stem| [b"c", stem].concat());
+    !tests_toolchain && is_standard_header(&in_cxx)
+}
+
+/// An include of the file from within a namespace, a class, a function or an initialiser.
+fn included_inside_braces(context: &Context, file: FileId, depth: usize) -> Option<Place> {
+    if depth > 4 || !is_fragment(context.file(file)) {
+        return None;
+    }
+    context.graph().to(file).iter().find_map(|edge| {
+        let offset = context.file(edge.from).outline.directives[edge.directive].span.start;
+        let is_nested = !context.source(edge.from).code.is_at_file_scope(offset);
+        is_nested
+            .then_some(Place { file: edge.from, offset })
+            .or_else(|| included_inside_braces(context, edge.from, depth + 1))
+    })
+}
+
+/// The commonest spelling that does not depend on the includer's folder, else the relative path.
+fn spelling(context: &Context, from: FileId, target: FileId) -> String {
+    let header = context.file(target);
+    let path = if header.role == Role::HeaderTemplate { header.path.with_extension("") } else { header.path.clone() };
+    let folder_of = |file: FileId| context.file(file).path.parent().unwrap_or(Path::new(""));
+    let mut uses: BTreeMap<String, (bool, usize)> = BTreeMap::new();
+    for edge in context.graph().to(target) {
+        let includer = context.file(edge.from);
+        let Some(include) = includer.outline.directives[edge.directive].include(&includer.bytes) else { continue };
+        let name = text::lossy(include.header.of(&includer.bytes));
+        let is_beside = include.quoted && normalized(&folder_of(edge.from).join(&name)).as_ref() == Some(&path);
+        let is_neighbour = folder_of(edge.from) == folder_of(from);
+        // A generated header is found on the include path, wherever its template lies.
+        if is_neighbour || !is_beside || header.role == Role::HeaderTemplate {
+            let seen =
+                uses.entry(if include.quoted { format!("\"{name}\"") } else { format!("<{name}>") }).or_default();
+            *seen = (seen.0 || is_neighbour, seen.1 + 1);
+        }
+    }
+    uses.into_iter()
+        .max_by_key(|(_, seen)| *seen)
+        .map(|(operand, _)| operand)
+        .unwrap_or_else(|| format!("\"{}\"", shown(&relative(folder_of(from), &path))))
+}

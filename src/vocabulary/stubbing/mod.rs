@@ -1,0 +1,39 @@
+//! Plans a stub: which statements it replaces, and what stands in their place.
+
+mod failure;
+mod region;
+pub mod unused;
+
+pub use failure::Failure;
+pub use region::Region;
+
+use super::Context;
+use crate::change::Blocked;
+use crate::facts::{Loc, Optional};
+
+/// Leaks whose regions nest get the same stub. One that only some runs evaluate is covered by a stub of another.
+pub fn widest_region<'f>(
+    context: &Context<'_, 'f>,
+    optional: &'f Optional,
+    name: Loc<'f>,
+) -> Result<Region<'f>, Blocked> {
+    let own = Region::around(context, optional, name);
+    let regions = regions_near(context, optional, name).filter(|region| region.tokens.contains(&name.at));
+    let widest = regions.max_by_key(|region| region.tokens.len());
+    widest.filter(|widest| !own.as_ref().is_ok_and(|own| own.tokens.len() >= widest.tokens.len())).map_or(own, Ok)
+}
+
+/// The regions of the nearest leaks in the same function that no stand-in type mends.
+fn regions_near<'a, 'f>(
+    context: &'a Context<'_, 'f>,
+    optional: &'f Optional,
+    loc: Loc<'f>,
+) -> impl Iterator<Item = Region<'f>> + 'a {
+    const REACH: usize = 16;
+    let body = loc.declaration().map_or(0..0, |function| loc.code().inside(function.decl.body));
+    let leaks = context.leaks_of(optional, loc.source.file);
+    let own = leaks.partition_point(|other| other.at < loc.at);
+    let near = (own.saturating_sub(REACH)..leaks.len().min(own + REACH)).map(move |index| leaks[index]);
+    near.filter(move |other| body.contains(&other.at) && !context.has_stand_in(optional, other.text()))
+        .filter_map(move |other| Region::around(context, optional, other).ok())
+}
