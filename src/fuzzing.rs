@@ -36,7 +36,8 @@ pub fn lexer(bytes: &[u8]) {
         end = word.span.end;
     }
     let project = project(&[("a.cpp", bytes)]);
-    for (id, _) in project.files() {
+    for (id, file) in project.files() {
+        scan::Code::skimmed(&file.bytes, &file.outline, project.shapes(), id.index()).ok();
         project.code(id);
     }
 }

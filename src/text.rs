@@ -181,7 +181,7 @@ pub fn did_you_mean<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -
     known
         .into_iter()
         .map(|word| (strsim::jaro_winkler(given, word), word))
-        .filter(|(likeness, _)| *likeness > 0.8)
+        .filter(|(likeness, word)| *likeness > 0.8 || word.split('-').any(|part| part == given))
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map_or_else(String::new, |(_, word)| format!("; did you mean `{word}`?"))
 }

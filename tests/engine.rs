@@ -101,5 +101,5 @@ fn an_include_is_added_once_where_it_is_not_yet() {
 #[test]
 fn a_header_name_cannot_smuggle_in_other_lines() {
     let project = with_steps(&[("a.cpp", "int a = old(1);\n")], r#"{ do = "include", header = "<a.h>\nint b;" }"#);
-    project.run(&["fix"]).exits(1).says("is not the name of a header");
+    project.run(&["fix"]).exits(1).says("is no header in quotes or angle brackets");
 }

@@ -1,0 +1,72 @@
+//! A run on one file only skims the others, and must find there what a run on the whole project finds.
+
+mod support;
+
+use std::path::Path;
+
+use serde_json::Value;
+use support::Project;
+
+const USER: &str =
+    "#include \"base.h\"\nnamespace lib {\ntemplate <class T> struct Sum : Base<T> { T get() { return total; } };\n}\n";
+const BODY: &str = "{\n  int first_local_of_a_body = 1, second_local_of_a_body = 2, third_local_of_a_body = 3;\n";
+
+fn findings(project: &Project, paths: &[&str]) -> Vec<Value> {
+    let report = project.run(&[&["check", "--format", "json"], paths].concat()).json();
+    ["findings", "unjudged"].iter().flat_map(|key| report[key].as_array().unwrap().clone()).collect()
+}
+
+#[test]
+fn each_file_of_the_snapshots_has_the_same_findings_alone() {
+    let snapshots = Path::new(env!("CARGO_MANIFEST_DIR")).join("snapshots");
+    let folders = |parent: &Path| std::fs::read_dir(parent).unwrap().map(|entry| entry.unwrap().path());
+    let mut compared = 0;
+    for case in folders(&snapshots).filter(|path| path.is_dir()).flat_map(|codemod| folders(&codemod)) {
+        let project = Project::copy_of(case.join("before"));
+        for whole in findings(&project, &[]).chunk_by(|a, b| a["path"] == b["path"]).take(1) {
+            let alone = findings(&project, &[whole[0]["path"].as_str().unwrap()]);
+            assert_eq!(alone.get(..whole.len()), Some(whole), "{}", case.display());
+            compared += 1;
+        }
+    }
+    assert!(compared > 40, "{compared}");
+}
+
+#[test]
+fn no_body_before_a_class_hides_it_from_a_skim() {
+    let earlier = [
+        format!("inline void quoted() {BODY}  const char* s = \"}}\"; char c = '}}'; /* }} */ // }}\n}}"),
+        format!("inline void raw() {BODY}  auto s = R\"(\" }})\"; int n = 1'000;\n}}"),
+        format!("inline void arms() {BODY}#if A\n  if (1) {{\n#else\n  if (2) {{\n#endif\n  }}\n}}"),
+        format!("inline void ends() {BODY}#if A\n}}\n#else\n}}\n#endif"),
+        format!("inline void dead() {BODY}#if 0\n}}\n#endif\n}}"),
+        format!("struct Derived : decltype(make()) {BODY}}};"),
+        format!("#define TRY {{ try\n#define END }}\ninline void tries() {BODY}  TRY {{}} catch (...) {{}} END\n}}"),
+    ];
+    for earlier in earlier {
+        let base = format!("namespace lib {{\n{earlier}\ntemplate <class T> struct Base {{ static T total; }};\n}}\n");
+        // A rival outside the namespace shows whether the class was found in it.
+        let rival = "template <class T> struct Base {};\n";
+        let project = Project::new(&[("base.h", &format!("{rival}{base}")), ("sum.h", USER)]);
+        for paths in [&[][..], &["sum.h"]] {
+            let found = findings(&project, paths);
+            assert_eq!(found.len(), 1, "{earlier}\n{found:?}");
+            assert_eq!(found[0]["fixes"][0]["edits"][0]["text"], "this->", "{earlier}");
+        }
+    }
+}
+
+#[test]
+fn of_two_copies_of_a_library_each_header_sees_its_own() {
+    let user = "template <class T> int size(T t) { return Traits<T>::Size(1); }\n";
+    let project = Project::new(&[
+        ("old/lib/traits.h", "template <class T> struct Traits { static int Size(int); };\n"),
+        ("new/lib/traits.h", "template <class T> struct Traits { using Size = int; };\n"),
+        ("old/lib/user.h", user),
+        ("new/lib/user.h", user),
+    ]);
+    let found = findings(&project, &[]);
+    let places: Vec<_> = found.iter().map(|found| (&found["path"], &found["codemod"])).collect();
+    assert_eq!(places, [(&"new/lib/user.h".into(), &"typename-keyword".into())]);
+    assert!(found[0]["fixes"].is_array());
+}
