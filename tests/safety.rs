@@ -140,6 +140,79 @@ fn undo_in_a_copy_of_a_repository_changes_only_the_copy() {
     assert_eq!([project.read("a.cpp"), project.read("../copy/a.cpp")], [FIXED, BROKEN]);
 }
 
+/// One repository with the projects `p` and `q`, each with a finding in `a.cpp`.
+fn two_projects() -> Project {
+    let project = Project::new(&[("p/cxxmend.toml", ""), ("q/cxxmend.toml", "")]);
+    ["p/a.cpp", "q/a.cpp"].iter().for_each(|path| project.write(path, BROKEN));
+    project.committed()
+}
+
+fn fix_in(project: &Project, folder: &str) {
+    let arguments = ["fix", "-p", "old_call($X)", "-r", "new_call($X)"];
+    Ran::of(project.command(BINARY).current_dir(project.path(folder)).args(arguments), b"").exits(0);
+}
+
+#[test]
+fn undo_leaves_the_other_projects_of_a_repository_alone() {
+    let project = two_projects();
+    fix_in(&project, "p");
+    // More than the journal keeps of one project.
+    for _ in 0..11 {
+        project.write("q/a.cpp", BROKEN);
+        fix_in(&project, "q");
+    }
+    let journal = support::contents(&project.path(".git/cxxmend"));
+    assert_eq!(journal.keys().filter(|name| !name.ends_with("lock")).count(), 1 + 10);
+    project.run(&["undo"]).exits(1).says("Nothing to undo");
+    project.run(&["undo", "p"]).exits(0);
+    project.run(&["undo", "p"]).exits(1).says("Nothing to undo");
+    assert_eq!([project.read("p/a.cpp"), project.read("q/a.cpp")], [BROKEN, FIXED]);
+}
+
+#[test]
+fn undo_at_the_top_of_a_repository_takes_back_what_was_started_there() {
+    let project = two_projects();
+    project.run(&["fix", "p", "-p", "old_call($X)", "-r", "new_call($X)"]).exits(0);
+    fix_in(&project, "q");
+    project.run(&["undo"]).exits(0);
+    assert_eq!([project.read("p/a.cpp"), project.read("q/a.cpp")], [BROKEN, FIXED]);
+}
+
+/// Every later release must pass this as it stands.
+#[test]
+fn an_entry_in_format_1_is_undone() {
+    let files = [("é.cpp", "new\n"), ("made.h", "made\n"), ("b.cu", "b\n"), (".cxxmend-0ba731e3d541cefe.tmp", "ma")];
+    let project = Project::new(&files).committed();
+    let entry = concat!(
+        r#"{"format":1,"root":"","started_in":"/elsewhere","files":["#,
+        r#"{"before":{"path":"%C3%A9.cpp","size":6},"after":{"path":"%C3%A9.cpp","size":4}},"#,
+        r#"{"before":null,"after":{"path":"made.h","size":5}},"#,
+        r#"{"before":{"path":"b.cpp","size":2},"after":{"path":"b.cu","size":2}}],"staged":[],"branch":null}"#,
+        "\nolder\nnew\nmade\nb\nb\n"
+    );
+    project.write(".git/cxxmend/01700000000000000000.fix", entry);
+    project.run(&["undo"]).exits(0);
+    assert_eq!(project.contents(), Project::new(&[("é.cpp", "older\n"), ("b.cpp", "b\n")]).contents());
+}
+
+#[test]
+fn an_entry_in_a_newer_format_is_an_error_with_or_without_git() {
+    for (project, journals) in [
+        (Project::with_calls(&[("a.cpp", BROKEN)]), "../state/cxxmend"),
+        (Project::with_calls(&[("a.cpp", BROKEN)]).committed(), ".git/cxxmend"),
+    ] {
+        project.run(&["fix"]).exits(0);
+        let (name, bytes) = support::contents(&project.path(journals)).into_iter().next().unwrap();
+        let newer = String::from_utf8(bytes).unwrap().replace(r#""format":1"#, r#""format":2"#);
+        for entry in [&newer, "no header"] {
+            project.write(project.path(journals).join(&name), entry);
+            project.run(&["undo"]).exits(2).says("another version of cxxmend");
+        }
+        fs::create_dir(project.beside("other")).unwrap();
+        project.run(&["undo", "../other"]).exits(1).says("Nothing to undo");
+    }
+}
+
 #[test]
 fn a_damaged_journal_is_an_error() {
     let project = Project::with_calls(&[("a.cpp", BROKEN)]).committed();

@@ -1,5 +1,6 @@
 //! All access to files and to git.
 
+mod checksum;
 mod folders;
 mod git;
 mod journal;

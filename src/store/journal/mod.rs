@@ -1,5 +1,6 @@
 //! The undo journal. A fix is recorded before its first write, and one run at a time holds the journal.
 
+mod last;
 mod record;
 mod trial;
 mod undo;
@@ -9,6 +10,7 @@ use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use record::Origin;
 pub use record::{Branch, Record};
 pub use trial::Trial;
 pub use undo::{Undone, undo};
@@ -17,7 +19,7 @@ use super::paths::digest;
 use super::{Repository, WorkTree};
 use crate::error::{Error, Result};
 
-/// How many fixes can be taken back, one after the other.
+/// How many fixes of a project can be taken back, one after the other.
 const DEPTH: usize = 10;
 
 pub struct Journal {
@@ -46,7 +48,8 @@ impl Journal {
     /// Records the changes and makes them: all, or after an error none. A branch is only recorded.
     pub fn apply(&self, record: &Record) -> Result<()> {
         self.record_and_write(record)?;
-        for old in entries(&self.folder).iter().rev().skip(DEPTH) {
+        let is_own = |entry: &&PathBuf| Origin::of(entry).is_some_and(|origin| origin.root() == self.root);
+        for old in entries(&self.folder).iter().rev().filter(is_own).skip(DEPTH) {
             // The next run tries again.
             let _ = fs::remove_file(old);
         }

@@ -1,6 +1,7 @@
 //! The file that holds one fix: a line of JSON, and then the bytes that it lists.
 
-use std::io::{self, BufRead, Read, Write};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -40,6 +41,13 @@ pub(super) struct Header {
     branch: Option<Branch>,
 }
 
+/// The part of the header that every format has, so that any release can tell whose entry it is.
+#[derive(Deserialize)]
+pub(super) struct Origin {
+    root: String,
+    started_in: String,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Change {
     before: Option<Content>,
@@ -73,6 +81,21 @@ impl Record {
     }
 }
 
+impl Origin {
+    pub fn of(entry: &Path) -> Option<Self> {
+        let line = BufReader::new(File::open(entry).ok()?).lines().next()?.ok()?;
+        serde_json::from_str(&line).ok()
+    }
+
+    pub fn root(&self) -> PathBuf {
+        decode(&self.root)
+    }
+
+    pub fn started_in(&self) -> PathBuf {
+        decode(&self.started_in)
+    }
+}
+
 impl Header {
     pub fn read(file: &mut impl BufRead) -> io::Result<Self> {
         let mut line = String::new();
@@ -83,10 +106,6 @@ impl Header {
 
     pub fn root(&self) -> PathBuf {
         decode(&self.root)
-    }
-
-    pub fn started_in(&self) -> PathBuf {
-        decode(&self.started_in)
     }
 
     /// Reads the rest of the file.

@@ -2,10 +2,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufReader};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path};
 
+use super::last::last_entry;
+use super::lock;
 use super::record::{Header, Record};
-use super::{entries, git_journal, lock, state_folder};
 use crate::error::{Error, Result};
 use crate::store::{FileChange, Repository, WorkTree, root};
 
@@ -41,24 +42,6 @@ pub fn undo(folder: &Path, on_wait: &dyn Fn()) -> Result<Option<Undone>> {
     let undone = take_back(&tree, &record)?;
     fs::remove_file(&entry).map_err(|cause| Error::in_file(&entry, cause))?;
     Ok(Some(undone))
-}
-
-/// With the top of its repository, if it is in one's journal.
-fn last_entry(folder: &Path) -> Result<Option<(PathBuf, Option<PathBuf>)>> {
-    let tree = WorkTree::around(folder)?;
-    let in_git = Repository::around(&tree)
-        .and_then(|repository| Some((entries(&git_journal(&repository)?).pop()?, Some(repository.top))));
-    let has_marker = root::marked(folder).is_some();
-    let concerns_folder = |entry: &PathBuf| {
-        let header = File::open(entry).and_then(|file| Header::read(&mut BufReader::new(file)));
-        header.is_ok_and(|header| {
-            let is_inside = if has_marker { header.root() == tree.root } else { folder.starts_with(header.root()) };
-            is_inside || header.started_in() == folder && header.root().exists()
-        })
-    };
-    let journals = state_folder().and_then(|state| fs::read_dir(state).ok()).into_iter().flatten().flatten();
-    let outside = journals.filter_map(|journal| entries(&journal.path()).pop()).filter(concerns_folder);
-    Ok(outside.map(|entry| (entry, None)).chain(in_git).max_by(|a, b| a.0.file_name().cmp(&b.0.file_name())))
 }
 
 pub(super) fn take_back(tree: &WorkTree, record: &Record) -> Result<Undone> {
