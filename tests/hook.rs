@@ -219,6 +219,25 @@ fn somebody_elses_hook_is_never_touched() {
     }
 }
 
+/// Every later release must pass this as it stands.
+#[test]
+fn the_hook_of_another_release_is_replaced_or_removed_unless_it_was_edited() {
+    const HOOK: &str = ".git/hooks/pre-commit";
+    let other = "#!/bin/sh\n# cxxmend checksum: 5621364d62bad532\nexec cxxmend fix --staged\n";
+    let project = hooked();
+    let current = project.read(HOOK);
+    project.write(HOOK, other);
+    project.run(&["hook", "install"]).exits(0);
+    assert_eq!(project.read(HOOK), current);
+    for edited in [other.replace("--staged", "--staged -v"), other.replace("/sh", "/bash")] {
+        project.write(HOOK, edited);
+        project.run(&["hook", "uninstall"]).exits(2).says("has been edited");
+    }
+    project.write(HOOK, other);
+    project.run(&["hook", "uninstall"]).exits(0);
+    assert!(!project.path(HOOK).exists());
+}
+
 #[test]
 fn under_pre_commit_the_index_is_not_written() {
     let project = hooked();

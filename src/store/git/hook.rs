@@ -7,10 +7,14 @@ use bstr::ByteSlice;
 
 use super::Repository;
 use crate::error::{Error, Result};
+use crate::store::checksum::checksum;
 use crate::store::paths::{bytes_path, path_bytes};
 use crate::store::worktree::read_regular;
 
-const HEADER: &str = "#!/bin/sh\n# Written by `cxxmend hook install`; `cxxmend hook uninstall` removes it.\n";
+const INTERPRETER: &str = "#!/bin/sh\n";
+/// Starts the second line, and must never change: by it, any release knows the hook of any other.
+const SEAL: &str = "# cxxmend checksum: ";
+const NOTICE: &str = "# Written by `cxxmend hook install`; `cxxmend hook uninstall` removes it.\n";
 const BODY: &str = r#"[ -x "$program" ] || program=cxxmend
 [ -d "$project" ] || exit 0
 "$program" fix --staged -- "$project" && exit 0
@@ -39,13 +43,13 @@ impl Hook {
         let setting = |name: &str, path: &Path| {
             [name.as_bytes(), b"='", &path_bytes(path).replace("'", r"'\''"), b"'\n"].concat()
         };
-        let script =
-            [HEADER.as_bytes(), &setting("program", program), &setting("project", &self.project), BODY.as_bytes()];
+        let (program, project) = (setting("program", program), setting("project", &self.project));
+        let script = sealed(INTERPRETER.as_bytes(), &[NOTICE.as_bytes(), &program, &project, BODY.as_bytes()].concat());
         let write = || -> io::Result<()> {
             let folder = self.path.parent().unwrap_or(&self.path);
             std::fs::create_dir_all(folder)?;
             let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-            draft.write_all(&script.concat())?;
+            draft.write_all(&script)?;
             make_executable(draft.as_file())?;
             draft.persist(&self.path).map(drop).map_err(|failure| failure.error)
         };
@@ -70,12 +74,19 @@ impl Hook {
         self.path.symlink_metadata().is_ok()
     }
 
-    /// One that somebody has added to is theirs.
+    /// One that somebody has edited is theirs.
     fn is_ours(&self) -> bool {
         let script = read_regular(&self.path, 1 << 16).unwrap_or_default();
-        let settings = script.strip_prefix(HEADER.as_bytes()).and_then(|rest| rest.strip_suffix(BODY.as_bytes()));
-        !self.path.is_symlink() && settings.is_some_and(|settings| settings.lines().count() == 2)
+        let lines: Vec<&[u8]> = script.lines_with_terminator().collect();
+        !self.path.is_symlink()
+            && matches!(&lines[..], [first, _, rest @ ..] if script == sealed(first, &rest.concat()))
     }
+}
+
+/// The script with a second line that holds the checksum of all the others.
+fn sealed(first_line: &[u8], rest: &[u8]) -> Vec<u8> {
+    let seal = format!("{SEAL}{}\n", checksum(&[first_line, rest].concat()));
+    [first_line, seal.as_bytes(), rest].concat()
 }
 
 #[cfg(unix)]
