@@ -8,6 +8,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use support::{Project, Ran, contents};
 
+/// Marks cxxmend's own repository.
+const MANIFEST: (&str, &str) = ("Cargo.toml", include_str!("../Cargo.toml"));
+
 fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
@@ -34,10 +37,8 @@ fn copy(project: &Project, kind: &str, to: impl Fn(&str) -> String) {
 /// `cxxmend test` also runs each case with the trigger off, and requires the same findings.
 #[test]
 fn every_snapshot_passes_with_and_without_triggers() {
-    let project = Project::new(&[]);
-    for kind in ["codemods", "snapshots"] {
-        copy(&project, kind, |name| format!("{kind}/{name}"));
-    }
+    let project = Project::new(&[MANIFEST]);
+    copy(&project, "snapshots", |name| format!("snapshots/{name}"));
     project.run(&["test"]).exits(0).says(&format!(": {} passed, 0 failed", cases().len()));
 }
 
@@ -48,6 +49,52 @@ fn every_built_in_works_from_a_users_folder_under_another_name() {
         copy(&project, kind, |name| format!(".cxxmend/{kind}/our-{name}"));
     }
     project.run(&["test"]).exits(0).says(&format!(": {} passed, 0 failed", cases().len()));
+}
+
+#[test]
+fn a_users_top_level_folders_are_not_taken_for_ours() {
+    let project = Project::new(&[("Cargo.toml", "[package]\nname = \"mine\"\n")]);
+    for kind in ["codemods", "snapshots"] {
+        copy(&project, kind, |name| format!("{kind}/{name}"));
+    }
+    project.run(&["test"]).exits(0).says("0 snapshots");
+}
+
+#[test]
+fn a_users_snapshot_holds_places_and_patches_but_not_our_wording() {
+    const RESULT: &str = ".cxxmend/snapshots/demo/example/fix-1.diff";
+    const BLOCKED: &str = ".cxxmend/snapshots/demo/example/fix-2.diff";
+    const CODEMOD: &str = ".cxxmend/codemods/demo/codemod.toml";
+    let project = Project::new(&[]);
+    project.run(&["new", "demo"]).exits(0);
+    let unbalancing = "[[fix]]\ntitle = \"Break it\"\nsteps = [{ do = \"replace\", text = \"f(\" }]\n";
+    project.write(CODEMOD, project.read(CODEMOD) + unbalancing);
+    let patch = project.read(RESULT);
+    project.write(RESULT, format!("note: as an older release put it\n{patch}"));
+    project.write(BLOCKED, "blocked at example.cpp:5: as an older release put it at example.cpp:1: so\n");
+    project.run(&["test"]).exits(0);
+    project.run(&["test", "--update"]).exits(0).says("1 updated");
+    assert_eq!(project.read(RESULT), patch);
+    for wrong in [project.read(BLOCKED).replacen(":5", ":4", 1), String::new()] {
+        project.write(BLOCKED, wrong);
+        project.run(&["test"]).exits(1).says("wrong result in fix-2.diff");
+    }
+}
+
+#[test]
+fn a_built_ins_wording_counts_only_in_our_own_snapshots() {
+    for (folder, code) in [("snapshots", 1), (".cxxmend/snapshots", 0)] {
+        for (file, old, new) in
+            [("findings.txt", "is a template", "was a template"), ("fix-1.diff", "diff", "note: x\ndiff")]
+        {
+            let project = Project::new(&[MANIFEST]);
+            let case = Path::new(folder).join("template-keyword/case");
+            project.write(case.join("before/a.cpp"), "template <class T> int f(T t) { return t.get<int>(); }\n");
+            project.run(&["test", "template-keyword", "--update"]).exits(0).says("1 updated");
+            project.write(case.join(file), project.read(case.join(file)).replace(old, new));
+            project.run(&["test"]).exits(code);
+        }
+    }
 }
 
 /// A case's `compile.toml`. Each entry is the arguments of one run of the C++ compiler in the case's tree.

@@ -4,6 +4,8 @@ mod compare;
 
 use std::collections::BTreeMap;
 
+pub use compare::{Failure, Wording, compare};
+
 use crate::change::{Finding, Remedy};
 use crate::codemod::Codemod;
 use crate::engine::{Choice, Chooser, Engine, Plan, Selection, Survey};
@@ -14,11 +16,11 @@ use crate::store::Memory;
 
 /// Where a project keeps the snapshots of its own codemods.
 pub const FOLDER: &str = ".cxxmend/snapshots";
-pub use compare::{Failure, compare};
 
 /// The folder of a case that holds its input tree.
 pub const INPUT: &str = "before";
 const FINDINGS: &str = "findings.txt";
+const BLOCKED: &str = "blocked at ";
 
 /// What a codemod does to a tree: the contents of the files beside `before/`, by name. None is empty.
 pub type Record = BTreeMap<String, Vec<u8>>;
@@ -62,7 +64,7 @@ pub fn observe(codemods: &[Codemod], codemod: &Codemod, input: &Memory) -> Resul
         for finding in &outcome.remaining.findings {
             let why = alternative.of(finding).and_then(|(_, remedy)| remedy.fix.as_ref().err());
             let place = outcome.project.file(finding.file).place(finding.span.start);
-            text += &format!("blocked at {place}: {}\n", why.map_or("the codemod has no remedy here", |why| &why.0));
+            text += &format!("{BLOCKED}{place}: {}\n", why.map_or("the codemod has no remedy here", |why| &why.0));
         }
         text.extend(outcome.applied.iter().flat_map(|fix| &fix.notes).map(|note| format!("note: {note}\n")));
         let patch = report::patch(&outcome.project.changes_since(&project));

@@ -7,10 +7,12 @@ use crate::error::{Error, Result};
 use crate::report::output;
 use crate::report::style::{self, paint};
 use crate::scan::MAX_FILE_BYTES;
-use crate::snapshot::{self, Failure, Record};
-use crate::store::FileChange;
-use crate::store::{WorkTree, path_bytes};
+use crate::snapshot::{self, Failure, Record, Wording};
+use crate::store::{FileChange, Store, WorkTree, path_bytes};
 use crate::text::{self, count, printable};
+
+/// Only in cxxmend's own repository.
+const BUILT_IN_SNAPSHOTS: &str = "snapshots";
 
 #[derive(clap::Args)]
 pub struct Test {
@@ -34,6 +36,7 @@ struct Case<'c> {
     folder: PathBuf,
     /// `NAME/CASE`
     label: String,
+    wording: Wording,
 }
 
 impl Test {
@@ -75,7 +78,8 @@ impl Test {
         match snapshot::observe(codemods, case.codemod, &input) {
             Err(cause) => details.push(format!("error: {cause}")),
             Ok(observed) => {
-                let failures = snapshot::compare(&expected, &observed.record);
+                let wording = if self.update { Wording::All } else { case.wording };
+                let failures = snapshot::compare(&expected, &observed.record, wording);
                 if self.update && !failures.is_empty() {
                     update(tree, &case.folder, &expected, &observed.record)?;
                     verdict = Verdict::Updated;
@@ -103,21 +107,36 @@ impl Test {
 
 fn cases<'c>(tree: &WorkTree, codemods: &'c [Codemod]) -> Result<Vec<Case<'c>>> {
     let mut groups = tree.subfolders(Path::new(snapshot::FOLDER))?;
-    // cxxmend's own repository keeps the built-in codemods and their snapshots at its top.
-    let is_defined = |name: &&Codemod| tree.root.join("codemods").join(&name.name).join("codemod.toml").is_file();
-    groups.extend(codemods.iter().filter(is_defined).map(|codemod| Path::new("snapshots").join(&codemod.name)));
+    if is_cxxmends_repository(tree) {
+        groups.extend(tree.subfolders(Path::new(BUILT_IN_SNAPSHOTS))?);
+    }
     let mut cases = Vec::new();
     for group in groups {
         let last_part = |path: &Path| text::lossy(&path_bytes(path.file_name().unwrap_or_default().as_ref()));
         let codemod = catalogue::find(codemods, &last_part(&group)).map_err(|cause| Error::in_file(&group, cause))?;
+        let wording = if group.starts_with(BUILT_IN_SNAPSHOTS) {
+            Wording::All
+        } else if catalogue::is_own(tree, codemod) {
+            Wording::Messages
+        } else {
+            Wording::None
+        };
         for folder in tree.subfolders(&group)? {
             if !tree.root.join(&folder).join(snapshot::INPUT).is_dir() {
                 return Err(Error::in_file(&folder, format!("a case needs its input in `{}/`", snapshot::INPUT)));
             }
-            cases.push(Case { codemod, label: format!("{}/{}", codemod.name, last_part(&folder)), folder });
+            cases.push(Case { codemod, label: format!("{}/{}", codemod.name, last_part(&folder)), folder, wording });
         }
     }
     Ok(cases)
+}
+
+fn is_cxxmends_repository(tree: &WorkTree) -> bool {
+    let package = || {
+        let manifest: toml::Table = toml::from_slice(&tree.read(Path::new("Cargo.toml"), MAX_FILE_BYTES).ok()?).ok()?;
+        Some(manifest.get("package")?.get("name")?.as_str()?.to_owned())
+    };
+    package().is_some_and(|name| name == env!("CARGO_PKG_NAME"))
 }
 
 fn describe(failure: &Failure) -> String {
