@@ -199,6 +199,33 @@ fn init_writes_a_configuration_that_loads_and_never_overwrites() {
 }
 
 #[test]
+fn the_configuration_takes_only_what_is_documented() {
+    for (settings, complaint) in [
+        ("standard = 3", ":1: `standard` must be 98, 11"),
+        ("standard = 2017", ":1: `standard` must be 98, 11"),
+        (
+            "[[feature]]\nname = \"nccl\"\nprefer = \"template-keyword\"",
+            ":3: `template-keyword` is no remedy for a leak",
+        ),
+        ("[[feature]]\nname = \"nccl\"\n[[feature]]\nname = \"NCCL\"", ":4: a second feature is named `NCCL`"),
+    ] {
+        Project::new(&[("cxxmend.toml", settings)]).run(&["check"]).exits(2).says(&format!("cxxmend.toml{complaint}"));
+    }
+}
+
+#[test]
+fn the_configuration_takes_the_documented_wildcards_and_a_preset_in_any_case() {
+    let settings = "standard = 98\nexclude = [\"{x,y}.cpp\"]\n\
+                    [[feature]]\nname = \"NCCL\"\ncondition = \"A\"\nprefer = \"guard-type\"\n\
+                    [[feature]]\nname = \"z\"\ncondition = \"B\"\nheaders = [\"{y,z}li?.h\", \"[!a-y]*f.h\"]\n";
+    let project = Project::new(&[("cxxmend.toml", settings)]);
+    for (source, header) in [("a", "nccl"), ("b", "zlib"), ("c", "z/conf"), ("d", "xlib"), ("y", "zlib")] {
+        project.write(format!("{source}.cpp"), format!("#include <{header}.h>\n"));
+    }
+    assert_eq!(found(&project, &[]), ["a.cpp", "b.cpp", "c.cpp"]);
+}
+
+#[test]
 fn completions_and_the_manual_know_the_commands_and_flags() {
     let project = Project::new(&[]);
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {

@@ -15,6 +15,9 @@ use crate::error::Result;
 use crate::text;
 
 pub const FILE_NAME: &str = "cxxmend.toml";
+/// The problem whose remedies `prefer` chooses among.
+pub const LEAK_PROBLEM: &str = "feature-leak";
+const STANDARDS: [u32; 7] = [98, 11, 14, 17, 20, 23, 26];
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {
@@ -82,7 +85,7 @@ struct RawFeature {
     fallback: BTreeMap<String, Spanned<String>>,
 }
 
-/// The year of a standard that is given as `17` or `2017`.
+/// The year of a standard that a build file gives as `17` or `2017`.
 pub fn standard_year(number: u32) -> Option<u32> {
     match number {
         98 | 3 | 1998 | 2003 => Some(1998),
@@ -102,7 +105,7 @@ impl Config {
         let mut features: Vec<Feature> = Vec::new();
         for feature in raw.feature {
             let name = feature.name.get_ref();
-            if features.iter().any(|earlier| earlier.name == *name) {
+            if features.iter().any(|earlier| earlier.name.eq_ignore_ascii_case(name)) {
                 return Err(document.error(feature.name.span().start, format!("a second feature is named `{name}`")));
             }
             let preset = unused.iter().position(|preset| preset.name.get_ref().eq_ignore_ascii_case(name));
@@ -113,6 +116,7 @@ impl Config {
         }
         let standard = raw.standard.map(|number| {
             standard_year(*number.get_ref())
+                .filter(|_| STANDARDS.contains(number.get_ref()))
                 .ok_or_else(|| document.error(number.span().start, "`standard` must be 98, 11, 14, 17, 20, 23 or 26"))
         });
         Ok(Self {
@@ -128,7 +132,11 @@ impl Config {
 
     /// Every codemod that the file names.
     pub fn mentions(&self) -> impl Iterator<Item = &Mention> {
-        self.enable.iter().chain(&self.skip).chain(self.features.iter().filter_map(|feature| feature.prefer.as_ref()))
+        self.enable.iter().chain(&self.skip).chain(self.preferences())
+    }
+
+    pub fn preferences(&self) -> impl Iterator<Item = &Mention> {
+        self.features.iter().filter_map(|feature| feature.prefer.as_ref())
     }
 }
 

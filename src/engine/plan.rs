@@ -45,6 +45,7 @@ impl<'c> Plan<'c> {
         {
             return Err(Error::at_line(Path::new(config::FILE_NAME), line, cause));
         }
+        check_preferences(codemods, config)?;
         let listed =
             |list: &[config::Mention], codemod: &Codemod| list.iter().any(|mention| mention.name == codemod.name);
         let entry = |codemod: &'c Codemod| {
@@ -71,4 +72,12 @@ impl<'c> Plan<'c> {
     pub(super) fn is_one_off(&self) -> bool {
         self.entries.iter().any(|entry| entry.codemod.one_off)
     }
+}
+
+fn check_preferences(codemods: &[Codemod], config: &Config) -> Result<()> {
+    let remedies = codemods.iter().filter(|codemod| codemod.problem == config::LEAK_PROBLEM);
+    let names: Vec<&str> = remedies.map(|codemod| codemod.name.as_str()).collect();
+    let Some(odd) = config.preferences().find(|mention| !names.contains(&mention.name.as_str())) else { return Ok(()) };
+    let cause = format!("`{}` is no remedy for a leak; `prefer` takes one of: {}", odd.name, names.join(", "));
+    Err(Error::at_line(Path::new(config::FILE_NAME), odd.line, cause))
 }
