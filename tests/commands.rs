@@ -181,6 +181,51 @@ fn comments_silence_findings() {
 }
 
 #[test]
+fn only_a_well_formed_comment_silences() {
+    let check = |text: &str| {
+        Project::with_calls(&[("a.cpp", &format!("void f() {{\n  old_call(); {text}\n}}\n"))]).run(&["check"])
+    };
+    for comment in [
+        "// cxxmend: ignore",
+        "// cxxmend: ignore for now\r",
+        "/*cxxmend:ignore*/",
+        "/* cxxmend: ignore-file[modern]*/",
+        "// cxxmend: ignore [template-keyword, modern] for now",
+        "g(\"\\\"\", '\"'); // NOLINT // cxxmend: ignore",
+    ] {
+        assert!(!check(comment).exits(0).stderr.contains("note"), "{comment}");
+    }
+    for form in ["(modern)", "-next-line", "-files", "d", "[modern", " [modern", " [modern]x", "-file=modern"] {
+        check(&format!("// cxxmend: ignore{form}")).exits(1).says("a.cpp:2: this comment silences nothing");
+    }
+    for text in [
+        "// cxxmend: ignore [template-keyword]",
+        "g(\"// cxxmend: ignore \");",
+        "g(R\"(\n// cxxmend: ignore-file\n)\");",
+        "\n#define TEXT \"/* cxxmend: ignore-file */\"",
+    ] {
+        assert!(!check(text).exits(1).stderr.contains("note"), "{text}");
+    }
+    check("// cxxmend: ignore[modren]")
+        .exits(1)
+        .says("a.cpp:2: the comment names the unknown codemod `modren`; did you mean `modern`?");
+    let healthy = Project::with_calls(&[("a.cpp", "// cxxmend: ignore-file[modren]\n")]);
+    healthy.run(&["check"]).exits(0).says("did you mean `modern`?");
+}
+
+#[test]
+fn a_name_silences_its_problem_whichever_codemods_run() {
+    for (name, code) in [("guard-include", 0), ("stub-function", 0), ("feature-leak", 0), ("device-code", 1)] {
+        let project = Project::new(&[
+            ("cxxmend.toml", "[[feature]]\nname = \"nccl\"\ncondition = \"WITH_NCCL\"\n"),
+            ("a.cpp", &format!("struct S {{\n  ncclComm_t comm;  // cxxmend: ignore[{name}]\n}};\n")),
+        ]);
+        project.run(&["check"]).exits(code);
+        project.run(&["check", "--skip", "guard-include,stub-function"]).exits(code);
+    }
+}
+
+#[test]
 fn a_file_that_cannot_be_judged_is_named_and_the_others_are_fixed() {
     let project = Project::with_calls(&[("a.cpp", BROKEN), ("deep.cpp", &"#if A\n".repeat(300))]);
     project.run(&["fix"]).exits(0).says("deep.cpp: skipped").says("1 file could not be judged");

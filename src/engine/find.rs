@@ -77,6 +77,7 @@ pub(super) fn survey(engine: &Engine, project: &Project, history: &History) -> R
         let found = result?;
         survey.findings.extend(found.findings);
         survey.doubts.extend(found.doubts);
+        survey.notes.extend(found.notes);
         survey.explained.extend(found.explained);
         survey.refused.extend(project.file(file).refusal().map(|refusal| (file, refusal.to_string())));
     }

@@ -34,11 +34,8 @@ pub(super) fn merge(
     mut doubts: Vec<Doubt>,
     history: &History,
 ) -> Survey {
-    if candidates.is_empty() && doubts.is_empty() {
-        return Survey::default();
-    }
-    let suppressions = Suppressions::of(project.file(file));
-    let silenced = |span: Span, codemod: &str| suppressions.silence(project.file(file).line(span.start), codemod);
+    let suppressions = Suppressions::of(project.file(file), plan.codemods);
+    let silenced = |span: Span, problem: &str| suppressions.silence(project.file(file).line(span.start), problem);
     let mut groups: BTreeMap<(Span, &str), Vec<Candidate>> = BTreeMap::new();
     for candidate in candidates {
         let group = groups.entry((candidate.span, &candidate.entry.codemod.problem)).or_default();
@@ -47,7 +44,10 @@ pub(super) fn merge(
         }
     }
     let mut judged: FxHashSet<Span> = groups.keys().map(|(span, _)| *span).collect();
-    doubts.retain(|doubt| !silenced(doubt.span, &doubt.codemod) && judged.insert(doubt.span));
+    doubts.retain(|doubt| {
+        let codemod = plan.codemods.iter().find(|codemod| codemod.name == doubt.codemod);
+        !codemod.is_some_and(|codemod| silenced(doubt.span, &codemod.problem)) && judged.insert(doubt.span)
+    });
     doubts.sort_by_key(|doubt| doubt.span);
 
     let mut findings: Vec<Finding> = Vec::new();
@@ -58,7 +58,7 @@ pub(super) fn merge(
         // A codemod that is off by default does not report on its own what the others would not.
         let is_reported =
             group.iter().any(|candidate| candidate.entry.enabled || candidate.entry.codemod.on_by_default);
-        if !is_reported || siblings().any(|entry| silenced(span, &entry.codemod.name)) {
+        if !is_reported || silenced(span, problem) {
             continue;
         }
         group.sort_by_key(|candidate| (!candidate.entry.enabled, !candidate.preferred));
@@ -86,7 +86,7 @@ pub(super) fn merge(
             }
         }
     }
-    Survey { findings, doubts, explained, ..Survey::default() }
+    Survey { findings, doubts, explained, notes: suppressions.mistakes, ..Survey::default() }
 }
 
 /// What places must share, besides their fixes, to be one finding.

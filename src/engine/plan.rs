@@ -19,6 +19,8 @@ pub struct Selection {
 }
 
 pub struct Plan<'c> {
+    /// Also those that do not run.
+    pub(super) codemods: &'c [Codemod],
     pub(super) entries: Vec<Entry<'c>>,
     pub(super) ignore_triggers: bool,
     pub(super) from_log: bool,
@@ -66,7 +68,7 @@ impl<'c> Plan<'c> {
             entries.iter().filter(|entry| entry.enabled).map(|entry| entry.codemod.problem.as_str()).collect();
         entries.retain(|entry| problems.contains(&entry.codemod.problem.as_str()));
         entries.sort_by_key(|entry| (entry.codemod.order, &entry.codemod.name));
-        Ok(Self { entries, ignore_triggers: selection.ignore_triggers, from_log: selection.from_log })
+        Ok(Self { codemods, entries, ignore_triggers: selection.ignore_triggers, from_log: selection.from_log })
     }
 
     pub(super) fn is_one_off(&self) -> bool {
