@@ -66,7 +66,7 @@ impl Project {
 
     /// Takes the first usable fix of each finding, in memory, until none is left.
     pub fn fix(&self, codemods: &Codemods) -> Result<ChangeSet> {
-        let outcome = self.with_engine(codemods, |engine| engine.run(&self.sources, &mut Batch::all(false)))?;
+        let outcome = self.with_engine(codemods, |engine| engine.run(&self.sources, &mut Batch::all()))?;
         Ok(ChangeSet {
             tree: self.tree.clone(),
             files: outcome.project.changes_since(&self.sources),
@@ -81,24 +81,23 @@ impl Project {
 }
 
 fn findings(sources: &facts::Project, survey: Survey) -> Vec<Finding> {
-    let public = |finding: crate::change::Finding| {
+    let public = |finding: &crate::change::Finding| {
         let (file, start) = (sources.file(finding.file), finding.span.start);
-        let usable = finding.remedies.into_iter().filter(|remedy| remedy.enabled && remedy.fix.is_ok());
-        let fixes = usable.map(|remedy| Fix {
-            codemod: remedy.codemod,
-            title: remedy.title,
+        let fixes = finding.offers().into_iter().map(|(remedy, _)| Fix {
+            codemod: remedy.codemod.clone(),
+            title: remedy.title.clone(),
             needs_review: remedy.safety == Safety::Review,
         });
         Finding {
-            codemod: finding.codemod,
+            codemod: finding.codemod.clone(),
             path: file.path.clone(),
             line: file.line(start),
             column: file.lines().column(&file.bytes, start),
-            message: finding.message,
+            message: finding.message.clone(),
             fixes: fixes.collect(),
         }
     };
-    survey.findings.into_iter().map(public).collect()
+    survey.findings.iter().map(public).collect()
 }
 
 impl Codemods {

@@ -24,8 +24,9 @@ fn project(files: &[(&str, &[u8])]) -> Project {
 
 /// An error, such as fixes that never settle, is an answer too.
 fn fix(codemods: &[Codemod], project: &Project) {
-    let plan = Plan::new(codemods, &project.config, &Selection::default()).expect("no codemod is named");
-    Engine { plan: &plan, scope: None, progress: &|_| {} }.run(project, &mut Batch::all(true)).ok();
+    let selection = Selection { take_review: true, ..Selection::default() };
+    let plan = Plan::new(codemods, &project.config, &selection).expect("no codemod is named");
+    Engine { plan: &plan, scope: None, progress: &|_| {} }.run(project, &mut Batch::all()).ok();
 }
 
 /// Tokens lie in order within the text, and directives and declarations can be found in any bytes.

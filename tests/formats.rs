@@ -23,6 +23,23 @@ fn json_counts_characters_and_lists_the_edits() {
 }
 
 #[test]
+fn every_format_puts_first_the_remedy_that_fix_takes() {
+    for (flags, codemod, name) in [(&[][..], "careful", "safe_call"), (&["--unsafe"], "bold", "risky_call")] {
+        let project = Project::new(&[("a.cpp", BROKEN)]);
+        project.add_renaming("bold", "old_call", "problem = \"old\"", &[("risky_call", "safety = \"review\"")]);
+        project.add_renaming("careful", "old_call", "problem = \"old\"", &[("safe_call", "")]);
+        let check = |format: &str| project.run(&[&["check", "--format", format], flags].concat()).exits(1);
+        let (title, finding) = (format!("Call {name}"), &check("json").json()["findings"][0]);
+        assert_eq!((&finding["codemod"], &finding["fixes"][0]["title"]), (&json!(codemod), &json!(title)));
+        assert_eq!(check("sarif").json()["runs"][0]["results"][0]["fixes"][0]["description"]["text"], title);
+        check("github").says(&format!("Fix: {title}\n"));
+        check("text").says(&format!("help: {title}\n"));
+        project.run(&[&["fix"], flags].concat()).exits(0);
+        assert_eq!(project.read("a.cpp"), BROKEN.replace("old_call", name));
+    }
+}
+
+#[test]
 fn a_clean_project_still_gets_a_document() {
     let project = Project::with_calls(&[]);
     assert_eq!(project.run(&["check", "--format", "json"]).exits(0).json()["findings"], json!([]));

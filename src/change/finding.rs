@@ -56,9 +56,25 @@ pub struct Remedy {
     pub unattended: bool,
     /// False if its codemod does not run, so that only a person can choose it.
     pub enabled: bool,
-    /// The user named its codemod, which also allows a fix that needs review.
-    pub requested: bool,
+    /// The user named its codemod or gave `--unsafe`.
+    pub review_waived: bool,
     pub fix: Result<Fix, Blocked>,
+}
+
+impl Remedy {
+    pub fn awaits_review(&self) -> bool {
+        self.safety == Safety::Review && !self.review_waived
+    }
+
+    /// Whether a batch run takes it, unless it is blocked.
+    pub fn is_automatic(&self) -> bool {
+        self.enabled && !self.awaits_review()
+    }
+
+    /// The lowest is proposed first. `None` if it is blocked or its codemod does not run.
+    pub fn rank(&self) -> Option<u8> {
+        (self.enabled && self.fix.is_ok()).then_some(u8::from(self.awaits_review()))
+    }
 }
 
 /// Tells a finding apart across rounds and runs: its problem, and its place in the text as it was first read.
@@ -80,4 +96,23 @@ pub struct Finding {
     pub message: String,
     /// Alternatives, the preferred one first.
     pub remedies: Vec<Remedy>,
+}
+
+impl Finding {
+    /// The fixes on offer, in the order in which they are proposed: those that await review come last.
+    pub fn offers(&self) -> Vec<(&Remedy, &Fix)> {
+        let ranked = self.remedies.iter().filter(|remedy| remedy.rank().is_some());
+        let mut offers: Vec<_> = ranked.filter_map(|remedy| Some((remedy, remedy.fix.as_ref().ok()?))).collect();
+        offers.sort_by_key(|(remedy, _)| remedy.rank());
+        offers
+    }
+
+    pub fn proposal(&self) -> Option<(&Remedy, &Fix)> {
+        self.offers().first().copied()
+    }
+
+    /// The proposal, if a batch run takes it.
+    pub fn automatic_remedy(&self) -> Option<&Remedy> {
+        self.proposal().map(|(remedy, _)| remedy).filter(|remedy| remedy.is_automatic())
+    }
 }

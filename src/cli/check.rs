@@ -42,7 +42,7 @@ impl Check {
     pub fn run(&self) -> Result<bool> {
         let run = self.target.load()?;
         let (project, survey) = (&run.project, run.survey(&run.project)?);
-        let objection = |finding: &Finding| run.objection(run.first_remedy(finding)?, false);
+        let objection = |finding: &Finding| run.objection(finding.automatic_remedy()?, false);
         match self.format {
             Format::Text => output::text(&report::excerpts(project, &survey.findings, &objection))?,
             Format::Json => output::bytes(report::json(project, &survey)?.as_bytes())?,
@@ -68,7 +68,7 @@ fn conclude(run: &Run, survey: &Survey) {
     }
     let files = survey.findings.chunk_by(|a, b| a.file == b.file).count();
     output::say(&format!("{} in {files} of {searched}.", count(survey.findings.len(), "finding")));
-    let fixable = survey.findings.iter().filter(|finding| run.first_remedy(finding).is_some()).count();
+    let fixable = survey.findings.iter().filter(|finding| finding.automatic_remedy().is_some()).count();
     if fixable > 0 {
         output::say(&format!("`{}` mends {fixable} (-i asks first); `cxxmend diff` shows the patch.", fix_command()));
     }

@@ -91,7 +91,7 @@ impl Fix {
     fn report(&self, run: &Run, mended: &Mended, delivery: &Delivery) -> Result<()> {
         let (project, left) = (&mended.project, &mended.remaining.findings);
         let remark = |finding: &Finding| {
-            let remedy = run.first_remedy(finding)?;
+            let remedy = finding.automatic_remedy()?;
             run.objection(remedy, false).or_else(|| run.protection(remedy))
         };
         // The user of a session has just seen them in full.
@@ -114,7 +114,7 @@ impl Fix {
             output::say(&format!("{} remain{}.", count(left.len(), "finding"), if left.len() == 1 { "s" } else { "" }));
             run.advise(left);
         }
-        let wanted = left.iter().filter(|_| !self.interactive).filter_map(|finding| run.first_remedy(finding));
+        let wanted = left.iter().filter(|_| !self.interactive).filter_map(|finding| finding.automatic_remedy());
         let refusals: BTreeSet<String> = wanted.filter_map(|remedy| run.protection(remedy)).collect();
         match Vec::from_iter(refusals).join("\n") {
             causes if causes.is_empty() => Ok(()),

@@ -180,10 +180,11 @@ impl<'t> Run<'t> {
     }
 
     fn with_engine<T>(&self, sought: Sought, work: impl FnOnce(&Engine) -> Result<T>) -> Result<T> {
-        let Target { only, skip, ignore_triggers, .. } = self.target;
+        let Target { only, skip, take_review, ignore_triggers, .. } = self.target;
         let selection = Selection {
             only: only.clone(),
             skip: skip.clone(),
+            take_review: *take_review,
             ignore_triggers: *ignore_triggers,
             from_log: sought == Sought::Logged,
         };
@@ -221,13 +222,7 @@ impl<'t> Run<'t> {
     ) -> Result<Mended> {
         let allow =
             |finding: &Finding, remedy: &Remedy| self.objection(remedy, false).is_none() && allow(finding, remedy);
-        self.mend_seeking(project, sought, &mut Batch { take_review: self.target.take_review, allow: &allow })
-    }
-
-    /// The remedy that `mend_all` would try.
-    pub fn first_remedy<'f>(&self, finding: &'f Finding) -> Option<&'f Remedy> {
-        let batch = Batch::all(self.target.take_review);
-        finding.remedies.iter().find(|remedy| remedy.fix.is_ok() && batch.may_take(remedy))
+        self.mend_seeking(project, sought, &mut Batch { allow: &allow })
     }
 
     /// Why a run on the staged content must leave a remedy to the user. `is_seen` if the user is looking at it.
@@ -280,10 +275,10 @@ impl<'t> Run<'t> {
     /// Says what can be done about the findings that a batch run leaves.
     pub fn advise(&self, findings: &[Finding]) {
         let (mut review, mut on_request, mut by_hand) = (0, 0, 0);
-        for finding in findings.iter().filter(|finding| self.first_remedy(finding).is_none()) {
-            match finding.remedies.iter().filter(|remedy| remedy.fix.is_ok()).map(|remedy| remedy.enabled).max() {
-                Some(true) => review += 1,
-                Some(false) => on_request += 1,
+        for finding in findings.iter().filter(|finding| finding.automatic_remedy().is_none()) {
+            match finding.proposal() {
+                Some(_) => review += 1,
+                None if finding.remedies.iter().any(|remedy| remedy.fix.is_ok()) => on_request += 1,
                 None => by_hand += 1,
             }
         }

@@ -1,6 +1,6 @@
 //! Who decides which remedy a finding gets.
 
-use crate::change::{Finding, Remedy, Safety};
+use crate::change::{Finding, Remedy};
 use crate::error::Result;
 use crate::facts::Project;
 
@@ -16,21 +16,15 @@ pub trait Chooser {
     fn choose(&mut self, project: &Project, findings: &[Finding]) -> Result<Vec<Choice>>;
 }
 
-/// Takes the first remedy that is not blocked.
+/// Takes each finding's automatic remedy.
 pub struct Batch<'a> {
-    /// Also take fixes that are marked for review.
-    pub take_review: bool,
     /// A remedy that this refuses leaves its finding as it is.
     pub allow: &'a dyn Fn(&Finding, &Remedy) -> bool,
 }
 
 impl Batch<'_> {
-    pub fn all(take_review: bool) -> Self {
-        Self { take_review, allow: &|_, _| true }
-    }
-
-    pub fn may_take(&self, remedy: &Remedy) -> bool {
-        remedy.enabled && (remedy.safety == Safety::Safe || remedy.requested || self.take_review)
+    pub fn all() -> Self {
+        Self { allow: &|_, _| true }
     }
 }
 
@@ -39,9 +33,10 @@ impl Chooser for Batch<'_> {
     fn choose(&mut self, _: &Project, findings: &[Finding]) -> Result<Vec<Choice>> {
         let ranked: Vec<(usize, Choice)> = (findings.iter().enumerate())
             .filter_map(|(index, finding)| {
-                let usable = finding.remedies.iter().enumerate().filter(|(_, remedy)| self.may_take(remedy));
-                let (rank, (position, remedy)) = usable.enumerate().find(|(_, (_, remedy))| remedy.fix.is_ok())?;
-                (self.allow)(finding, remedy).then_some((rank, Choice { finding: index, remedy: position }))
+                let remedy = finding.automatic_remedy()?;
+                let position = finding.remedies.iter().position(|other| std::ptr::eq(other, remedy))?;
+                let blocked = finding.remedies[..position].iter().filter(|better| better.is_automatic()).count();
+                (self.allow)(finding, remedy).then_some((blocked, Choice { finding: index, remedy: position }))
             })
             .collect();
         let best = ranked.iter().map(|(rank, _)| *rank).min();

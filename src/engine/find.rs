@@ -173,7 +173,7 @@ fn candidate<'c, 'f>(
         safety: transform.safety,
         unattended: entry.codemod.unattended,
         enabled: entry.enabled,
-        requested: entry.requested,
+        review_waived: entry.review_waived,
         fix: blocked.clone().map_or_else(|| build_fix(context, transform, &found.captures), Err),
     };
     Candidate {

@@ -99,7 +99,7 @@ mod tests {
         let plan =
             Plan::new(&codemods, &project.config, &Selection { from_log: true, ..Selection::default() }).unwrap();
         let engine = Engine { plan: &plan, scope: None, progress: &|_| {} };
-        let outcome = engine.run(&project, &mut Batch::all(false)).unwrap();
+        let outcome = engine.run(&project, &mut Batch::all()).unwrap();
         (text::lossy(&outcome.project.file(id).bytes), outcome.remaining.explained.into_iter().collect())
     }
 

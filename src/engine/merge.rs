@@ -62,10 +62,8 @@ pub(super) fn merge(
             continue;
         }
         group.sort_by_key(|candidate| (!candidate.entry.enabled, !candidate.preferred));
-        let can_fix = |candidate: &&Candidate| {
-            candidate.entry.enabled && candidate.remedies.iter().any(|remedy| remedy.fix.is_ok())
-        };
-        let lead = group.iter().find(can_fix).unwrap_or(&group[0]);
+        let ranked = group.iter().filter_map(|it| Some((it, it.remedies.iter().filter_map(Remedy::rank).min()?)));
+        let lead = ranked.min_by_key(|(_, rank)| *rank).map_or(&group[0], |(candidate, _)| candidate);
         let owner = Some(lead.entry).filter(|entry| entry.enabled).or_else(|| siblings().find(|entry| entry.enabled));
         let (message, declaration) = (lead.message.clone(), lead.declaration);
         let codemod = owner.unwrap_or(lead.entry).codemod.name.clone();

@@ -12,6 +12,8 @@ use crate::text::did_you_mean;
 pub struct Selection {
     pub only: Vec<String>,
     pub skip: Vec<String>,
+    /// Also take fixes that are marked for review.
+    pub take_review: bool,
     /// Parse every declaration, to show that no trigger hides a finding.
     pub ignore_triggers: bool,
     /// Keep only the findings that the project's `hints.errors` point at, also of codemods that are off by default.
@@ -31,6 +33,7 @@ pub(super) struct Entry<'c> {
     /// False for one that is here only because it shares its problem with one that runs.
     pub enabled: bool,
     pub requested: bool,
+    pub review_waived: bool,
 }
 
 impl<'c> Plan<'c> {
@@ -55,7 +58,8 @@ impl<'c> Plan<'c> {
             let skipped = selection.skip.contains(&codemod.name) || !requested && listed(&config.skip, codemod);
             let is_on = codemod.on_by_default || selection.from_log || listed(&config.enable, codemod);
             let by_default = selection.only.is_empty() && is_on;
-            (!skipped).then_some(Entry { codemod, enabled: requested || by_default, requested })
+            let review_waived = requested || selection.take_review;
+            (!skipped).then_some(Entry { codemod, enabled: requested || by_default, requested, review_waived })
         };
         let mut entries: Vec<Entry> = codemods.iter().filter_map(entry).collect();
         if codemods.iter().any(|codemod| codemod.one_off) {

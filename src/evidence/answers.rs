@@ -49,9 +49,7 @@ impl Log {
 
 /// What the preferred fixes take out of the failing build.
 fn guarded_by(findings: &[Finding]) -> FxHashSet<Line> {
-    let fixes = findings.iter().filter_map(|finding| {
-        finding.remedies.iter().filter(|remedy| remedy.enabled).find_map(|remedy| remedy.fix.as_ref().ok())
-    });
+    let fixes = findings.iter().filter_map(Finding::proposal).map(|(_, fix)| fix);
     let guards = fixes.flat_map(|fix| fix.edits.iter()).filter_map(|edit| match &edit.kind {
         EditKind::Wrap { span, .. } => Some((edit.file, *span)),
         EditKind::WrapItem { list, index, .. } => Some((edit.file, *list.items.get(*index)?)),

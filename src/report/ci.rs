@@ -8,7 +8,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use serde_json::{Value, json};
 
 use super::json::to_text;
-use crate::change::{Finding, Remedy, Round};
+use crate::change::{Finding, Fix, Remedy, Round};
 use crate::codemod::Codemod;
 use crate::engine::Survey;
 use crate::error::Result;
@@ -38,7 +38,8 @@ pub fn sarif(project: &Project, survey: &Survey, codemods: &[Codemod], prefix: &
                 "physicalLocation": { "artifactLocation": artifact(file, prefix), "region": region(file, finding.span) }
             }],
         });
-        let mut fixes: Vec<Value> = finding.remedies.iter().filter_map(|remedy| fix(project, remedy, prefix)).collect();
+        let mut fixes: Vec<Value> =
+            finding.offers().into_iter().filter_map(|offer| fix(project, offer, prefix)).collect();
         fixes.dedup();
         if !fixes.is_empty() {
             result["fixes"] = fixes.into();
@@ -86,14 +87,13 @@ pub fn github(project: &Project, findings: &[Finding], prefix: &Path) -> String 
 
 /// The message, and then the first remedy or what blocks each.
 fn explanation(finding: &Finding) -> Vec<String> {
-    let mut lines = vec![finding.message.clone()];
-    for remedy in finding.remedies.iter().filter(|remedy| remedy.enabled) {
-        match &remedy.fix {
-            Ok(_) => return vec![finding.message.clone(), format!("Fix: {}", remedy.title)],
-            Err(blocked) => lines.push(format!("Blocked: {}: {}", remedy.title, blocked.0)),
-        }
+    if let Some((remedy, _)) = finding.proposal() {
+        return vec![finding.message.clone(), format!("Fix: {}", remedy.title)];
     }
-    lines
+    let enabled = finding.remedies.iter().filter(|remedy| remedy.enabled);
+    let blocked =
+        enabled.filter_map(|remedy| Some(format!("Blocked: {}: {}", remedy.title, remedy.fix.as_ref().err()?.0)));
+    std::iter::once(finding.message.clone()).chain(blocked).collect()
 }
 
 /// SARIF reads `[a](1)` as a link. It reads `{0}` as a placeholder too, but only in a message that has arguments.
@@ -131,8 +131,8 @@ fn region(file: &File, span: Span) -> Value {
 }
 
 /// SARIF cannot say that a file is made or renamed, or hold text that is not Unicode; such a fix is left out whole.
-fn fix(project: &Project, remedy: &Remedy, prefix: &Path) -> Option<Value> {
-    let revision = Round::of(remedy.fix.as_ref().ok().filter(|_| remedy.enabled)?).revision(project);
+fn fix(project: &Project, (remedy, fix): (&Remedy, &Fix), prefix: &Path) -> Option<Value> {
+    let revision = Round::of(fix).revision(project);
     let mut changes: BTreeMap<_, Vec<Value>> = BTreeMap::new();
     for (file, splices) in &revision.spliced {
         for splice in splices {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::preview::Preview;
 use super::style::{self, paint};
-use crate::change::{Finding, Fix, Remedy, Safety};
+use crate::change::{Finding, Fix};
 use crate::facts::{File, Project};
 use crate::text::{self, Span, printable};
 
@@ -20,7 +20,7 @@ pub fn excerpts(project: &Project, findings: &[Finding], remark: &dyn Fn(&Findin
     let mut first_with_fix: FxHashMap<&Fix, &Finding> = FxHashMap::default();
     let prepared: Vec<_> = (findings.iter())
         .map(|finding| {
-            let first = proposed(finding).map(|(_, fix)| *first_with_fix.entry(fix).or_insert(finding));
+            let first = finding.proposal().map(|(_, fix)| *first_with_fix.entry(fix).or_insert(finding));
             (finding, first.filter(|first| !std::ptr::eq(*first, finding)), remark(finding))
         })
         .collect();
@@ -56,26 +56,15 @@ fn excerpt(project: &Project, finding: &Finding) -> String {
     Renderer::styled().render(&[group])
 }
 
-/// The remedy that a batch run would try first.
-fn proposed(finding: &Finding) -> Option<(&Remedy, &Fix)> {
-    let usable = finding.remedies.iter().filter(|remedy| remedy.enabled);
-    let usable = usable.filter_map(|remedy| Some((remedy, remedy.fix.as_ref().ok()?)));
-    usable.min_by_key(|(remedy, _)| needs_review(remedy))
-}
-
-fn needs_review(remedy: &Remedy) -> bool {
-    remedy.safety == Safety::Review && !remedy.requested
-}
-
 /// `earlier` is a finding above that has the same fix.
 fn advice(project: &Project, finding: &Finding, earlier: Option<&Finding>, remark: Option<&str>) -> String {
     let file = project.file(finding.file);
     let mut margin = file.line(finding.span.start).to_string().len();
     let mut result = String::new();
     let mut asides: Vec<(&str, String)> = Vec::new();
-    let proposal = proposed(finding);
+    let proposal = finding.proposal();
     if let Some((remedy, fix)) = proposal {
-        let review = if needs_review(remedy) { " (needs review: --unsafe applies it)" } else { "" };
+        let review = if remedy.awaits_review() { " (needs review: --unsafe applies it)" } else { "" };
         result += &format!("{}: {}{review}\n", paint(style::HELP, "help"), printable(&remedy.title));
         if let Some(earlier) = earlier {
             let place = project.file(earlier.file).place(earlier.span.start);

@@ -105,10 +105,7 @@ pub(super) fn to_text(value: &impl Serialize) -> Result<String> {
 
 fn finding<'a>(project: &Project, finding: &'a Finding) -> JsonFinding<'a> {
     let file: &File = project.file(finding.file);
-    let fixes = |enabled: bool| {
-        let remedies = finding.remedies.iter().filter(|remedy| remedy.enabled == enabled);
-        remedies.filter_map(|remedy| Some(fix(project, remedy, remedy.fix.as_ref().ok()?))).collect()
-    };
+    let others = finding.remedies.iter().filter(|remedy| !remedy.enabled);
     let blocked = finding.remedies.iter().filter_map(|remedy| {
         Some(JsonBlocked { codemod: &remedy.codemod, title: &remedy.title, reason: &remedy.fix.as_ref().err()?.0 })
     });
@@ -124,8 +121,8 @@ fn finding<'a>(project: &Project, finding: &'a Finding) -> JsonFinding<'a> {
             end_column: column(end),
         },
         message: &finding.message,
-        fixes: fixes(true),
-        other_fixes: fixes(false),
+        fixes: finding.offers().into_iter().map(|(remedy, offered)| fix(project, remedy, offered)).collect(),
+        other_fixes: others.filter_map(|remedy| Some(fix(project, remedy, remedy.fix.as_ref().ok()?))).collect(),
         blocked: blocked.collect(),
     }
 }
