@@ -6,14 +6,14 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::owners::Owners;
+use super::replay::Replay;
 use super::run::{Mended, Run};
-use super::witness::Replay;
 use crate::change::Finding;
+use crate::engine::Applied;
 use crate::error::Result;
 use crate::facts::Project;
-use crate::report::{self, Taken};
-use crate::store::{Commit, Head, path_bytes};
-use crate::text;
+use crate::report;
+use crate::store::{Commit, Head, path_text};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum SplitBy {
@@ -43,23 +43,22 @@ impl Split {
 
     pub fn commits(&self, run: &Run, mended: &Mended) -> Result<Vec<Commit>> {
         let clusters = Clusters::of(mended);
-        let mixes_codemods =
-            mended.taken.iter().any(|taken| taken.applied.codemod != clusters.first_fix(taken).applied.codemod);
+        let mixes_codemods = mended.taken.iter().any(|taken| taken.codemod != clusters.first_fix(taken).codemod);
         if matches!(self, Split::Codemod) && mixes_codemods && mended.is_repeatable {
             return codemod_after_codemod(run, mended);
         }
         let prefix = run.prefix();
-        let part = |taken: &Taken| {
-            let first = &clusters.first_fix(taken).applied;
+        let part = |taken: &Applied| {
+            let first = clusters.first_fix(taken);
             let path = prefix.join(run.path(first.id.file).unwrap_or(&mended.project.file(first.id.file).path));
             match (self, path.parent().filter(|folder| !folder.as_os_str().is_empty())) {
                 (Split::Codemod, _) => first.codemod.clone(),
-                (Split::Folder, Some(folder)) => format!("in {}", text::lossy(&path_bytes(folder))),
+                (Split::Folder, Some(folder)) => format!("in {}", path_text(folder)),
                 (Split::Folder, None) => "in the top folder".to_owned(),
                 (Split::Owner(owners), _) => format!("for {}", owners.of(&path).unwrap_or("files without an owner")),
             }
         };
-        let mut groups: BTreeMap<String, (Vec<&Taken>, Vec<_>)> = BTreeMap::new();
+        let mut groups: BTreeMap<String, (Vec<&Applied>, Vec<_>)> = BTreeMap::new();
         for taken in &mended.taken {
             groups.entry(part(taken)).or_default().0.push(taken);
         }
@@ -81,14 +80,14 @@ impl Split {
 fn codemod_after_codemod(run: &Run, mended: &Mended) -> Result<Vec<Commit>> {
     let mut names: Vec<&str> = Vec::new();
     for taken in &mended.taken {
-        if !names.contains(&taken.applied.codemod.as_str()) {
-            names.push(&taken.applied.codemod);
+        if !names.contains(&taken.codemod.as_str()) {
+            names.push(&taken.codemod);
         }
     }
     let (mut commits, mut pending, mut by_id) = (Vec::<Commit>::new(), Vec::new(), FxHashMap::default());
     for name in &names {
-        let own = mended.taken.iter().filter(|taken| taken.applied.codemod == *name);
-        by_id.extend(own.clone().map(|taken| (&taken.applied.id, &taken.applied)));
+        let own = mended.taken.iter().filter(|taken| taken.codemod == *name);
+        by_id.extend(own.clone().map(|taken| (&taken.id, taken)));
         pending.extend(own);
         let changes = if Some(name) == names.last() {
             mended.project.changes_since(&run.project)
@@ -136,17 +135,17 @@ impl<'m> Clusters<'m> {
         Self { mended, by_path, first }
     }
 
-    fn paths(mended: &'m Mended, taken: &'m Taken) -> impl Iterator<Item = &'m Path> {
-        let changed = taken.applied.files.iter().map(|file| mended.project.file(*file).path.as_path());
+    fn paths(mended: &'m Mended, taken: &'m Applied) -> impl Iterator<Item = &'m Path> {
+        let changed = taken.files.iter().map(|file| mended.project.file(*file).path.as_path());
         changed.chain(taken.created.iter().map(|path| path.as_path()))
     }
 
     /// The first fix of the path's cluster.
-    fn fix_of(&self, path: &Path) -> Option<&'m Taken> {
+    fn fix_of(&self, path: &Path) -> Option<&'m Applied> {
         self.by_path.get(path).map(|&fix| &self.mended.taken[self.first[fix]])
     }
 
-    fn first_fix(&self, taken: &'m Taken) -> &'m Taken {
+    fn first_fix(&self, taken: &'m Applied) -> &'m Applied {
         Self::paths(self.mended, taken).find_map(|path| self.fix_of(path)).unwrap_or(taken)
     }
 }

@@ -88,7 +88,7 @@ impl Diff {
             output::bytes(&patch)?;
         }
         let mut noted = FxHashSet::default();
-        let notes = mended.taken.iter().flat_map(|taken| &taken.applied.notes);
+        let notes = mended.taken.iter().flat_map(|taken| &taken.notes);
         notes.filter(|note| noted.insert(*note)).for_each(|note| output::note(note));
         run.print_notes(&mended.project, &mended.remaining);
         if changes.is_empty() {

@@ -12,12 +12,12 @@ mod logged;
 mod manual;
 mod owners;
 mod progress;
+mod replay;
 mod revise;
 mod run;
 mod staged;
 mod undo;
 mod verify;
-mod witness;
 
 use std::process::ExitCode;
 

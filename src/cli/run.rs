@@ -6,15 +6,14 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::progress::Progress;
-use super::witness::Witness;
 use super::{authoring, logged};
 use crate::change::{Finding, Remedy};
 use crate::codemod::Codemod;
-use crate::engine::{Batch, Chooser, Engine, Plan, Selection, Survey};
+use crate::engine::{Applied, Batch, Chooser, Engine, Plan, Selection, Survey};
 use crate::error::Result;
 use crate::evidence::{self, Log};
 use crate::facts::{FileId, FileSet, Project, Role};
-use crate::report::{self, Taken, output};
+use crate::report::{self, output};
 use crate::store::{Head, Index, Located, Repository, Store, WorkTree};
 
 #[derive(clap::Args)]
@@ -85,7 +84,7 @@ pub struct Run<'t> {
 /// The project after a run's fixes, in memory.
 pub struct Mended {
     pub project: Project,
-    pub taken: Vec<Taken>,
+    pub taken: Vec<Applied>,
     pub remaining: Survey,
     /// One run with the same choices would give it again: it has no edits by hand, and no fixes from a later build.
     pub is_repeatable: bool,
@@ -203,10 +202,13 @@ impl<'t> Run<'t> {
     }
 
     pub fn mend_seeking(&self, project: &Project, sought: Sought, chooser: &mut dyn Chooser) -> Result<Mended> {
-        let mut witness = Witness::new(chooser, project);
-        let outcome = self.with_engine(sought, |engine| engine.run(project, &mut witness))?;
-        let taken = outcome.applied.into_iter().map(|applied| witness.describe(applied)).collect();
-        Ok(Mended { taken, project: outcome.project, remaining: outcome.remaining, is_repeatable: true })
+        let outcome = self.with_engine(sought, |engine| engine.run(project, chooser))?;
+        Ok(Mended {
+            taken: outcome.applied,
+            project: outcome.project,
+            remaining: outcome.remaining,
+            is_repeatable: true,
+        })
     }
 
     /// Applies the first remedy of each finding, where nothing speaks against it and `allow` agrees.

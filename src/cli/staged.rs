@@ -4,9 +4,9 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::replay::Replay;
 use super::revise::{LineMap, with_texts};
 use super::run::{Mended, Run};
-use super::witness::Replay;
 use crate::change::Finding;
 use crate::engine::Applied;
 use crate::error::{Error, Result};
@@ -46,7 +46,7 @@ fn fix_again(run: &Run, mended: &Mended, texts: Vec<(FileId, Vec<u8>)>) -> Resul
     let maps: FxHashMap<FileId, LineMap> =
         ids.into_iter().map(|id| (id, LineMap::new(on_disk.file(id), run.project.file(id)))).collect();
     let (mut by_id, mut by_line) = (FxHashMap::default(), FxHashMap::<_, Vec<&Applied>>::default());
-    for applied in mended.taken.iter().map(|taken| &taken.applied) {
+    for applied in &mended.taken {
         let file = applied.id.file;
         if maps.contains_key(&file) {
             by_line.entry((file, run.project.file(file).line(applied.id.offset))).or_default().push(applied);

@@ -1,5 +1,6 @@
 //! Find, choose, repeat. No I/O, and no codemod known by name.
 
+mod applied;
 mod choose;
 mod find;
 mod history;
@@ -15,6 +16,7 @@ mod units;
 
 use std::collections::BTreeSet;
 
+pub use applied::Applied;
 pub use choose::{Batch, Choice, Chooser};
 pub use find::Survey;
 use history::History;
@@ -22,9 +24,9 @@ use once::Waiting;
 pub use plan::{Plan, Selection};
 pub use units::trees;
 
-use crate::change::{Finding, FindingId, Round};
+use crate::change::{Finding, Round};
 use crate::error::{Error, Result};
-use crate::facts::{FileId, FileSet, Project};
+use crate::facts::{FileSet, Project};
 
 /// Real fixes settle in a handful of rounds.
 const MAX_ROUNDS: usize = 32;
@@ -35,17 +37,6 @@ pub struct Engine<'a> {
     pub scope: Option<&'a FileSet>,
     /// Called after each file with the number of files in the round.
     pub progress: &'a (dyn Fn(usize) + Sync),
-}
-
-/// A fix that a run took.
-#[derive(Clone, Debug)]
-pub struct Applied {
-    pub id: FindingId,
-    pub codemod: String,
-    pub message: String,
-    pub title: String,
-    pub files: Vec<FileId>,
-    pub notes: Vec<String>,
 }
 
 pub struct Outcome {
@@ -61,8 +52,8 @@ impl Engine<'_> {
     }
 
     /// Applies what the chooser takes, in memory, until it takes nothing more.
-    pub fn run(&self, project: &Project, chooser: &mut dyn Chooser) -> Result<Outcome> {
-        let mut project = project.clone();
+    pub fn run(&self, original: &Project, chooser: &mut dyn Chooser) -> Result<Outcome> {
+        let mut project = original.clone();
         let mut history = History::starting_at(&project);
         let mut waiting = self.plan.is_one_off().then(Waiting::default);
         let mut applied: Vec<Applied> = Vec::new();
@@ -83,7 +74,7 @@ impl Engine<'_> {
                 once::postpone_outer(&remaining.findings, &mut choices);
             }
             last_round = applied.len();
-            let round = take(&remaining.findings, &choices, waiting.as_mut(), &mut applied);
+            let round = take(original, &project, &remaining.findings, &choices, waiting.as_mut(), &mut applied);
             if !round.is_empty() {
                 let revision = round.revision(&project);
                 let revised = project.revised(&revision);
@@ -111,6 +102,8 @@ impl Engine<'_> {
 
 /// The chosen fixes that do not collide.
 fn take(
+    original: &Project,
+    project: &Project,
     findings: &[Finding],
     choices: &[Choice],
     mut waiting: Option<&mut Waiting>,
@@ -128,14 +121,7 @@ fn take(
         if let Some(waiting) = &mut waiting {
             waiting.done(&finding.id);
         }
-        applied.extend(is_new.then(|| Applied {
-            id: finding.id.clone(),
-            codemod: remedy.codemod.clone(),
-            message: finding.message.clone(),
-            title: remedy.title.clone(),
-            files: fix.files(),
-            notes: fix.notes.clone(),
-        }));
+        applied.extend(is_new.then(|| Applied::new(original, project, finding, remedy, fix)));
     }
     round
 }

@@ -13,7 +13,7 @@ use crate::codemod::Codemod;
 use crate::engine::Survey;
 use crate::error::Result;
 use crate::facts::{File, Project};
-use crate::store::path_bytes;
+use crate::store::{path_bytes, path_text};
 use crate::text::{self, Span, printable};
 
 /// GitHub rejects a larger upload.
@@ -78,7 +78,7 @@ pub fn github(project: &Project, findings: &[Finding], prefix: &Path) -> String 
         } else {
             format!("endLine={end_line}")
         };
-        let name = property(&text::lossy(&path_bytes(&prefix.join(&file.path))));
+        let name = property(&path_text(&prefix.join(&file.path)));
         let title = property(&format!("cxxmend {}", finding.codemod));
         format!("::error file={name},line={line},{extent},title={title}::{}\n", data(&explanation(finding).join("\n")))
     };

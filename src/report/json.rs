@@ -6,7 +6,7 @@ use crate::change::{Finding, Fix, Remedy, Round, Safety};
 use crate::engine::Survey;
 use crate::error::{Error, Result};
 use crate::facts::{File, Project};
-use crate::store::path_bytes;
+use crate::store::path_text;
 use crate::text;
 
 #[derive(Serialize)]
@@ -139,10 +139,10 @@ fn fix<'a>(project: &Project, remedy: &'a Remedy, fix: &'a Fix) -> JsonFix<'a> {
         }));
     }
     for (file, to) in revision.renamed {
-        edits.push(JsonEdit::Rename { path: project.file(file).name(), to: text::lossy(&path_bytes(&to)) });
+        edits.push(JsonEdit::Rename { path: project.file(file).name(), to: path_text(&to) });
     }
     for (path, bytes) in revision.created {
-        edits.push(JsonEdit::Create { path: text::lossy(&path_bytes(&path)), text: text::lossy(&bytes) });
+        edits.push(JsonEdit::Create { path: path_text(&path), text: text::lossy(&bytes) });
     }
     let safety = if remedy.safety == Safety::Safe { "safe" } else { "review" };
     JsonFix { codemod: &remedy.codemod, title: &remedy.title, safety, notes: &fix.notes, edits }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::Taken;
 use super::style::wrapped;
 use crate::codemod::Codemod;
+use crate::engine::Applied;
 use crate::text::{count, printable};
 
 const WIDTH: usize = 72;
@@ -12,9 +12,9 @@ const WIDTH: usize = 72;
 const LISTED_FIXES: usize = 30;
 
 /// What the fixes do and why. `part` says which part of the project they are for, such as "in src/net".
-pub fn commit_message(taken: &[&Taken], codemods: &[Codemod], part: Option<&str>) -> String {
-    let names: BTreeSet<&str> = taken.iter().map(|taken| taken.applied.codemod.as_str()).collect();
-    let titles: BTreeSet<&str> = taken.iter().map(|taken| taken.applied.title.as_str()).collect();
+pub fn commit_message(taken: &[&Applied], codemods: &[Codemod], part: Option<&str>) -> String {
+    let names: BTreeSet<&str> = taken.iter().map(|taken| taken.codemod.as_str()).collect();
+    let titles: BTreeSet<&str> = taken.iter().map(|taken| taken.title.as_str()).collect();
     let (all, part) =
         (Vec::from_iter(names.iter().copied()).join(", "), part.map(|part| format!(" {part}")).unwrap_or_default());
     let subjects = [
@@ -27,13 +27,13 @@ pub fn commit_message(taken: &[&Taken], codemods: &[Codemod], part: Option<&str>
     for name in names {
         let summary = codemods.iter().find(|codemod| codemod.name == name).map(Codemod::summary).unwrap_or_default();
         paragraphs.push(wrapped(format!("{name}: {summary}").trim_end(), "", "", WIDTH));
-        let own: Vec<&&Taken> = taken.iter().filter(|taken| taken.applied.codemod == name).collect();
+        let own: Vec<&&Applied> = taken.iter().filter(|taken| taken.codemod == name).collect();
         let item = |sentence: String| wrapped(&sentence, "- ", "  ", WIDTH);
-        let listed = own.iter().take(LISTED_FIXES).map(|taken| format!("{}: {}", taken.place, taken.applied.message));
+        let listed = own.iter().take(LISTED_FIXES).map(|taken| format!("{}: {}", taken.place, taken.message));
         let rest = (own.len() > LISTED_FIXES).then(|| format!("and {} more", own.len() - LISTED_FIXES));
         paragraphs.push(listed.chain(rest).map(item).collect::<Vec<_>>().join("\n"));
     }
-    let notes: BTreeSet<&String> = taken.iter().flat_map(|taken| &taken.applied.notes).collect();
+    let notes: BTreeSet<&String> = taken.iter().flat_map(|taken| &taken.notes).collect();
     if !notes.is_empty() {
         paragraphs.push(notes.iter().map(|note| wrapped(note, "Note: ", "  ", WIDTH)).collect::<Vec<_>>().join("\n"));
     }

@@ -17,4 +17,4 @@ pub use json::json;
 pub use message::commit_message;
 pub use patch::{patch, patch_for_terminal, plain_patch};
 pub use preview::Preview;
-pub use summary::{Taken, fixes, remaining, unjudged};
+pub use summary::{fixes, remaining, unjudged};

@@ -10,24 +10,13 @@ use crate::engine::{Applied, Survey};
 use crate::facts::Project;
 use crate::text::{count, printable};
 
-/// A fix that a run took, with what there is to say about it.
-#[derive(Clone, Debug)]
-pub struct Taken {
-    pub applied: Applied,
-    /// `path:line` of its finding.
-    pub place: String,
-    /// What it does beyond its finding's file, such as "changes a.h".
-    pub reach: Vec<String>,
-    pub created: Vec<PathBuf>,
-}
-
 /// A line for each fix, and one for each of its notes that is new.
-pub fn fixes(taken: &[Taken]) -> String {
+pub fn fixes(taken: &[Applied]) -> String {
     let (mut result, mut noted) = (String::new(), FxHashSet::default());
-    for Taken { applied, place, reach, .. } in taken {
-        let sentence = printable(&format!("{place}: {} [{}]", applied.title, applied.codemod));
+    for Applied { place, title, codemod, reach, notes, .. } in taken {
+        let sentence = printable(&format!("{place}: {title} [{codemod}]"));
         result += &format!("{} {sentence}\n", paint(style::NOTE, "fixed"));
-        let notes = applied.notes.iter().filter(|note| noted.insert(*note));
+        let notes = notes.iter().filter(|note| noted.insert(*note));
         for (label, sentence) in reach.iter().map(|line| ("also", line)).chain(notes.map(|note| ("note", note))) {
             result += &format!("  {} {}\n", paint(style::STRONG, &format!("{label}:")), printable(sentence));
         }

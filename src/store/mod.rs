@@ -19,7 +19,7 @@ use std::sync::Arc;
 pub use git::{Checkout, Commit, Head, Hook, Index, Repository};
 pub use journal::{Branch, Journal, Record, Trial, Undone, undo};
 pub use memory::Memory;
-pub use paths::path_bytes;
+pub use paths::{path_bytes, path_text};
 pub use root::Located;
 pub use worktree::WorkTree;
 

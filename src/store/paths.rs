@@ -10,6 +10,11 @@ pub fn path_bytes(path: &Path) -> Vec<u8> {
     Vec::from_path_lossy(path).replace(std::path::MAIN_SEPARATOR_STR, "/")
 }
 
+/// For people and for JSON: bytes that are not UTF-8 become U+FFFD.
+pub fn path_text(path: &Path) -> String {
+    crate::text::lossy(&path_bytes(path))
+}
+
 pub(super) fn bytes_path(bytes: &[u8]) -> PathBuf {
     bytes.to_path_lossy().components().collect()
 }

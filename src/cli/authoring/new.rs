@@ -7,8 +7,7 @@ use crate::error::{Error, Result};
 use crate::report::output;
 use crate::snapshot;
 use crate::store::FileChange;
-use crate::store::{Memory, WorkTree, path_bytes};
-use crate::text;
+use crate::store::{Memory, WorkTree, path_text};
 
 const QUERY: &str = r#"; Where: a tree-sitter query. `cxxmend tree FILE:LINE` shows the nodes of any line.
 ; @match is the place of the finding.
@@ -70,7 +69,7 @@ pub fn create(tree: &WorkTree, name: &str) -> Result<()> {
         .extend(input.0.iter().map(|(path, text)| FileChange::of(case.join(snapshot::INPUT).join(path), None, text)));
     changes.extend(record.iter().map(|(file, text)| FileChange::of(case.join(file), None, text)));
     tree.write(&changes)?;
-    let created = changes.iter().map(|change| format!("created {}\n", text::lossy(&path_bytes(&change.after.path))));
+    let created = changes.iter().map(|change| format!("created {}\n", path_text(&change.after.path)));
     output::text(&created.collect::<String>())?;
     output::say(&format!("Edit the query and the example, then run `cxxmend test {name}`."));
     Ok(())

@@ -8,8 +8,8 @@ use crate::report::output;
 use crate::report::style::{self, paint};
 use crate::scan::MAX_FILE_BYTES;
 use crate::snapshot::{self, Failure, Record, Wording};
-use crate::store::{FileChange, Store, WorkTree, path_bytes};
-use crate::text::{self, count, printable};
+use crate::store::{FileChange, Store, WorkTree, path_text};
+use crate::text::{count, printable};
 
 /// Only in cxxmend's own repository.
 const BUILT_IN_SNAPSHOTS: &str = "snapshots";
@@ -112,7 +112,7 @@ fn cases<'c>(tree: &WorkTree, codemods: &'c [Codemod]) -> Result<Vec<Case<'c>>> 
     }
     let mut cases = Vec::new();
     for group in groups {
-        let last_part = |path: &Path| text::lossy(&path_bytes(path.file_name().unwrap_or_default().as_ref()));
+        let last_part = |path: &Path| path_text(path.file_name().unwrap_or_default().as_ref());
         let codemod = catalogue::find(codemods, &last_part(&group)).map_err(|cause| Error::in_file(&group, cause))?;
         let wording = if group.starts_with(BUILT_IN_SNAPSHOTS) {
             Wording::All

@@ -18,13 +18,13 @@ use crate::change::{Finding, FindingId, Remedy};
 use crate::engine::Applied;
 use crate::error::Result;
 use crate::facts::{FileId, Project};
-use crate::report::{Taken, output};
+use crate::report::output;
 
 /// A stretch of the session between two uses of the editor. The engine can run it again from its start.
 struct Stage {
     start: Project,
     /// The fixes that `start` already holds.
-    earlier: Vec<Taken>,
+    earlier: Vec<Applied>,
     /// How many findings those have settled.
     settled: usize,
     answers: Answers,
@@ -75,34 +75,35 @@ fn edit(
     line: usize,
     total: usize,
 ) -> Result<Stage> {
-    let own = mended.taken.iter().position(|taken| taken.applied.id == finding.id);
+    let own = mended.taken.iter().position(|taken| taken.id == finding.id);
     let mut files = vec![finding.file];
-    if let Some(Taken { applied, created, .. }) = own.map(|index| &mended.taken[index]) {
+    if let Some(applied) = own.map(|index| &mended.taken[index]) {
         let is_part = |(id, file): (FileId, &crate::facts::File)| {
-            (applied.files.contains(&id) || created.contains(&file.path)).then_some(id)
+            (applied.files.contains(&id) || applied.created.contains(&file.path)).then_some(id)
         };
         files.extend(mended.project.files().filter_map(is_part).filter(|id| *id != finding.file));
     }
     let texts = editor::edit(&mended.project, &files, line)?;
     let edited: Vec<FileId> = texts.iter().map(|(id, _)| *id).collect();
     let start = with_texts(&mended.project, texts);
-    match own.map(|index| &mut mended.taken[index].applied) {
+    match own.map(|index| &mut mended.taken[index]) {
         _ if edited.is_empty() => {}
         Some(applied) => {
             applied.title += ", edited by hand";
             applied.files.extend(&edited);
         }
         None => {
-            let (id, codemod, message) = (finding.id.clone(), finding.codemod.clone(), finding.message.clone());
-            let applied = Applied {
-                id,
-                codemod,
-                message,
+            mended.taken.push(Applied {
+                id: finding.id.clone(),
+                place,
+                codemod: finding.codemod.clone(),
+                message: finding.message.clone(),
                 title: "Edit by hand".to_owned(),
                 files: edited.clone(),
+                created: Vec::new(),
+                reach: Vec::new(),
                 notes: Vec::new(),
-            };
-            mended.taken.push(Taken { applied, place, reach: Vec::new(), created: Vec::new() });
+            });
         }
     }
     let maps: FxHashMap<FileId, LineMap> =

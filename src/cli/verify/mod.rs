@@ -14,12 +14,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use stages::{Chain, Site};
 use workshop::{Failure, Workshop};
 
+use super::replay::Replay;
 use super::run::{Mended, Run, Sought};
-use super::witness::Replay;
 use crate::change::{Finding, Remedy};
+use crate::engine::Applied;
 use crate::error::{Error, Result};
 use crate::facts::Project;
-use crate::report::{Taken, output};
+use crate::report::output;
 use crate::store::Journal;
 use crate::text::count;
 
@@ -104,7 +105,7 @@ impl Verifier<'_> {
     fn without_culprits(
         &mut self,
         start: &Project,
-        taken: &[Taken],
+        taken: &[Applied],
         sought: Sought,
         broken: (usize, Failure),
     ) -> Result<Mended> {
@@ -120,18 +121,17 @@ impl Verifier<'_> {
             )));
         }
         let mut ids = FxHashSet::default();
-        let mut fixes: Vec<&Taken> = taken.iter().filter(|taken| ids.insert(&taken.applied.id)).collect();
-        fixes.sort_by_key(|taken| &taken.applied.codemod);
+        let mut fixes: Vec<&Applied> = taken.iter().filter(|taken| ids.insert(&taken.id)).collect();
+        fixes.sort_by_key(|taken| &taken.codemod);
         let replay = |members: &[usize]| {
-            let by_id: FxHashMap<_, _> =
-                members.iter().map(|&at| (&fixes[at].applied.id, &fixes[at].applied)).collect();
+            let by_id: FxHashMap<_, _> = members.iter().map(|&at| (&fixes[at].id, fixes[at])).collect();
             self.run.mend_seeking(
                 start,
                 sought,
                 &mut Replay(|_: &Project, finding: &Finding| by_id.get(&finding.id).copied()),
             )
         };
-        let codemods: Vec<&str> = fixes.iter().map(|taken| taken.applied.codemod.as_str()).collect();
+        let codemods: Vec<&str> = fixes.iter().map(|taken| taken.codemod.as_str()).collect();
         let test = |members: &[usize]| {
             output::say(&format!("  trying {} of {}", members.len(), count(fixes.len(), "fix")));
             self.first_to_break(&replay(members)?.project)
@@ -145,7 +145,7 @@ impl Verifier<'_> {
             ));
         }
         for (member, (command, failure)) in found {
-            self.banned.insert(Site::of(start, &fixes[member].applied.id));
+            self.banned.insert(Site::of(start, &fixes[member].id));
             let fix = stages::in_original_terms(&self.run.project, start, vec![fixes[member].clone()]);
             self.culprits.extend(fix.iter().map(|fix| Culprit::new(fix, &self.commands[command], &failure)));
         }

@@ -7,9 +7,10 @@ use rustc_hash::FxHashSet;
 use super::workshop::Failure;
 use crate::cli::logged;
 use crate::cli::run::Run;
+use crate::engine::Applied;
 use crate::evidence::LoggedError;
+use crate::report::output;
 use crate::report::style::{self, paint};
-use crate::report::{Taken, output};
 use crate::text::{count, printable};
 
 /// A fix that made a command fail.
@@ -36,10 +37,10 @@ impl Failure {
 }
 
 impl Culprit {
-    pub fn new(taken: &Taken, command: &OsStr, failure: &Failure) -> Self {
+    pub fn new(taken: &Applied, command: &OsStr, failure: &Failure) -> Self {
         let said = failure.errors().next().map(ToString::to_string).or_else(|| failure.tail.last().cloned());
         Self {
-            fix: format!("{}: {} [{}]", taken.place, taken.applied.title, taken.applied.codemod),
+            fix: format!("{}: {} [{}]", taken.place, taken.title, taken.codemod),
             effect: format!(
                 "`{}` fails with it{}",
                 command.display(),

@@ -7,10 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::change::{Finding, FindingId};
 use crate::cli::revise::LineMap;
 use crate::cli::run::{Mended, Run};
+use crate::engine::Applied;
 use crate::error::Result;
 use crate::evidence::Log;
 use crate::facts::{FileId, Project};
-use crate::report::Taken;
 use crate::text;
 
 pub struct Chain<'r> {
@@ -59,10 +59,10 @@ impl<'r> Chain<'r> {
 }
 
 /// Fixes that were found in `start`, with the places that they have in the text that the user gave us.
-pub fn in_original_terms(original: &Project, start: &Project, mut fixes: Vec<Taken>) -> Vec<Taken> {
+pub fn in_original_terms(original: &Project, start: &Project, mut fixes: Vec<Applied>) -> Vec<Applied> {
     let mut maps = FxHashMap::default();
-    for taken in fixes.iter_mut().filter(|taken| taken.applied.id.file.index() < original.files().len()) {
-        let id = &mut taken.applied.id;
+    for taken in fixes.iter_mut().filter(|taken| taken.id.file.index() < original.files().len()) {
+        let id = &mut taken.id;
         let (old, new) = (original.file(id.file), start.file(id.file));
         let map = maps.entry(id.file).or_insert_with(|| LineMap::new(new, old));
         let line = new.line(id.offset);
