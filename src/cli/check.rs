@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::logged;
-use super::run::{Run, Target};
+use super::run::{Target, advise};
 use crate::change::Finding;
 use crate::engine::Survey;
 use crate::error::Result;
@@ -56,12 +56,12 @@ impl Check {
             ));
         }
         run.print_notes(project, &survey);
-        conclude(run, &survey);
+        conclude(&survey);
         Ok(logged::report(run, &survey)? && survey.findings.is_empty())
     }
 }
 
-fn conclude(run: &Run, survey: &Survey) {
+fn conclude(survey: &Survey) {
     let searched = count(survey.files_searched, "file");
     if survey.findings.is_empty() {
         return output::say(&format!("No findings in {searched}."));
@@ -72,7 +72,7 @@ fn conclude(run: &Run, survey: &Survey) {
     if fixable > 0 {
         output::say(&format!("`{}` mends {fixable} (-i asks first); `cxxmend diff` shows the patch.", fix_command()));
     }
-    run.advise(&survey.findings);
+    advise(&survey.findings);
 }
 
 impl Diff {
@@ -100,7 +100,7 @@ impl Diff {
         if !mended.remaining.findings.is_empty() {
             let left = count(mended.remaining.findings.len(), "finding");
             output::say(&format!("The patch leaves {left}; `cxxmend check` says why."));
-            run.advise(&mended.remaining.findings);
+            advise(&mended.remaining.findings);
         }
         Ok(logged::report(run, &mended.remaining)? && changes.is_empty())
     }

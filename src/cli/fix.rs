@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 
 use super::branch::{Split, SplitBy};
-use super::run::{Content, Mended, Run, Target};
+use super::run::{Content, Mended, Run, Target, advise};
 use super::verify::Verified;
 use super::{interactive, interrupt, logged, staged, undo, verify};
 use crate::change::Finding;
@@ -112,7 +112,7 @@ impl Fix {
         delivery.summary.iter().for_each(|sentence| output::say(sentence));
         if !left.is_empty() {
             output::say(&format!("{} remain{}.", count(left.len(), "finding"), if left.len() == 1 { "s" } else { "" }));
-            run.advise(left);
+            advise(left);
         }
         let wanted = left.iter().filter(|_| !self.interactive).filter_map(|finding| finding.automatic_remedy());
         let refusals: BTreeSet<String> = wanted.filter_map(|remedy| run.protection(remedy)).collect();

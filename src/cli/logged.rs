@@ -1,33 +1,12 @@
-//! `--from-log`: reads the log, and reports the errors in it that no codemod explains.
-
-use std::fs::File;
-use std::path::Path;
+//! `--from-log`: reports the errors in the log that no codemod explains.
 
 use super::run::Run;
 use crate::engine::Survey;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::evidence::{Log, LoggedError};
-use crate::facts::Project;
 use crate::report::output;
 use crate::report::style::{self, paint};
 use crate::text::{count, printable};
-
-/// `-` is stdin.
-pub fn read(path: &Path, project: &Project, root: &Path) -> Result<Log> {
-    let read = || {
-        let start = Path::new(".").canonicalize()?;
-        if path == Path::new("-") {
-            Log::read(std::io::stdin().lock(), project, root, &start)
-        } else {
-            Log::read(File::open(path)?, project, root, &start)
-        }
-    };
-    let log = read().map_err(|cause| Error::in_file(path, cause))?;
-    if log.errors.is_empty() {
-        output::note("the log has no compiler errors; they are written to stderr, so pipe a build with `2>&1 |`");
-    }
-    Ok(log)
-}
 
 /// `last` is the survey that the run ended with. False if any error is left unexplained.
 pub fn report(run: &Run, last: &Survey) -> Result<bool> {

@@ -1,0 +1,40 @@
+//! The arguments that `check`, `diff` and `fix` share.
+
+use std::path::PathBuf;
+
+use crate::cli::authoring;
+
+#[derive(clap::Args)]
+pub struct Target {
+    /// Where to report findings [default: the whole project]
+    pub paths: Vec<PathBuf>,
+    /// Run only these codemods, even if they are off by default or need review
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub(super) only: Vec<String>,
+    /// Leave out these codemods
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub(super) skip: Vec<String>,
+    /// Also apply fixes that are marked for review
+    #[arg(long = "unsafe")]
+    pub(super) take_review: bool,
+    /// Work on the staged content of the staged files
+    #[arg(long, conflicts_with = "since")]
+    pub(super) staged: bool,
+    /// Report only in the files changed since this revision
+    #[arg(long, value_name = "REV")]
+    pub(super) since: Option<String>,
+    /// Take only the findings that the errors in a compiler's log point at; - is stdin
+    #[arg(long, value_name = "FILE")]
+    pub(super) from_log: Option<PathBuf>,
+    /// How each source is compiled [default: compile_commands.json at the root or in build/]
+    #[arg(long, value_name = "FILE")]
+    pub(super) compile_commands: Option<PathBuf>,
+    /// List the files and sites that could not be judged
+    #[arg(long, short)]
+    pub(super) verbose: bool,
+    /// Parse every declaration, to show that no trigger hides a finding
+    #[arg(long, hide = true)]
+    pub(super) ignore_triggers: bool,
+    #[command(flatten)]
+    pub(super) rewrite: authoring::Rewrite,
+}
