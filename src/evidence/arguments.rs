@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use crate::facts::{CompileCommand, Language};
+use crate::store::external;
 
 /// Response files may name one another, and themselves.
 const MAX_RESPONSE_FILES: usize = 32;
-const MAX_RESPONSE_BYTES: u64 = 4 << 20;
+const MAX_RESPONSE_BYTES: usize = 4 << 20;
 
 const INCLUDE_OPTIONS: [&str; 9] = [
     "-I",
@@ -72,7 +73,9 @@ impl Invocation {
             }
             if let Some(name) = value(&word, &["@", "--options-file", "-optf"], &mut words) {
                 response_files += 1;
-                let text = (response_files <= MAX_RESPONSE_FILES).then(|| response_file(&folder.join(name))).flatten();
+                let text = (response_files <= MAX_RESPONSE_FILES)
+                    .then(|| external::read_text(&folder.join(name), MAX_RESPONSE_BYTES))
+                    .flatten();
                 match text.and_then(|text| split(&text, windows)) {
                     Some(more) => words.extend(more.into_iter().rev()),
                     None => found.command.lists_every_define = false,
@@ -115,11 +118,6 @@ fn value(word: &str, options: &[&str], rest: &mut Vec<String>) -> Option<String>
         "" => rest.pop(),
         joined => Some(joined.strip_prefix('=').unwrap_or(joined).to_owned()),
     }
-}
-
-fn response_file(path: &Path) -> Option<String> {
-    path.metadata().ok().filter(|found| found.is_file() && found.len() <= MAX_RESPONSE_BYTES)?;
-    std::fs::read_to_string(path).ok()
 }
 
 #[cfg(test)]

@@ -1,6 +1,5 @@
 //! `compile_commands.json`: how each source is compiled. It sharpens the facts, and is never required.
 
-use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
@@ -10,6 +9,7 @@ use super::arguments::{self, Invocation};
 use super::paths::{ForeignPath, PathIndex, Resolution};
 use crate::error::{Error, Result};
 use crate::facts::{Hints, Language, Project, Role};
+use crate::store::external;
 use crate::text::count;
 
 const FILE_NAME: &str = "compile_commands.json";
@@ -26,15 +26,17 @@ struct Entry {
 /// Adds the named database to the project's hints, else the one at the root or in `build/`. Returns warnings.
 pub fn read_compile_commands(project: &mut Project, root: &Path, named: Option<&Path>) -> Result<Vec<String>> {
     let path = match named {
-        Some(folder) if folder.is_dir() => Some(folder.join(FILE_NAME)),
+        Some(folder) if external::is_folder(folder) => Some(folder.join(FILE_NAME)),
         Some(file) => Some(file.to_owned()),
-        None => [root.join(FILE_NAME), root.join("build").join(FILE_NAME)].into_iter().find(|path| path.is_file()),
+        None => {
+            [root.join(FILE_NAME), root.join("build").join(FILE_NAME)].into_iter().find(|path| external::is_file(path))
+        }
     };
     let Some(path) = path else { return Ok(Vec::new()) };
-    let entries = match std::fs::File::open(&path) {
+    let entries = match external::open(&path) {
         Err(cause) if named.is_some() => return Err(Error::in_file(&path, cause)),
         Err(cause) => Err(cause.to_string()),
-        Ok(file) => serde_json::from_reader::<_, Vec<Entry>>(BufReader::new(file)).map_err(|cause| cause.to_string()),
+        Ok(file) => serde_json::from_reader::<_, Vec<Entry>>(file).map_err(|cause| cause.to_string()),
     };
     let faults = match entries {
         Ok(entries) => {
@@ -57,7 +59,7 @@ fn gather(entries: Vec<Entry>, project: &Project, root: &Path, home: &Path) -> (
     let folder_of = |entry: &Entry| ForeignPath::local(home).join(&ForeignPath::new(&entry.directory));
     let exact = |entry: &Entry| {
         index.exact(&folder_of(entry).join(&ForeignPath::new(&entry.file))).or_else(|| {
-            let real = home.join(&entry.directory).join(&entry.file).canonicalize().ok()?;
+            let real = external::real_path(&home.join(&entry.directory).join(&entry.file)).ok()?;
             index.exact(&ForeignPath::local(&real))
         })
     };
@@ -67,9 +69,10 @@ fn gather(entries: Vec<Entry>, project: &Project, root: &Path, home: &Path) -> (
         let (folder, local_folder) = (folder_of(&entry), home.join(&entry.directory));
         let path = folder.join(&ForeignPath::new(&entry.file));
         // A source in the build's own folder may be one that it has yet to generate.
-        let is_generated =
-            || path.below(&folder).is_some() && index.root().below(&folder).is_none() && local_folder.is_dir();
-        if !local_folder.join(&entry.file).exists() && index.exact(&path).is_none() && !is_generated() {
+        let is_generated = || {
+            path.below(&folder).is_some() && index.root().below(&folder).is_none() && external::is_folder(&local_folder)
+        };
+        if !external::exists(&local_folder.join(&entry.file)) && index.exact(&path).is_none() && !is_generated() {
             missing.push(entry.file.clone());
         }
         let found = exact(&entry).or_else(|| match index.resolve(&path) {

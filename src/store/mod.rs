@@ -1,6 +1,7 @@
 //! All access to files and to git.
 
 mod checksum;
+pub mod external;
 mod folders;
 mod git;
 mod journal;

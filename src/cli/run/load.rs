@@ -1,7 +1,6 @@
 //! Reads the project and the evidence that the arguments name, and works out where findings count.
 
 use std::cell::RefCell;
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::evidence::{self, Log};
 use crate::facts::{Project, Role};
 use crate::report::output;
-use crate::store::{Index, Located, Repository, Store, WorkTree};
+use crate::store::{Index, Located, Repository, Store, WorkTree, external};
 
 impl Target {
     pub fn content(&self, tree: &WorkTree) -> Result<Content> {
@@ -89,11 +88,11 @@ impl<'t> Run<'t> {
 /// `-` is stdin.
 fn read_log(path: &Path, project: &Project, root: &Path) -> Result<Log> {
     let read = || {
-        let start = Path::new(".").canonicalize()?;
+        let start = external::real_path(Path::new("."))?;
         if path == Path::new("-") {
             Log::read(std::io::stdin().lock(), project, root, &start)
         } else {
-            Log::read(File::open(path)?, project, root, &start)
+            Log::read(external::open(path)?, project, root, &start)
         }
     };
     let log = read().map_err(|cause| Error::in_file(path, cause))?;
