@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::library::Library;
+use super::libgit2::Libgit2;
 use super::plumbing::Plumbing;
 use super::{FILTERED, REGULAR, Repository, SUBMODULE, Tracked, program, submodule_files};
 use crate::error::{Error, Result};
@@ -52,8 +52,8 @@ pub struct Commit {
 impl Head {
     pub fn open(tree: &WorkTree) -> Result<Self> {
         let repository = Repository::required(tree, "--branch")?;
-        let objects: Box<dyn Objects> = match Library::open(&repository) {
-            Ok(library) => Box::new(library),
+        let objects: Box<dyn Objects> = match Libgit2::open(&repository) {
+            Ok(opened) => Box::new(opened),
             Err(_) if program::is_installed() => Box::new(Plumbing::open(&repository)?),
             Err(cause) => return Err(Error::new(format!("{cause}, and the git program is not installed"))),
         };

@@ -4,7 +4,7 @@ mod checkout;
 mod head;
 mod hook;
 mod index;
-mod library;
+mod libgit2;
 mod plumbing;
 mod program;
 mod restage;

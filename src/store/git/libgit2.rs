@@ -15,7 +15,7 @@ use crate::text;
 
 const FOLDER: i32 = 0o040_000;
 
-pub struct Library {
+pub struct Libgit2 {
     repository: Repository,
     /// A handle serves one thread at a time.
     idle: Mutex<Vec<git2::Repository>>,
@@ -34,16 +34,16 @@ struct Person {
     time: Time,
 }
 
-impl Library {
+impl Libgit2 {
     /// Fails for what libgit2 cannot handle: reftable, SHA-256, a partial clone, or an owner that it does not trust.
     pub fn open(repository: &Repository) -> Result<Self> {
-        let library = Self { repository: repository.clone(), idle: Mutex::default(), identity: OnceLock::new() };
-        if library
+        let opened = Self { repository: repository.clone(), idle: Mutex::default(), identity: OnceLock::new() };
+        if opened
             .with(|git| Ok(git.config()?.entries(Some(r"^remote\..*\.promisor$|partialclone"))?.next().is_some()))?
         {
             return Err(Error::new("libgit2 cannot fetch what a partial clone lacks"));
         }
-        Ok(library)
+        Ok(opened)
     }
 
     fn with<T>(&self, work: impl FnOnce(&git2::Repository) -> std::result::Result<T, git2::Error>) -> Result<T> {
@@ -99,7 +99,7 @@ impl Person {
     }
 }
 
-impl Objects for Library {
+impl Objects for Libgit2 {
     fn head(&self) -> Result<Option<String>> {
         self.with(|git| match git.head() {
             Err(cause) if cause.code() == ErrorCode::UnbornBranch => Ok(None),
