@@ -14,7 +14,8 @@ fn json_counts_characters_and_lists_the_edits() {
     let project = Project::with_calls(&[("a.cpp", WIDE)]);
     let edit = json!({ "kind": "replace", "path": "a.cpp", "start": 25, "end": 33, "text": "new_call" });
     let expected = json!([{
-        "codemod": "modern", "path": "a.cpp", "line": 1, "column": 19, "end_line": 1, "end_column": 27,
+        "problem": "modern", "codemod": "modern",
+        "path": "a.cpp", "line": 1, "column": 19, "end_line": 1, "end_column": 27, "also": [],
         "message": "`old_call` is gone",
         "fixes": [{ "codemod": "modern", "title": "Call new_call", "safety": "safe", "notes": [], "edits": [edit] }],
         "other_fixes": [], "blocked": [],
@@ -37,6 +38,52 @@ fn every_format_puts_first_the_remedy_that_fix_takes() {
         project.run(&[&["fix"], flags].concat()).exits(0);
         assert_eq!(project.read("a.cpp"), BROKEN.replace("old_call", name));
     }
+}
+
+#[test]
+fn json_has_the_problem_and_the_further_places_of_a_finding() {
+    let project = Project::new(&[
+        ("cxxmend.toml", "[[feature]]\nname = \"nccl\"\ncondition = \"WITH_NCCL\"\n"),
+        ("a.cpp", "#if WITH_NCCL\n#include <nccl.h>\n#endif\nvoid f() {\n  ncclGroupStart();\n  ncclGroupEnd();\n}\n"),
+    ]);
+    let finding = &project.run(&["check", "--format", "json"]).exits(1).json()["findings"][0];
+    assert_eq!((&finding["problem"], &finding["codemod"]), (&json!("feature-leak"), &json!("stub-function")));
+    assert_eq!(finding["also"], json!([{ "line": 6, "column": 3, "end_line": 6, "end_column": 15 }]));
+}
+
+#[cfg(unix)]
+#[test]
+fn json_and_sarif_name_every_file_that_was_not_judged() {
+    let project = Project::new(&[("binary.cpp", "\0")]);
+    std::os::unix::fs::symlink("nowhere", project.path("link.cpp")).unwrap();
+    let expected = json!([
+        { "path": "binary.cpp", "reason": "it holds NUL bytes, so it is binary or UTF-16" },
+        { "path": "link.cpp", "reason": "it is a broken link" },
+    ]);
+    assert_eq!(project.run(&["check", "--format", "json"]).exits(0).json()["unjudged"], expected);
+    let log = project.run(&["check", "--format", "sarif"]).exits(0).json();
+    let notified = log["runs"][0]["invocations"][0]["toolExecutionNotifications"].as_array().unwrap().iter();
+    let named = notified.map(|it| {
+        json!({ "path": it["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "reason": it["message"]["text"] })
+    });
+    assert_eq!(serde_json::Value::from_iter(named), expected);
+}
+
+#[test]
+fn json_and_sarif_list_the_errors_that_no_codemod_explains() {
+    let project = Project::new(&[("a.cpp", "int a = b;\n")]);
+    let log = b"a.cpp:1:9: error: 'b' was not declared in this scope\n/usr/bin/ld: a.o: undefined reference to 'h'\n";
+    let check =
+        |format, log| project.run_with_input(&["check", "--format", format, "--from-log", "-"], log).exits(1).json();
+    let expected = json!([
+        { "path": "a.cpp", "line": 1, "message": "'b' was not declared in this scope" },
+        { "message": "/usr/bin/ld: a.o: undefined reference to 'h'" },
+    ]);
+    assert_eq!(check("json", log)["unexplained"], expected);
+    let first = &check("sarif", log)["runs"][0]["invocations"][0]["toolExecutionNotifications"][0];
+    assert_eq!(first["message"]["text"], "unexplained: a.cpp:1: 'b' was not declared in this scope");
+    let flood: String = (1..=1002).map(|line| format!("/elsewhere/b.cpp:{line}:1: error: no\n")).collect();
+    assert_eq!(check("json", flood.as_bytes())["unexplained"][1000], json!({ "message": "2 more errors not listed" }));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::run::{Target, advise};
 use crate::change::Finding;
 use crate::engine::Survey;
 use crate::error::Result;
-use crate::report::{self, output};
+use crate::report::{self, Checked, output};
 use crate::text::count;
 
 #[derive(clap::Args)]
@@ -43,10 +43,13 @@ impl Check {
         let run = self.target.load()?;
         let (project, survey) = (&run.project, run.survey(&run.project)?);
         let objection = |finding: &Finding| run.objection(finding.automatic_remedy()?, false);
+        let unanswered = run.log.as_ref().map(|log| log.unanswered(project, &survey.findings, &survey.explained));
+        let (unanswered, unjudged) = (unanswered.unwrap_or_default(), run.unjudged(project, &survey));
+        let checked = Checked { project, survey: &survey, unjudged: &unjudged, unanswered: &unanswered };
         match self.format {
             Format::Text => output::text(&report::excerpts(project, &survey.findings, &objection))?,
-            Format::Json => output::bytes(report::json(project, &survey)?.as_bytes())?,
-            Format::Sarif => output::bytes(report::sarif(project, &survey, &run.codemods, &run.prefix())?.as_bytes())?,
+            Format::Json => output::bytes(report::json(&checked)?.as_bytes())?,
+            Format::Sarif => output::bytes(report::sarif(&checked, &run.codemods, &run.prefix())?.as_bytes())?,
             Format::Github => output::bytes(report::github(project, &survey.findings, &run.prefix()).as_bytes())?,
         }
         if matches!(self.format, Format::Sarif) && survey.findings.len() > report::MAX_SARIF_RESULTS {
@@ -57,7 +60,7 @@ impl Check {
         }
         run.print_notes(project, &survey);
         conclude(&survey);
-        Ok(logged::report(run, &survey)? && survey.findings.is_empty())
+        Ok(logged::report_unanswered(run, &unanswered) && survey.findings.is_empty())
     }
 }
 

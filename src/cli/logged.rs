@@ -3,7 +3,7 @@
 use super::run::Run;
 use crate::engine::Survey;
 use crate::error::Result;
-use crate::evidence::{Log, LoggedError};
+use crate::evidence::{LoggedError, Unanswered};
 use crate::report::output;
 use crate::report::style::{self, paint};
 use crate::text::{count, printable};
@@ -11,7 +11,11 @@ use crate::text::{count, printable};
 /// `last` is the survey that the run ended with. False if any error is left unexplained.
 pub fn report(run: &Run, last: &Survey) -> Result<bool> {
     let Some(log) = &run.log else { return Ok(true) };
-    let left = log.unanswered(&run.project, &run.survey(&run.project)?.findings, &last.explained);
+    Ok(report_unanswered(run, &log.unanswered(&run.project, &run.survey(&run.project)?.findings, &last.explained)))
+}
+
+/// False if any error is unexplained.
+pub fn report_unanswered(run: &Run, left: &Unanswered) -> bool {
     if !left.consequences.is_empty() {
         let hint = if run.is_verbose() { "" } else { "; --verbose lists them" };
         list(run, "follows", left.consequences.iter().copied().filter(|_| run.is_verbose()));
@@ -24,13 +28,13 @@ pub fn report(run: &Run, last: &Survey) -> Result<bool> {
     if !left.unexplained.is_empty() {
         output::say(&format!("No codemod explains {} in the log.", count(left.unexplained.len(), "error")));
     }
-    mention_omitted(log);
-    Ok(left.unexplained.is_empty() && log.omitted == 0)
+    mention_omitted(left.omitted);
+    left.unexplained.is_empty() && left.omitted == 0
 }
 
-pub fn mention_omitted(log: &Log) {
-    if log.omitted > 0 {
-        output::say(&format!("There were too many errors to keep: {} more are not listed.", log.omitted));
+pub fn mention_omitted(omitted: usize) {
+    if omitted > 0 {
+        output::say(&format!("There were too many errors to keep: {omitted} more are not listed."));
     }
 }
 

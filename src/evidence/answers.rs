@@ -17,6 +17,8 @@ pub struct Unanswered<'l> {
     /// No finding stands at them, but a compiler that has stumbled once is apt to report them.
     pub consequences: Vec<&'l LoggedError>,
     pub unexplained: Vec<&'l LoggedError>,
+    /// How many more errors the log has than were kept.
+    pub omitted: usize,
 }
 
 impl Log {
@@ -28,7 +30,7 @@ impl Log {
         let mut causes = Causes { project, lines: FxHashSet::default(), declared: FxHashSet::default() };
         answered.iter().for_each(|&index| causes.add(&self.errors[index]));
         let guarded = guarded_by(findings);
-        let mut result = Unanswered::default();
+        let mut result = Unanswered { omitted: self.omitted, ..Unanswered::default() };
         for (_, error) in
             self.errors.iter().enumerate().filter(|(index, error)| !answered.contains(index) && !error.tolerated)
         {

@@ -11,6 +11,7 @@ mod paths;
 mod places;
 mod record;
 
+pub use answers::Unanswered;
 pub use database::read_compile_commands;
 pub use log::{Log, LoggedError};
 

@@ -7,10 +7,9 @@ use bstr::ByteSlice;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use serde_json::{Value, json};
 
-use super::json::to_text;
+use super::json::{Checked, to_text};
 use crate::change::{Finding, Fix, Remedy, Round};
 use crate::codemod::Codemod;
-use crate::engine::Survey;
 use crate::error::Result;
 use crate::facts::{File, Project};
 use crate::store::{path_bytes, path_text};
@@ -23,7 +22,8 @@ const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os
 const NOT_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 /// `prefix` leads from the top of the repository to the project's root.
-pub fn sarif(project: &Project, survey: &Survey, codemods: &[Codemod], prefix: &Path) -> Result<String> {
+pub fn sarif(checked: &Checked, codemods: &[Codemod], prefix: &Path) -> Result<String> {
+    let Checked { project, survey, .. } = checked;
     let findings = &survey.findings[..survey.findings.len().min(MAX_SARIF_RESULTS)];
     let is_used = |codemod: &&Codemod| findings.iter().any(|finding| finding.codemod == codemod.name);
     let used: Vec<&Codemod> = codemods.iter().filter(is_used).collect();
@@ -35,7 +35,7 @@ pub fn sarif(project: &Project, survey: &Survey, codemods: &[Codemod], prefix: &
             "level": "error",
             "message": message(&explanation(finding).join("\n")),
             "locations": [{
-                "physicalLocation": { "artifactLocation": artifact(file, prefix), "region": region(file, finding.span) }
+                "physicalLocation": { "artifactLocation": artifact(&file.path, prefix), "region": region(file, finding.span) }
             }],
         });
         let mut fixes: Vec<Value> =
@@ -46,22 +46,32 @@ pub fn sarif(project: &Project, survey: &Survey, codemods: &[Codemod], prefix: &
         }
         result
     };
-    let unread = survey.refused.iter().map(|(file, cause)| {
-        let location = json!({ "physicalLocation": { "artifactLocation": artifact(project.file(*file), prefix) } });
-        json!({ "level": "warning", "message": message(cause), "locations": [location] })
-    });
     let rules: Vec<Value> = used.iter().map(|codemod| rule(codemod)).collect();
     to_text(&json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
             "tool": { "driver": { "name": "cxxmend", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
-            "invocations": [{ "executionSuccessful": true, "toolExecutionNotifications": unread.collect::<Vec<_>>() }],
+            "invocations": [{ "executionSuccessful": true, "toolExecutionNotifications": notifications(checked, prefix) }],
             "columnKind": "utf16CodeUnits",
             "newlineSequences": ["\r\n", "\n", "\r"],
             "results": findings.iter().map(result).collect::<Vec<_>>(),
         }],
     }))
+}
+
+/// The files that could not be judged, and the errors of a log that no codemod explains.
+fn notifications(checked: &Checked, prefix: &Path) -> Vec<Value> {
+    let files = checked.unjudged.iter().filter(|unjudged| unjudged.site.is_none()).map(|file| {
+        let location = json!({ "physicalLocation": { "artifactLocation": artifact(file.path, prefix) } });
+        json!({ "level": "warning", "message": message(file.reason), "locations": [location] })
+    });
+    // Their places may lie outside the repository, so they are no locations.
+    let errors = checked.unexplained().map(|(place, said)| {
+        let place = place.map(|place| format!("{place}: ")).unwrap_or_default();
+        json!({ "level": "error", "message": message(&format!("unexplained: {place}{said}")) })
+    });
+    files.chain(errors).collect()
 }
 
 /// One workflow command for each finding.
@@ -113,8 +123,8 @@ fn rule(codemod: &Codemod) -> Value {
     })
 }
 
-fn artifact(file: &File, prefix: &Path) -> Value {
-    json!({ "uri": percent_encoding::percent_encode(&path_bytes(&prefix.join(&file.path)), NOT_IN_URI).to_string() })
+fn artifact(path: &Path, prefix: &Path) -> Value {
+    json!({ "uri": percent_encoding::percent_encode(&path_bytes(&prefix.join(path)), NOT_IN_URI).to_string() })
 }
 
 fn region(file: &File, span: Span) -> Value {
@@ -144,7 +154,7 @@ fn fix(project: &Project, (remedy, fix): (&Remedy, &Fix), prefix: &Path) -> Opti
         }
     }
     let changes: Vec<Value> = (changes.into_iter())
-        .map(|(file, replacements)| json!({ "artifactLocation": artifact(project.file(file), prefix), "replacements": replacements }))
+        .map(|(file, replacements)| json!({ "artifactLocation": artifact(&project.file(file).path, prefix), "replacements": replacements }))
         .collect();
     let is_whole = revision.created.is_empty() && revision.renamed.is_empty() && !changes.is_empty();
     is_whole.then(|| json!({ "description": message(&remedy.title), "artifactChanges": changes }))

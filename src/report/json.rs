@@ -2,26 +2,48 @@
 
 use serde::Serialize;
 
+use super::Unjudged;
 use crate::change::{Finding, Fix, Remedy, Round, Safety};
 use crate::engine::Survey;
 use crate::error::{Error, Result};
+use crate::evidence::Unanswered;
 use crate::facts::{File, Project};
 use crate::store::path_text;
-use crate::text;
+use crate::text::{self, Span};
+
+/// All that `check` has to tell a program.
+pub struct Checked<'a> {
+    pub project: &'a Project,
+    pub survey: &'a Survey,
+    pub unjudged: &'a [Unjudged<'a>],
+    pub unanswered: &'a Unanswered<'a>,
+}
+
+impl Checked<'_> {
+    /// The place and message of each error that fails the run although it is no finding.
+    pub(super) fn unexplained(&self) -> impl Iterator<Item = (Option<&str>, String)> {
+        let Unanswered { unexplained, omitted, .. } = self.unanswered;
+        let rest = (*omitted > 0).then(|| (None, format!("{} not listed", text::count(*omitted, "more error"))));
+        unexplained.iter().map(|error| (error.place.as_deref(), error.message.clone())).chain(rest)
+    }
+}
 
 #[derive(Serialize)]
 struct Report<'a> {
     findings: Vec<JsonFinding<'a>>,
-    unjudged: Vec<Unjudged<'a>>,
+    unjudged: Vec<JsonUnjudged<'a>>,
+    unexplained: Vec<JsonUnexplained<'a>>,
     notes: &'a [String],
 }
 
 #[derive(Serialize)]
 struct JsonFinding<'a> {
+    problem: &'a str,
     codemod: &'a str,
     path: String,
     #[serde(flatten)]
     range: Range,
+    also: Vec<Range>,
     message: &'a str,
     fixes: Vec<JsonFix<'a>>,
     /// The fixes of codemods that do not run.
@@ -62,32 +84,39 @@ struct JsonBlocked<'a> {
 }
 
 #[derive(Serialize)]
-struct Unjudged<'a> {
+struct JsonUnjudged<'a> {
     path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     codemod: Option<&'a str>,
     reason: &'a str,
 }
 
-pub fn json(project: &Project, survey: &Survey) -> Result<String> {
-    let files = (survey.refused.iter()).map(|(file, reason)| Unjudged {
-        path: project.file(*file).name(),
-        line: None,
-        codemod: None,
-        reason,
+#[derive(Serialize)]
+struct JsonUnexplained<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
+    message: String,
+}
+
+pub fn json(checked: &Checked) -> Result<String> {
+    let unjudged = checked.unjudged.iter().map(|Unjudged { path, site, reason }| {
+        let (line, codemod) = site.unzip();
+        JsonUnjudged { path: path_text(path), line, codemod, reason }
     });
-    let sites = survey.doubts.iter().map(|doubt| Unjudged {
-        path: project.file(doubt.file).name(),
-        line: Some(project.file(doubt.file).line(doubt.span.start)),
-        codemod: Some(&doubt.codemod),
-        reason: &doubt.cause,
+    let unexplained = checked.unexplained().map(|(place, message)| {
+        let (path, line) = place.and_then(|place| place.rsplit_once(':')).unzip();
+        JsonUnexplained { path, line: line.and_then(|line| line.parse().ok()), message }
     });
-    let report = Report {
-        findings: survey.findings.iter().map(|found| finding(project, found)).collect(),
-        unjudged: files.chain(sites).collect(),
-        notes: &survey.notes,
-    };
-    to_text(&report)
+    to_text(&Report {
+        findings: checked.survey.findings.iter().map(|found| finding(checked.project, found)).collect(),
+        unjudged: unjudged.collect(),
+        unexplained: unexplained.collect(),
+        notes: &checked.survey.notes,
+    })
 }
 
 /// JSON escapes only the oldest control characters by itself; the others can steer a terminal too.
@@ -110,16 +139,18 @@ fn finding<'a>(project: &Project, finding: &'a Finding) -> JsonFinding<'a> {
         Some(JsonBlocked { codemod: &remedy.codemod, title: &remedy.title, reason: &remedy.fix.as_ref().err()?.0 })
     });
     let column = |offset| file.lines().column(&file.bytes, offset);
-    let (start, end) = (finding.span.start, finding.span.end);
+    let range = |&Span { start, end }: &Span| Range {
+        line: file.line(start),
+        column: column(start),
+        end_line: file.line(end),
+        end_column: column(end),
+    };
     JsonFinding {
+        problem: &finding.id.problem,
         codemod: &finding.codemod,
         path: file.name(),
-        range: Range {
-            line: file.line(start),
-            column: column(start),
-            end_line: file.line(end),
-            end_column: column(end),
-        },
+        range: range(&finding.span),
+        also: finding.also.iter().map(range).collect(),
         message: &finding.message,
         fixes: finding.offers().into_iter().map(|(remedy, offered)| fix(project, remedy, offered)).collect(),
         other_fixes: others.filter_map(|remedy| Some(fix(project, remedy, remedy.fix.as_ref().ok()?))).collect(),

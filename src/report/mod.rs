@@ -10,11 +10,13 @@ mod patch;
 mod preview;
 pub mod style;
 mod summary;
+mod unjudged;
 
 pub use ci::{MAX_SARIF_RESULTS, github, sarif};
 pub use excerpt::excerpts;
-pub use json::json;
+pub use json::{Checked, json};
 pub use message::commit_message;
 pub use patch::{patch, patch_for_terminal, plain_patch};
 pub use preview::Preview;
-pub use summary::{fixes, remaining, unjudged};
+pub use summary::{fixes, remaining};
+pub use unjudged::{Unjudged, unjudged, unjudged_summary};

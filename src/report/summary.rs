@@ -1,14 +1,12 @@
-//! What a run did, and what it could not judge.
-
-use std::path::PathBuf;
+//! What a run did, and what it left.
 
 use rustc_hash::FxHashSet;
 
 use super::style::{self, paint};
 use crate::change::Finding;
-use crate::engine::{Applied, Survey};
+use crate::engine::Applied;
 use crate::facts::Project;
-use crate::text::{count, printable};
+use crate::text::printable;
 
 /// A line for each fix, and one for each of its notes that is new.
 pub fn fixes(taken: &[Applied]) -> String {
@@ -34,26 +32,4 @@ pub fn remaining(project: &Project, findings: &[Finding]) -> String {
     };
     let rest = (findings.len() > LISTED).then(|| format!("      and {} more\n", findings.len() - LISTED));
     findings.iter().take(LISTED).map(line).chain(rest).collect()
-}
-
-/// Sentences on the files and sites that could not be judged. Files are few, and are always named.
-pub fn unjudged(project: &Project, survey: &Survey, skipped: &[(PathBuf, String)], verbose: bool) -> Vec<String> {
-    const NAMED_FILES: usize = 20;
-    let refused = survey.refused.iter().map(|(file, cause)| (project.file(*file).name(), cause));
-    let skipped = skipped.iter().map(|(path, cause)| (path.display().to_string(), cause));
-    let files: Vec<String> = refused.chain(skipped).map(|(name, cause)| format!("{name}: skipped: {cause}")).collect();
-    let counts = [(files.len(), "file"), (survey.doubts.len(), "site")];
-    let counts: Vec<String> =
-        counts.iter().filter(|(number, _)| *number > 0).map(|(n, noun)| count(*n, noun)).collect();
-    let is_all_listed = verbose || survey.doubts.is_empty() && files.len() <= NAMED_FILES;
-    let mut lines: Vec<String> = files.into_iter().take(if verbose { usize::MAX } else { NAMED_FILES }).collect();
-    for doubt in survey.doubts.iter().filter(|_| verbose) {
-        let place = project.file(doubt.file).place(doubt.span.start);
-        lines.push(format!("{place}: not judged: {} [{}]", doubt.cause, doubt.codemod));
-    }
-    if !counts.is_empty() {
-        let hint = if is_all_listed { "" } else { "; --verbose lists them" };
-        lines.push(format!("{} could not be judged{hint}", counts.join(" and ")));
-    }
-    lines
 }

@@ -4,7 +4,7 @@ use super::Run;
 use crate::change::Finding;
 use crate::engine::Survey;
 use crate::facts::Project;
-use crate::report::{self, output};
+use crate::report::{self, Unjudged, output};
 
 impl Run<'_> {
     /// Prints what was inferred, and what could not be judged.
@@ -14,9 +14,12 @@ impl Run<'_> {
     }
 
     pub fn print_unjudged(&self, project: &Project, survey: &Survey) {
-        report::unjudged(project, survey, &self.skipped, self.target.verbose)
-            .iter()
-            .for_each(|line| output::note(line));
+        let summary = report::unjudged_summary(&self.unjudged(project, survey), self.target.verbose);
+        summary.iter().for_each(|line| output::note(line));
+    }
+
+    pub fn unjudged<'a>(&'a self, project: &'a Project, survey: &'a Survey) -> Vec<Unjudged<'a>> {
+        report::unjudged(project, survey, &self.skipped)
     }
 }
 

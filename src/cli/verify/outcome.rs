@@ -84,7 +84,7 @@ impl Verified {
                 errors => output::say(&format!("`{command}` still fails, with {}.", count(errors, "error"))),
             }
             logged::list(run, "remains", failure.errors().filter(|error| listed.insert(error.to_string())));
-            logged::mention_omitted(&failure.log);
+            logged::mention_omitted(failure.log.omitted);
             if failure.errors().all(|error| error.place.is_none()) {
                 failure.tail.iter().for_each(|line| output::say(&format!("  | {line}")));
             }
