@@ -2,17 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
+
 use crate::change::Safety;
 use crate::codemod::{Codemod, catalogue};
 use crate::engine::{Batch, Engine, Plan, Selection, Survey};
 use crate::error::Result;
 use crate::store::{FileChange, Journal, Record, WorkTree};
-use crate::{facts, report};
+use crate::{evidence, facts, report};
 
 /// A project's sources and configuration, as they were when it was opened.
 pub struct Project {
     tree: WorkTree,
     sources: facts::Project,
+    /// What is wrong with its `compile_commands.json`.
+    warnings: Vec<String>,
 }
 
 /// The codemods to run.
@@ -30,6 +34,7 @@ pub struct Finding {
     column: usize,
     message: String,
     fixes: Vec<Fix>,
+    blocked: Vec<String>,
 }
 
 /// One way to mend a finding.
@@ -45,13 +50,17 @@ pub struct ChangeSet {
     tree: WorkTree,
     files: Vec<FileChange>,
     remaining: Vec<Finding>,
+    notes: Vec<String>,
 }
 
 impl Project {
-    /// Reads the project that a folder belongs to. Its root is found as the command line finds it.
+    /// Reads the project that a folder belongs to. Its root and its `compile_commands.json` are found as the command
+    /// line finds them.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let tree = WorkTree::around(folder.as_ref())?;
-        Ok(Self { sources: facts::Project::load(&tree)?, tree })
+        let mut sources = facts::Project::load(&tree)?;
+        let warnings = evidence::read_compile_commands(&mut sources, &tree.root, None)?;
+        Ok(Self { tree, sources, warnings })
     }
 
     /// The folder that the paths of findings and patches start from.
@@ -59,19 +68,35 @@ impl Project {
         &self.tree.root
     }
 
-    /// The findings, in the order of their files and places.
+    /// The findings, in the order of their files and places. [`Project::unjudged`] says where some may be missing.
     pub fn check(&self, codemods: &Codemods) -> Result<Vec<Finding>> {
-        Ok(findings(&self.sources, self.with_engine(codemods, |engine| engine.survey(&self.sources))?))
+        Ok(findings(&self.sources, &self.survey(codemods)?))
+    }
+
+    /// A line for each file and site that the codemods cannot judge, as `--verbose` prints it. It searches the project
+    /// again. The wording may change between releases.
+    pub fn unjudged(&self, codemods: &Codemods) -> Result<Vec<String>> {
+        let survey = self.survey(codemods)?;
+        let skipped = report::skipped_sources(&self.tree, &self.tree, &self.sources);
+        Ok(report::unjudged(&self.sources, &survey, &skipped).iter().map(ToString::to_string).collect())
     }
 
     /// Takes the first usable fix of each finding, in memory, until none is left.
     pub fn fix(&self, codemods: &Codemods) -> Result<ChangeSet> {
         let outcome = self.with_engine(codemods, |engine| engine.run(&self.sources, &mut Batch::all()))?;
+        let of_fixes = outcome.applied.iter().flat_map(|applied| &applied.notes);
+        let notes = self.warnings.iter().chain(of_fixes).chain(&outcome.remaining.notes);
+        let mut noted = FxHashSet::default();
         Ok(ChangeSet {
             tree: self.tree.clone(),
             files: outcome.project.changes_since(&self.sources),
-            remaining: findings(&outcome.project, outcome.remaining),
+            remaining: findings(&outcome.project, &outcome.remaining),
+            notes: notes.filter(|note| noted.insert(*note)).cloned().collect(),
         })
+    }
+
+    fn survey(&self, codemods: &Codemods) -> Result<Survey> {
+        self.with_engine(codemods, |engine| engine.survey(&self.sources))
     }
 
     fn with_engine<T>(&self, codemods: &Codemods, work: impl FnOnce(&Engine) -> Result<T>) -> Result<T> {
@@ -80,13 +105,16 @@ impl Project {
     }
 }
 
-fn findings(sources: &facts::Project, survey: Survey) -> Vec<Finding> {
+fn findings(sources: &facts::Project, survey: &Survey) -> Vec<Finding> {
     let public = |finding: &crate::change::Finding| {
         let (file, start) = (sources.file(finding.file), finding.span.start);
         let fixes = finding.offers().into_iter().map(|(remedy, _)| Fix {
             codemod: remedy.codemod.clone(),
             title: remedy.title.clone(),
             needs_review: remedy.safety == Safety::Review,
+        });
+        let blocked = finding.remedies.iter().filter_map(|remedy| {
+            Some(format!("{} [{}]: {}", remedy.title, remedy.codemod, remedy.fix.as_ref().err()?.0))
         });
         Finding {
             codemod: finding.codemod.clone(),
@@ -95,6 +123,7 @@ fn findings(sources: &facts::Project, survey: Survey) -> Vec<Finding> {
             column: file.lines().column(&file.bytes, start),
             message: finding.message.clone(),
             fixes: fixes.collect(),
+            blocked: blocked.collect(),
         }
     };
     survey.findings.iter().map(public).collect()
@@ -149,6 +178,11 @@ impl Finding {
     pub fn fixes(&self) -> &[Fix] {
         &self.fixes
     }
+
+    /// A line for each remedy that cannot be applied, with what is in its way. The wording may change between releases.
+    pub fn blocked(&self) -> &[String] {
+        &self.blocked
+    }
 }
 
 impl Fix {
@@ -174,9 +208,9 @@ impl ChangeSet {
         self.files.is_empty()
     }
 
-    /// A patch in git's format, with paths from the project's root.
+    /// What `cxxmend diff` prints: a patch for `git apply` or `patch -p1` at the project's root.
     pub fn patch(&self) -> Vec<u8> {
-        report::patch(&self.files)
+        report::patch_for(&self.tree, &self.files)
     }
 
     /// The findings that are left, at their places in the changed files.
@@ -184,7 +218,14 @@ impl ChangeSet {
         &self.remaining
     }
 
-    /// Writes the files so that `cxxmend undo` can take them back. It refuses if one has changed since it was read.
+    /// What to know before applying it, such as which functions become stubs and what was inferred about the project.
+    /// The wording may change between releases.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Writes the files so that `cxxmend undo` can take them back. It writes none if one has changed since it was read,
+    /// is read-only or has hard links.
     pub fn apply(self) -> Result<()> {
         if self.is_empty() {
             return Ok(());

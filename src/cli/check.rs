@@ -83,8 +83,7 @@ impl Diff {
         let run = self.target.load()?;
         let mended = run.mend_all(&|_, _| true)?;
         let changes = mended.project.changes_since(&run.project);
-        let patch =
-            if run.prefix().as_os_str().is_empty() { report::patch(&changes) } else { report::plain_patch(&changes) };
+        let patch = report::patch_for(&run.tree, &changes);
         if output::is_terminal() {
             output::text(&report::patch_for_terminal(&patch))?;
         } else {

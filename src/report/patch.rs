@@ -7,10 +7,16 @@ use rayon::prelude::*;
 use similar::{Algorithm, DiffTag};
 
 use super::style::{self, paint};
-use crate::store::{FileChange, Version, path_bytes};
+use crate::store::{FileChange, Repository, Version, WorkTree, path_bytes};
 use crate::text;
 
 const CONTEXT_LINES: usize = 3;
+
+/// The patch that `git apply` takes at the tree's root.
+pub fn patch_for(tree: &WorkTree, changes: &[FileChange]) -> Vec<u8> {
+    let is_below_top = Repository::around(tree).is_some_and(|repository| repository.top != tree.root);
+    if is_below_top { plain_patch(changes) } else { patch(changes) }
+}
 
 /// The changes as one patch, with paths from the project's root.
 pub fn patch(changes: &[FileChange]) -> Vec<u8> {
@@ -19,7 +25,7 @@ pub fn patch(changes: &[FileChange]) -> Vec<u8> {
 
 /// A patch without git's headers, for a project below the top of its repository. With them, `git apply` would read
 /// the paths from that top, and skip every file without a word.
-pub fn plain_patch(changes: &[FileChange]) -> Vec<u8> {
+fn plain_patch(changes: &[FileChange]) -> Vec<u8> {
     let section = |old: Option<&Version>, new: Option<&Version>| {
         let name =
             |prefix: &str, version: Option<&Version>| version.map(|version| quoted(prefix, &version.path, false));

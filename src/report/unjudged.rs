@@ -4,8 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::engine::Survey;
-use crate::facts::Project;
-use crate::store::path_text;
+use crate::facts::{Project, Role};
+use crate::store::{Store, WorkTree, external, path_text};
 use crate::text::count;
 
 pub struct Unjudged<'a> {
@@ -13,6 +13,17 @@ pub struct Unjudged<'a> {
     /// The line and the codemod; `None` is the whole file.
     pub site: Option<(usize, &'a str)>,
     pub reason: &'a str,
+}
+
+/// The sources that a store passed over, with the cause. `tree` is where its links are.
+pub fn skipped_sources(store: &dyn Store, tree: &WorkTree, project: &Project) -> Vec<(PathBuf, String)> {
+    let mut skipped = store.skipped();
+    skipped.retain(|(path, _)| {
+        // A link may stand for a whole folder of sources.
+        let is_source = Role::of(path).is_some_and(Role::is_code) || external::is_folder(&tree.root.join(path));
+        is_source && !project.config.exclude.matches(path)
+    });
+    skipped
 }
 
 /// The files, and then the sites. `skipped` are the sources that were not read at all, with the cause.

@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Content, Run, Target};
 use crate::error::{Error, Result};
 use crate::evidence::{self, Log};
-use crate::facts::{Project, Role};
-use crate::report::output;
+use crate::facts::Project;
+use crate::report::{self, output};
 use crate::store::{Index, Located, Repository, Store, WorkTree, external};
 
 impl Target {
@@ -57,13 +57,9 @@ impl<'t> Run<'t> {
         let in_scope = |path: &Path| is_named(path) && changed.as_ref().is_none_or(|changed| changed.contains(path));
         let scope = (changed.is_some() || !target.paths.is_empty() && !named.contains(Path::new("")))
             .then(|| project.files().filter(|(_, file)| in_scope(&file.path)).map(|(id, _)| id).collect());
-        let mut skipped = store.skipped();
-        skipped.retain(|(path, _)| {
-            // A link may stand for a whole folder of sources.
-            let is_source = Role::of(path).is_some_and(Role::is_code) || tree.root.join(path).is_dir();
-            // The index names only staged files as skipped, and does not count them as staged.
-            (in_scope(path) || target.staged && is_named(path)) && is_source && !project.config.exclude.matches(path)
-        });
+        let mut skipped = report::skipped_sources(store, &tree, &project);
+        // The index names only staged files as skipped, and does not count them as staged.
+        skipped.retain(|(path, _)| in_scope(path) || target.staged && is_named(path));
         for (path, cause) in fruitless(&project, &named) {
             if skipped.iter().all(|(other, _)| other != path) {
                 output::note(&format!("{}: skipped: {cause}", path.display()));
