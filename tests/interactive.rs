@@ -61,6 +61,16 @@ fn a_number_shows_a_remedy_and_y_takes_the_one_shown() {
 }
 
 #[test]
+fn the_remedy_shown_first_is_the_one_that_a_batch_run_takes() {
+    for (flags, expected) in [(&[][..], "safe_call"), (&["--unsafe"], "risky_call")] {
+        let project = Project::new(&[("a.cpp", BROKEN)]);
+        project.add_renaming("modern", "old_call", "", &[("risky_call", "safety = \"review\""), ("safe_call", "")]);
+        session(&project, flags).answer(&["1 of 1"], 'y').exits(0);
+        assert_eq!(project.read("a.cpp"), BROKEN.replace("old_call", expected));
+    }
+}
+
+#[test]
 fn a_accepts_the_rest_of_that_codemod_only() {
     let project = three_findings();
     project.write("c.cpp", "void h() { ancient(); }\n");

@@ -100,7 +100,7 @@ impl<'a> Asker<'a> {
 
     fn ask(&mut self, screen: &Screen, usable: &[usize]) -> Result<Reply> {
         let finding = screen.finding;
-        let preferred = usable.iter().find(|&&remedy| finding.remedies[remedy].enabled).or(usable.first());
+        let preferred = usable.iter().min_by_key(|&&remedy| finding.remedies[remedy].rank().unwrap_or(u8::MAX));
         let mut shown = preferred.copied().unwrap_or(0);
         let decline = || Answer::Decline(Subject::of(finding), usable.len());
         self.terminal.show(&screen.render(shown, self.terminal.width()));
