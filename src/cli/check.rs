@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::logged;
-use super::run::{Run, Target};
+use super::run::{Target, advise};
 use crate::change::Finding;
 use crate::engine::Survey;
 use crate::error::Result;
-use crate::report::{self, output};
+use crate::report::{self, Checked, output};
 use crate::text::count;
 
 #[derive(clap::Args)]
@@ -42,11 +42,14 @@ impl Check {
     pub fn run(&self) -> Result<bool> {
         let run = self.target.load()?;
         let (project, survey) = (&run.project, run.survey(&run.project)?);
-        let objection = |finding: &Finding| run.objection(run.first_remedy(finding)?, false);
+        let objection = |finding: &Finding| run.objection(finding.automatic_remedy()?, false);
+        let unanswered = run.log.as_ref().map(|log| log.unanswered(project, &survey.findings, &survey.explained));
+        let (unanswered, unjudged) = (unanswered.unwrap_or_default(), run.unjudged(project, &survey));
+        let checked = Checked { project, survey: &survey, unjudged: &unjudged, unanswered: &unanswered };
         match self.format {
             Format::Text => output::text(&report::excerpts(project, &survey.findings, &objection))?,
-            Format::Json => output::bytes(report::json(project, &survey)?.as_bytes())?,
-            Format::Sarif => output::bytes(report::sarif(project, &survey, &run.codemods, &run.prefix())?.as_bytes())?,
+            Format::Json => output::bytes(report::json(&checked)?.as_bytes())?,
+            Format::Sarif => output::bytes(report::sarif(&checked, &run.codemods, &run.prefix())?.as_bytes())?,
             Format::Github => output::bytes(report::github(project, &survey.findings, &run.prefix()).as_bytes())?,
         }
         if matches!(self.format, Format::Sarif) && survey.findings.len() > report::MAX_SARIF_RESULTS {
@@ -56,23 +59,23 @@ impl Check {
             ));
         }
         run.print_notes(project, &survey);
-        conclude(run, &survey);
-        Ok(logged::report(run, &survey)? && survey.findings.is_empty())
+        conclude(&survey);
+        Ok(logged::report_unanswered(run, &unanswered) && survey.findings.is_empty())
     }
 }
 
-fn conclude(run: &Run, survey: &Survey) {
+fn conclude(survey: &Survey) {
     let searched = count(survey.files_searched, "file");
     if survey.findings.is_empty() {
         return output::say(&format!("No findings in {searched}."));
     }
     let files = survey.findings.chunk_by(|a, b| a.file == b.file).count();
     output::say(&format!("{} in {files} of {searched}.", count(survey.findings.len(), "finding")));
-    let fixable = survey.findings.iter().filter(|finding| run.first_remedy(finding).is_some()).count();
+    let fixable = survey.findings.iter().filter(|finding| finding.automatic_remedy().is_some()).count();
     if fixable > 0 {
         output::say(&format!("`{}` mends {fixable} (-i asks first); `cxxmend diff` shows the patch.", fix_command()));
     }
-    run.advise(&survey.findings);
+    advise(&survey.findings);
 }
 
 impl Diff {
@@ -80,15 +83,14 @@ impl Diff {
         let run = self.target.load()?;
         let mended = run.mend_all(&|_, _| true)?;
         let changes = mended.project.changes_since(&run.project);
-        let patch =
-            if run.prefix().as_os_str().is_empty() { report::patch(&changes) } else { report::plain_patch(&changes) };
+        let patch = report::patch_for(&run.tree, &changes);
         if output::is_terminal() {
             output::text(&report::patch_for_terminal(&patch))?;
         } else {
             output::bytes(&patch)?;
         }
         let mut noted = FxHashSet::default();
-        let notes = mended.taken.iter().flat_map(|taken| &taken.applied.notes);
+        let notes = mended.taken.iter().flat_map(|taken| &taken.notes);
         notes.filter(|note| noted.insert(*note)).for_each(|note| output::note(note));
         run.print_notes(&mended.project, &mended.remaining);
         if changes.is_empty() {
@@ -100,7 +102,7 @@ impl Diff {
         if !mended.remaining.findings.is_empty() {
             let left = count(mended.remaining.findings.len(), "finding");
             output::say(&format!("The patch leaves {left}; `cxxmend check` says why."));
-            run.advise(&mended.remaining.findings);
+            advise(&mended.remaining.findings);
         }
         Ok(logged::report(run, &mended.remaining)? && changes.is_empty())
     }

@@ -12,6 +12,8 @@ use crate::text::did_you_mean;
 pub struct Selection {
     pub only: Vec<String>,
     pub skip: Vec<String>,
+    /// Also take fixes that are marked for review.
+    pub take_review: bool,
     /// Parse every declaration, to show that no trigger hides a finding.
     pub ignore_triggers: bool,
     /// Keep only the findings that the project's `hints.errors` point at, also of codemods that are off by default.
@@ -19,6 +21,8 @@ pub struct Selection {
 }
 
 pub struct Plan<'c> {
+    /// Also those that do not run.
+    pub(super) codemods: &'c [Codemod],
     pub(super) entries: Vec<Entry<'c>>,
     pub(super) ignore_triggers: bool,
     pub(super) from_log: bool,
@@ -29,6 +33,7 @@ pub(super) struct Entry<'c> {
     /// False for one that is here only because it shares its problem with one that runs.
     pub enabled: bool,
     pub requested: bool,
+    pub review_waived: bool,
 }
 
 impl<'c> Plan<'c> {
@@ -45,6 +50,7 @@ impl<'c> Plan<'c> {
         {
             return Err(Error::at_line(Path::new(config::FILE_NAME), line, cause));
         }
+        check_preferences(codemods, config)?;
         let listed =
             |list: &[config::Mention], codemod: &Codemod| list.iter().any(|mention| mention.name == codemod.name);
         let entry = |codemod: &'c Codemod| {
@@ -52,7 +58,8 @@ impl<'c> Plan<'c> {
             let skipped = selection.skip.contains(&codemod.name) || !requested && listed(&config.skip, codemod);
             let is_on = codemod.on_by_default || selection.from_log || listed(&config.enable, codemod);
             let by_default = selection.only.is_empty() && is_on;
-            (!skipped).then_some(Entry { codemod, enabled: requested || by_default, requested })
+            let review_waived = requested || selection.take_review;
+            (!skipped).then_some(Entry { codemod, enabled: requested || by_default, requested, review_waived })
         };
         let mut entries: Vec<Entry> = codemods.iter().filter_map(entry).collect();
         if codemods.iter().any(|codemod| codemod.one_off) {
@@ -65,10 +72,18 @@ impl<'c> Plan<'c> {
             entries.iter().filter(|entry| entry.enabled).map(|entry| entry.codemod.problem.as_str()).collect();
         entries.retain(|entry| problems.contains(&entry.codemod.problem.as_str()));
         entries.sort_by_key(|entry| (entry.codemod.order, &entry.codemod.name));
-        Ok(Self { entries, ignore_triggers: selection.ignore_triggers, from_log: selection.from_log })
+        Ok(Self { codemods, entries, ignore_triggers: selection.ignore_triggers, from_log: selection.from_log })
     }
 
     pub(super) fn is_one_off(&self) -> bool {
         self.entries.iter().any(|entry| entry.codemod.one_off)
     }
+}
+
+fn check_preferences(codemods: &[Codemod], config: &Config) -> Result<()> {
+    let remedies = codemods.iter().filter(|codemod| codemod.problem == config::LEAK_PROBLEM);
+    let names: Vec<&str> = remedies.map(|codemod| codemod.name.as_str()).collect();
+    let Some(odd) = config.preferences().find(|mention| !names.contains(&mention.name.as_str())) else { return Ok(()) };
+    let cause = format!("`{}` is no remedy for a leak; `prefer` takes one of: {}", odd.name, names.join(", "));
+    Err(Error::at_line(Path::new(config::FILE_NAME), odd.line, cause))
 }

@@ -29,7 +29,7 @@ pub fn candidate<'c, 'f>(
             safety: transform.safety,
             unattended: entry.codemod.unattended,
             enabled: entry.enabled,
-            requested: entry.requested,
+            review_waived: entry.review_waived,
             fix: fix.and_then(|fix| checked(context, fix)),
         })
     };

@@ -17,6 +17,8 @@ pub struct Unanswered<'l> {
     /// No finding stands at them, but a compiler that has stumbled once is apt to report them.
     pub consequences: Vec<&'l LoggedError>,
     pub unexplained: Vec<&'l LoggedError>,
+    /// How many more errors the log has than were kept.
+    pub omitted: usize,
 }
 
 impl Log {
@@ -28,7 +30,7 @@ impl Log {
         let mut causes = Causes { project, lines: FxHashSet::default(), declared: FxHashSet::default() };
         answered.iter().for_each(|&index| causes.add(&self.errors[index]));
         let guarded = guarded_by(findings);
-        let mut result = Unanswered::default();
+        let mut result = Unanswered { omitted: self.omitted, ..Unanswered::default() };
         for (_, error) in
             self.errors.iter().enumerate().filter(|(index, error)| !answered.contains(index) && !error.tolerated)
         {
@@ -49,9 +51,7 @@ impl Log {
 
 /// What the preferred fixes take out of the failing build.
 fn guarded_by(findings: &[Finding]) -> FxHashSet<Line> {
-    let fixes = findings.iter().filter_map(|finding| {
-        finding.remedies.iter().filter(|remedy| remedy.enabled).find_map(|remedy| remedy.fix.as_ref().ok())
-    });
+    let fixes = findings.iter().filter_map(Finding::proposal).map(|(_, fix)| fix);
     let guards = fixes.flat_map(|fix| fix.edits.iter()).filter_map(|edit| match &edit.kind {
         EditKind::Wrap { span, .. } => Some((edit.file, *span)),
         EditKind::WrapItem { list, index, .. } => Some((edit.file, *list.items.get(*index)?)),

@@ -7,13 +7,12 @@ use bstr::ByteSlice;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use serde_json::{Value, json};
 
-use super::json::to_text;
-use crate::change::{Finding, Remedy, Round};
+use super::json::{Checked, to_text};
+use crate::change::{Finding, Fix, Remedy, Round};
 use crate::codemod::Codemod;
-use crate::engine::Survey;
 use crate::error::Result;
 use crate::facts::{File, Project};
-use crate::store::path_bytes;
+use crate::store::{path_bytes, path_text};
 use crate::text::{self, Span, printable};
 
 /// GitHub rejects a larger upload.
@@ -23,7 +22,8 @@ const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os
 const NOT_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 /// `prefix` leads from the top of the repository to the project's root.
-pub fn sarif(project: &Project, survey: &Survey, codemods: &[Codemod], prefix: &Path) -> Result<String> {
+pub fn sarif(checked: &Checked, codemods: &[Codemod], prefix: &Path) -> Result<String> {
+    let Checked { project, survey, .. } = checked;
     let findings = &survey.findings[..survey.findings.len().min(MAX_SARIF_RESULTS)];
     let is_used = |codemod: &&Codemod| findings.iter().any(|finding| finding.codemod == codemod.name);
     let used: Vec<&Codemod> = codemods.iter().filter(is_used).collect();
@@ -35,32 +35,43 @@ pub fn sarif(project: &Project, survey: &Survey, codemods: &[Codemod], prefix: &
             "level": "error",
             "message": message(&explanation(finding).join("\n")),
             "locations": [{
-                "physicalLocation": { "artifactLocation": artifact(file, prefix), "region": region(file, finding.span) }
+                "physicalLocation": { "artifactLocation": artifact(&file.path, prefix), "region": region(file, finding.span) }
             }],
         });
-        let mut fixes: Vec<Value> = finding.remedies.iter().filter_map(|remedy| fix(project, remedy, prefix)).collect();
+        let mut fixes: Vec<Value> =
+            finding.offers().into_iter().filter_map(|offer| fix(project, offer, prefix)).collect();
         fixes.dedup();
         if !fixes.is_empty() {
             result["fixes"] = fixes.into();
         }
         result
     };
-    let unread = survey.refused.iter().map(|(file, cause)| {
-        let location = json!({ "physicalLocation": { "artifactLocation": artifact(project.file(*file), prefix) } });
-        json!({ "level": "warning", "message": message(cause), "locations": [location] })
-    });
     let rules: Vec<Value> = used.iter().map(|codemod| rule(codemod)).collect();
     to_text(&json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
         "runs": [{
             "tool": { "driver": { "name": "cxxmend", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
-            "invocations": [{ "executionSuccessful": true, "toolExecutionNotifications": unread.collect::<Vec<_>>() }],
+            "invocations": [{ "executionSuccessful": true, "toolExecutionNotifications": notifications(checked, prefix) }],
             "columnKind": "utf16CodeUnits",
             "newlineSequences": ["\r\n", "\n", "\r"],
             "results": findings.iter().map(result).collect::<Vec<_>>(),
         }],
     }))
+}
+
+/// The files that could not be judged, and the errors of a log that no codemod explains.
+fn notifications(checked: &Checked, prefix: &Path) -> Vec<Value> {
+    let files = checked.unjudged.iter().filter(|unjudged| unjudged.site.is_none()).map(|file| {
+        let location = json!({ "physicalLocation": { "artifactLocation": artifact(file.path, prefix) } });
+        json!({ "level": "warning", "message": message(file.reason), "locations": [location] })
+    });
+    // Their places may lie outside the repository, so they are no locations.
+    let errors = checked.unexplained().map(|(place, said)| {
+        let place = place.map(|place| format!("{place}: ")).unwrap_or_default();
+        json!({ "level": "error", "message": message(&format!("unexplained: {place}{said}")) })
+    });
+    files.chain(errors).collect()
 }
 
 /// One workflow command for each finding.
@@ -77,7 +88,7 @@ pub fn github(project: &Project, findings: &[Finding], prefix: &Path) -> String 
         } else {
             format!("endLine={end_line}")
         };
-        let name = property(&text::lossy(&path_bytes(&prefix.join(&file.path))));
+        let name = property(&path_text(&prefix.join(&file.path)));
         let title = property(&format!("cxxmend {}", finding.codemod));
         format!("::error file={name},line={line},{extent},title={title}::{}\n", data(&explanation(finding).join("\n")))
     };
@@ -86,14 +97,13 @@ pub fn github(project: &Project, findings: &[Finding], prefix: &Path) -> String 
 
 /// The message, and then the first remedy or what blocks each.
 fn explanation(finding: &Finding) -> Vec<String> {
-    let mut lines = vec![finding.message.clone()];
-    for remedy in finding.remedies.iter().filter(|remedy| remedy.enabled) {
-        match &remedy.fix {
-            Ok(_) => return vec![finding.message.clone(), format!("Fix: {}", remedy.title)],
-            Err(blocked) => lines.push(format!("Blocked: {}: {}", remedy.title, blocked.0)),
-        }
+    if let Some((remedy, _)) = finding.proposal() {
+        return vec![finding.message.clone(), format!("Fix: {}", remedy.title)];
     }
-    lines
+    let enabled = finding.remedies.iter().filter(|remedy| remedy.enabled);
+    let blocked =
+        enabled.filter_map(|remedy| Some(format!("Blocked: {}: {}", remedy.title, remedy.fix.as_ref().err()?.0)));
+    std::iter::once(finding.message.clone()).chain(blocked).collect()
 }
 
 /// SARIF reads `[a](1)` as a link. It reads `{0}` as a placeholder too, but only in a message that has arguments.
@@ -113,8 +123,8 @@ fn rule(codemod: &Codemod) -> Value {
     })
 }
 
-fn artifact(file: &File, prefix: &Path) -> Value {
-    json!({ "uri": percent_encoding::percent_encode(&path_bytes(&prefix.join(&file.path)), NOT_IN_URI).to_string() })
+fn artifact(path: &Path, prefix: &Path) -> Value {
+    json!({ "uri": percent_encoding::percent_encode(&path_bytes(&prefix.join(path)), NOT_IN_URI).to_string() })
 }
 
 fn region(file: &File, span: Span) -> Value {
@@ -131,8 +141,8 @@ fn region(file: &File, span: Span) -> Value {
 }
 
 /// SARIF cannot say that a file is made or renamed, or hold text that is not Unicode; such a fix is left out whole.
-fn fix(project: &Project, remedy: &Remedy, prefix: &Path) -> Option<Value> {
-    let revision = Round::of(remedy.fix.as_ref().ok().filter(|_| remedy.enabled)?).revision(project);
+fn fix(project: &Project, (remedy, fix): (&Remedy, &Fix), prefix: &Path) -> Option<Value> {
+    let revision = Round::of(fix).revision(project);
     let mut changes: BTreeMap<_, Vec<Value>> = BTreeMap::new();
     for (file, splices) in &revision.spliced {
         for splice in splices {
@@ -144,7 +154,7 @@ fn fix(project: &Project, remedy: &Remedy, prefix: &Path) -> Option<Value> {
         }
     }
     let changes: Vec<Value> = (changes.into_iter())
-        .map(|(file, replacements)| json!({ "artifactLocation": artifact(project.file(file), prefix), "replacements": replacements }))
+        .map(|(file, replacements)| json!({ "artifactLocation": artifact(&project.file(file).path, prefix), "replacements": replacements }))
         .collect();
     let is_whole = revision.created.is_empty() && revision.renamed.is_empty() && !changes.is_empty();
     is_whole.then(|| json!({ "description": message(&remedy.title), "artifactChanges": changes }))
