@@ -1,4 +1,4 @@
-//! What the targets in `fuzz/` call. It exists only under `cargo fuzz`.
+//! What the targets in `.fuzz/` call. It exists only under `cargo fuzz`.
 
 use std::path::Path;
 use std::sync::LazyLock;

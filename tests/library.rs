@@ -101,5 +101,5 @@ fn projects_can_be_checked_from_rayons_own_threads() {
         project.check(&cxxmend::Codemods::of(&project).unwrap()).unwrap().len()
     };
     let counts: Vec<usize> = (0..4 * rayon::current_num_threads()).into_par_iter().map(check).collect();
-    assert!(counts.iter().all(|&count| count == 3), "{counts:?}");
+    assert!(counts.iter().all(|&count| count == 4), "{counts:?}");
 }

@@ -3,7 +3,8 @@
 mod support;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use support::{BINARY, Project, Ran};
 
@@ -71,29 +72,64 @@ fn the_other_commands_of_the_readme_work_in_their_order() {
     assert!(project.contents() == example().contents());
 }
 
-/// Runs an installing command of the README with a folder of its own, and then what it installed.
-fn installs(start: &[&str], folder_option: &str, more: &[&str]) {
-    let (project, words) = (example(), readme_command(start));
-    let (folder, target) = (project.beside("installed"), Path::new(env!("CARGO_TARGET_TMPDIR")).join("install"));
-    let mut install = std::process::Command::new(&words[0]);
-    install.args(&words[1..]).arg(folder_option).arg(&folder).args(more);
+/// Runs a command that builds the crate, in a build folder that these tests share.
+fn build(words: &[&str]) -> PathBuf {
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("install");
+    let mut command = std::process::Command::new(words[0]);
     // Unoptimised, because the optimiser would take most of the time.
-    install.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0").env("CARGO_PROFILE_RELEASE_LTO", "off");
-    Ran::of(install.env("CARGO_TARGET_DIR", target).current_dir(repository()), b"").exits(0);
+    command.args(&words[1..]).env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0").env("CARGO_PROFILE_RELEASE_LTO", "off");
+    Ran::of(command.env("CARGO_TARGET_DIR", &target).current_dir(repository()), b"").exits(0);
+    target
+}
+
+/// Runs an installing command that ends in the option for its folder, and then what it installed.
+fn installs(words: &[&str]) {
+    // Each build writes the same binary before it is copied.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
+    let project = example();
+    let folder = project.beside("installed");
+    build(&[words, &[folder.to_str().unwrap()]].concat());
     Ran::of(project.command(folder.join("bin/cxxmend")).arg("fix"), b"").exits(0);
     assert!(project.read("src/ring.h").contains("prims.template process"));
+}
+
+fn installs_as_the_readme_says(start: &[&str], options: &[&str]) {
+    let words = readme_command(start);
+    installs(&words.iter().map(String::as_str).chain(options.iter().copied()).collect::<Vec<_>>());
 }
 
 #[test]
 #[ignore = "needs a crate registry and a build of its own; .ci/run runs it"]
 fn cargo_installs_it() {
-    installs(&["cargo", "install"], "--root", &[]);
+    installs_as_the_readme_says(&["cargo", "install"], &["--root"]);
+}
+
+#[test]
+#[ignore = "needs a crate registry and a build of its own; .ci/run runs it"]
+fn cargo_installs_it_from_git() {
+    let clone = Project::new(&[]);
+    for path in clone.git(&["-C", repository().to_str().unwrap(), "ls-files", "-z"]).split_terminator('\0') {
+        clone.write(path, fs::read(repository().join(path)).unwrap());
+    }
+    let clone = clone.committed();
+    installs(&["cargo", "install", "--locked", "--git", &format!("file://{}", clone.root.display()), "--root"]);
+}
+
+#[test]
+#[ignore = "needs a crate registry and a build of its own; .ci/run runs it"]
+fn cargo_installs_it_from_its_package() {
+    let name = concat!("cxxmend-", env!("CARGO_PKG_VERSION"));
+    let target = build(&["cargo", "package", "--locked", "--allow-dirty", "--no-verify"]);
+    let unpacked = Project::new(&[]);
+    Ran::of(unpacked.command("tar").arg("xzf").arg(target.join(format!("package/{name}.crate"))), b"").exits(0);
+    installs(&["cargo", "install", "--locked", "--path", unpacked.path(name).to_str().unwrap(), "--root"]);
 }
 
 #[test]
 #[ignore = "needs pip and its index; .ci/run runs it"]
 fn pip_installs_it() {
-    installs(&["pip", "install"], "--target", &["--no-cache-dir"]);
+    installs_as_the_readme_says(&["pip", "install"], &["--no-cache-dir", "--target"]);
 }
 
 #[test]
