@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bstr::ByteSlice;
+use wide::u8x16;
 
 pub const BOM: &[u8] = b"\xEF\xBB\xBF";
 
@@ -153,6 +154,18 @@ impl Lines {
         let start = *self.starts.get(number.checked_sub(1)?)?;
         Some(Span::new(start, self.starts.get(number).copied().unwrap_or(text.len())))
     }
+}
+
+/// The first of the bytes that is one of a few, for more than `memchr` takes.
+#[inline]
+pub fn position_of_any<const COUNT: usize>(bytes: &[u8], wanted: [u8; COUNT]) -> Option<usize> {
+    let (chunks, rest) = bytes.as_chunks::<16>();
+    let in_chunks = chunks.iter().enumerate().find_map(|(index, chunk)| {
+        let equal = wanted.map(|byte| u8x16::from_array(*chunk).simd_eq(u8x16::splat(byte)));
+        let found = equal.into_iter().reduce(|all, one| all | one)?.to_bitmask();
+        (found != 0).then(|| 16 * index + found.trailing_zeros() as usize)
+    });
+    in_chunks.or_else(|| Some(16 * chunks.len() + rest.iter().position(|byte| wanted.contains(byte))?))
 }
 
 pub fn lossy(bytes: &[u8]) -> String {

@@ -40,6 +40,7 @@ fn no_body_before_a_class_hides_it_from_a_skim() {
         format!("inline void arms() {BODY}#if A\n  if (1) {{\n#else\n  if (2) {{\n#endif\n  }}\n}}"),
         format!("inline void ends() {BODY}#if A\n}}\n#else\n}}\n#endif"),
         format!("inline void dead() {BODY}#if 0\n}}\n#endif\n}}"),
+        format!("#define END }}\nauto hook = []() {BODY}  TRY {{}} catch (...) {{}} END\n}};"),
         format!("struct Derived : decltype(make()) {BODY}}};"),
         format!("#define TRY {{ try\n#define END }}\ninline void tries() {BODY}  TRY {{}} catch (...) {{}} END\n}}"),
     ];
@@ -69,4 +70,73 @@ fn of_two_copies_of_a_library_each_header_sees_its_own() {
     let places: Vec<_> = found.iter().map(|found| (&found["path"], &found["codemod"])).collect();
     assert_eq!(places, [(&"new/lib/user.h".into(), &"typename-keyword".into())]);
     assert!(found[0]["fixes"].is_array());
+}
+
+/// The files with a finding, which must be the same when each is checked alone.
+fn reported(files: &[(&str, &str)]) -> Vec<String> {
+    let project = Project::new(files);
+    // Enough that a run on all of them is no narrow one.
+    (0..30).for_each(|number| project.write(format!("other{number}.cpp"), ""));
+    let whole = findings(&project, &[]);
+    for (path, _) in files {
+        let own: Vec<_> = whole.iter().filter(|found| found["path"] == *path).cloned().collect();
+        let is_site = |found: &Value| found["line"].is_number();
+        assert!(findings(&project, &[path]).into_iter().filter(is_site).eq(own.into_iter().filter(is_site)), "{path}");
+    }
+    whole.iter().filter(|found| found["fixes"].is_array()).map(|found| found["path"].as_str().unwrap().into()).collect()
+}
+
+const GET: &str = "#define GET(x) x.get<0>()\n";
+const CALL: &str = "template <class T> int f(T t) { return GET(t); }\n";
+
+#[test]
+fn an_include_goes_before_a_nearer_copy() {
+    let user = format!("#include \"../a/detail/m.h\"\n{CALL}");
+    let files = [("a/detail/m.h", GET), ("b/detail/m.h", "#define GET(x) x.value\n"), ("b/use.cpp", &user)];
+    assert_eq!(reported(&files), ["a/detail/m.h"]);
+}
+
+#[test]
+fn a_macro_of_a_source_is_judged_by_that_sources_calls() {
+    let (source, paths): (_, Vec<_>) =
+        (format!("{GET}{CALL}"), (10..50).map(|number| format!("{number}.cpp")).collect());
+    let project = Project::new(&paths.iter().map(|path| (path.as_str(), source.as_str())).collect::<Vec<_>>());
+    assert_eq!(findings(&project, &[]).iter().filter(|found| found["fixes"].is_array()).count(), paths.len());
+}
+
+#[test]
+fn a_call_whose_name_is_split_is_found() {
+    let user = format!("#include \"m.h\"\n{}", CALL.replace("GET", "GE\\\nT"));
+    assert_eq!(reported(&[("m.h", GET), ("use.cpp", &user)]), ["m.h"]);
+}
+
+#[test]
+fn a_file_that_is_refused_tells_the_same_to_every_run() {
+    let deep = format!(
+        "template <class T> struct Base {{ int count; }};\nint g() {{ return {}1{}; }}\n",
+        "(".repeat(300),
+        ")".repeat(300)
+    );
+    let user = "#include \"lib.h\"\ntemplate <class T> struct D : Base<T> { int f() { return count; } };\n";
+    assert_eq!(reported(&[("lib.h", &deep), ("use.cpp", user)]), ["use.cpp"]);
+}
+
+#[test]
+fn a_typedef_does_not_hide_the_definition_of_its_class() {
+    let user = "#include \"fwd.h\"\ntemplate <class T> struct B { int count; };\n\
+                template <class T> struct D : B<T>, Foo { int f() { return count; } };\n";
+    let files = [
+        ("def.h", "struct Foo { int count; };\n"),
+        ("fwd.h", "struct Foo;\ntypedef struct Foo Foo;\n"),
+        ("use.h", user),
+        ("main.cpp", "#include \"def.h\"\n#include \"use.h\"\n"),
+    ];
+    assert!(reported(&files).is_empty());
+}
+
+#[test]
+fn a_long_braced_argument_is_no_block() {
+    let long = "kNumberOfRowsInOneThreadblockTile, kNumberOfColumnsInOneThreadblockTile";
+    let source = format!("template <class T> int g(T t) {{ return t.fetch<Shape<2>{{{long}}}>(); }}\n");
+    assert_eq!(reported(&[("a.cpp", &source)]), ["a.cpp"]);
 }

@@ -84,3 +84,10 @@ fn the_innermost_linkage_block_decides_whether_a_stub_may_throw() {
         project.run(&["diff"]).exits(1).says(failure);
     }
 }
+
+#[test]
+fn a_macro_for_a_brace_in_a_function_leaves_later_includes_at_file_scope() {
+    let source = "#define TRY try {\n#define END }\nvoid f() { TRY g(); END catch (...) {} }\n#include \"part.inl\"\n";
+    let project = Project::new(&[("a.cpp", source), ("part.inl", "inline int h() { return std::max(1, 2); }\n")]);
+    project.run(&["diff", "--only", "missing-include"]).exits(1).says("+#include <algorithm>");
+}

@@ -47,14 +47,12 @@ pub enum EditKind {
 }
 
 /// A new line, without its margin and its line break.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Line {
     /// `<name>` or `"name"`.
     Include(Vec<u8>),
     /// Any other directive, without its `#`.
     Directive(Vec<u8>),
-    /// The `#else` of a frame with a new condition.
-    Else,
     /// A tab in it stands for one level of the file's indentation.
     Code(Vec<u8>),
     /// Text of the file that keeps its own margin.
@@ -80,7 +78,8 @@ pub enum Condition {
     /// That of the place.
     #[default]
     Same,
-    New(Guard),
+    /// With the lines of its `#else`, if it has one.
+    New(Guard, Vec<Line>),
     /// A new `#else` for the group whose `#endif` is at the place.
     Otherwise,
     /// Those of these branches of the file, outermost first.

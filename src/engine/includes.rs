@@ -36,7 +36,7 @@ fn keep_widest(findings: &[Finding], choices: &mut Vec<Choice>) {
         let EditKind::Lines { at, frame, .. } = &fix.edits.first()?.kind else { return None };
         let conditions = match &frame.condition {
             Condition::Same => 0,
-            Condition::New(_) | Condition::Otherwise => 1,
+            Condition::New(..) | Condition::Otherwise => 1,
             Condition::Repeated(branches) => branches.len(),
         };
         Some((only_include(fix)?, conditions, (*at, frame)))

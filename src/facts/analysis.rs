@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::names::{Base, Binding, Dependence, Parameters, Scopes, Type};
+use super::names::{Base, Binding, Dependence, Parameters, Scopes, Type, UsingDirective};
 use super::{Definition, Entity, Facts, FileId, Loc, LocKey, Origin, Site, SiteKind, Source, SourceId};
 use crate::scan::Body;
 
@@ -55,6 +55,7 @@ pub struct Analysis<'f> {
     pub(super) bodies: Cache<(SourceId, Option<u32>), Rc<Body>>,
     pub(super) parameters: Cache<LocKey, Parameters<'f>>,
     pub(super) scopes: Cache<ScopeKey, Rc<Scopes<'f>>>,
+    pub(super) using_directives: Cache<FileId, Rc<[UsingDirective]>>,
     pub(super) namespace_members: Cache<(Vec<u8>, FileId), Binding<'f>>,
     pub(super) class_parts: Cache<LocKey, Rc<[&'f Source]>>,
     pub(super) variants: Cache<LocKey, Vec<Entity<'f>>>,
@@ -79,6 +80,7 @@ impl<'f> Analysis<'f> {
             bodies: Cache::default(),
             parameters: Cache::default(),
             scopes: Cache::default(),
+            using_directives: Cache::default(),
             namespace_members: Cache::default(),
             class_parts: Cache::default(),
             variants: Cache::default(),

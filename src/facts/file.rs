@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::names::Digest;
-use crate::scan::{Code, Outline, Refusal};
+use crate::scan::{Code, Outline, Refusal, has_split_name};
 use crate::text::Lines;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -80,10 +80,13 @@ pub struct File {
     pub foreign: bool,
     /// Empty for a build file and for a refused one.
     pub outline: Outline,
+    /// It is a source or a header, and its directives could be read.
+    pub(super) has_code: bool,
     pub(super) refusal: OnceLock<Refusal>,
     pub(super) code: OnceLock<Arc<Code>>,
     pub(super) digest: OnceLock<Digest>,
     lines: OnceLock<Lines>,
+    has_split_name: OnceLock<bool>,
 }
 
 impl File {
@@ -95,11 +98,13 @@ impl File {
             role,
             bytes,
             foreign,
+            has_code: role.is_code() && scanned.is_ok(),
             outline: scanned.unwrap_or_default(),
             refusal,
             code: OnceLock::new(),
             digest: OnceLock::new(),
             lines: OnceLock::new(),
+            has_split_name: OnceLock::new(),
         }
     }
 
@@ -108,8 +113,8 @@ impl File {
         self.refusal.get().copied()
     }
 
-    pub(super) fn has_code(&self) -> bool {
-        self.role.is_code() && self.refusal().is_none()
+    pub(super) fn has_split_name(&self) -> bool {
+        *self.has_split_name.get_or_init(|| has_split_name(&self.bytes))
     }
 
     pub fn lines(&self) -> &Lines {

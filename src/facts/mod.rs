@@ -28,7 +28,7 @@ pub use answer::Answer;
 pub use comments::is_legal_notice;
 pub use conditions::{macros_in, negation, simple as simple_condition};
 use dashmap::DashMap;
-pub use device::{DEVICE_WORDS, FILE_NAMES, Obstacle, Rejected, Rejection, Space, Unit};
+pub use device::{DEVICE_WORDS, Obstacle, Rejected, Rejection, Space, Unit};
 pub use features::{Leak, Optional};
 pub use file::{File, FileId, Language, Role};
 pub use hints::{CompileCommand, CompilerError, Hints};
@@ -58,7 +58,7 @@ pub struct Facts<'p> {
     graph: OnceLock<IncludeGraph>,
     included: Vec<OnceLock<FileSet>>,
     embeddings: Vec<OnceLock<Option<Edge>>>,
-    twins: OnceLock<nearness::Twins>,
+    copies: OnceLock<nearness::Copies>,
     definitions: OnceLock<macros::Definitions>,
     calls: macros::Calls,
     macro_words: Memo<u64, Arc<FxHashSet<u64>>>,
@@ -108,7 +108,7 @@ impl<'p> Facts<'p> {
             graph: OnceLock::new(),
             included: project.files().map(|_| OnceLock::new()).collect(),
             embeddings: project.files().map(|_| OnceLock::new()).collect(),
-            twins: OnceLock::new(),
+            copies: OnceLock::new(),
             definitions: OnceLock::new(),
             calls: Default::default(),
             macro_words: Memo::default(),

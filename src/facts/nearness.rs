@@ -7,13 +7,13 @@ use rustc_hash::FxHashMap;
 use super::paths::shared_folders;
 use super::{Facts, FileId, FileSet, Project, Role};
 
-/// How many includers of a file, and how many of theirs, are asked.
+/// How many includers of a file, and how many of theirs, are asked: the first by path.
 const MAX_INCLUDERS: usize = 4;
 
-/// Files with the same name in folders of the same name, as two copies of a library have: a number for each such set.
-pub(super) struct Twins(Vec<Option<u32>>);
+/// Files with the same name in folders of the same name are taken for copies: a number for each such set.
+pub(super) struct Copies(Vec<Option<u32>>);
 
-impl Twins {
+impl Copies {
     fn new(project: &Project) -> Self {
         let mut first: FxHashMap<[Option<&OsStr>; 2], FileId> = FxHashMap::default();
         let mut sets = vec![None; project.files().len()];
@@ -42,6 +42,13 @@ impl Facts<'_> {
         }
     }
 
+    /// A test for the files that are compiled together with this one, through its first few includers or their own.
+    pub(super) fn companions(&self, file: FileId) -> impl Fn(FileId) -> bool {
+        let includers = self.graph().to(file).iter().take(2 * MAX_INCLUDERS).map(|edge| edge.from);
+        let units: Vec<&FileSet> = includers.chain([file]).map(|unit| self.included(unit)).collect();
+        move |other| units.iter().any(|unit| unit.contains(other)) || self.included(other).contains(file)
+    }
+
     pub(super) fn may_see(&self, file: FileId, other: FileId) -> bool {
         other == file
             || !matches!(self.file(other).role, Role::Source(_))
@@ -65,13 +72,13 @@ impl Facts<'_> {
         let unit = near.map(|unit| self.included(unit)).find(has);
         match unit {
             Some(unit) => items.retain(|item| unit.contains(file_of(item))),
-            None => self.drop_farther_twins(file, items, file_of),
+            None => self.drop_farther_copies(file, items, file_of),
         }
         unit.is_some()
     }
 
-    fn drop_farther_twins<T>(&self, file: FileId, items: &mut Vec<T>, file_of: impl Fn(&T) -> FileId) {
-        let rank = |item: &T| Some((self.twin_set(file_of(item))?, self.nearness(file, file_of(item))));
+    fn drop_farther_copies<T>(&self, file: FileId, items: &mut Vec<T>, file_of: impl Fn(&T) -> FileId) {
+        let rank = |item: &T| Some((self.copy_set(file_of(item))?, self.nearness(file, file_of(item))));
         let mut nearest: FxHashMap<u32, usize> = FxHashMap::default();
         for (set, shared) in items.iter().filter_map(rank) {
             nearest.entry(set).and_modify(|most| *most = shared.max(*most)).or_insert(shared);
@@ -79,14 +86,8 @@ impl Facts<'_> {
         items.retain(|item| rank(item).is_none_or(|(set, shared)| nearest[&set] == shared));
     }
 
-    /// Whether `user` would take `twin` for `file`, because that is another copy of it and nearer.
-    pub(super) fn prefers_twin(&self, user: FileId, file: FileId, twin: FileId) -> bool {
-        self.twin_set(file).is_some_and(|set| self.twin_set(twin) == Some(set))
-            && self.nearness(user, twin) > self.nearness(user, file)
-    }
-
-    fn twin_set(&self, file: FileId) -> Option<u32> {
-        self.twins.get_or_init(|| Twins::new(self.project)).0[file.index()]
+    fn copy_set(&self, file: FileId) -> Option<u32> {
+        self.copies.get_or_init(|| Copies::new(self.project)).0[file.index()]
     }
 
     fn nearness(&self, a: FileId, b: FileId) -> usize {

@@ -132,19 +132,20 @@ impl Project {
         let file = self.file(id);
         file.code.get_or_init(|| {
             let scan = || Code::of_file(&file.bytes, &file.outline, self.shapes(), id.index());
-            let scanned =
-                file.has_code().then(scan).and_then(|code| code.map_err(|cause| file.refusal.set(cause)).ok());
+            let scanned = file.has_code.then(scan).and_then(|code| code.map_err(|cause| file.refusal.set(cause)).ok());
             Arc::new(scanned.unwrap_or_else(|| Code::empty(&file.bytes)))
         })
     }
 
-    /// A file whose code is not needed anyway is only skimmed.
+    /// A file is only skimmed if its code is not needed anyway. So is one that a full scan refuses, to index the same.
     pub(super) fn digest(&self, id: FileId, needs_code: bool) -> &Digest {
         let file = self.file(id);
         file.digest.get_or_init(|| {
+            if let Some(code) = needs_code.then(|| self.code(id)).filter(|_| file.refusal().is_none()) {
+                return Digest::new(code, &file.outline);
+            }
             let skim = || Code::skimmed(&file.bytes, &file.outline, self.shapes(), id.index()).ok();
-            let skimmed = (!needs_code && file.code.get().is_none() && file.has_code()).then(skim).flatten();
-            Digest::new(skimmed.as_ref().unwrap_or_else(|| self.code(id)), &file.outline)
+            Digest::new(&file.has_code.then(skim).flatten().unwrap_or_else(|| Code::empty(&file.bytes)), &file.outline)
         })
     }
 

@@ -39,11 +39,15 @@ pub(super) fn pair(tokens: &mut [Token], marks: &[Tok]) {
     settle(tokens, &mut angles, 0, &mut open);
 }
 
-/// Whether a brace holds statements, which no template argument does.
+/// Whether a brace holds too much for a template argument. Where a skim may have left out its tokens, its bytes tell.
 fn is_block(tokens: &[Token], open: usize) -> bool {
     let close = tokens[open].partner() as usize;
-    let bytes = Span::new(tokens[open].span().start, tokens[close].span().start).range().len();
-    (close > open + 8 || bytes >= MIN_BODY_BYTES) && tokens[open - 1].kind != Kind::Ident
+    let is_long = || Span::new(tokens[open].span().start, tokens[close].span().start).range().len() >= MIN_BODY_BYTES;
+    match tokens[open - 1].kind {
+        Kind::Ident => false,
+        Kind::RParen | Kind::Const | Kind::Noexcept => close > open + 8 || is_long(),
+        _ => close > open + 8,
+    }
 }
 
 fn may_open(tokens: &[Token], less: usize) -> bool {

@@ -1,12 +1,9 @@
 //! The statements and local names of one declaration, read when somebody asks.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::FxBuildHasher;
-
 use super::code::{Code, Tok, Toks};
 use super::decl::Decl;
 use super::declarator::Level;
+use super::lexer::name_hash;
 use super::statements::Reader;
 use super::token::Kind;
 
@@ -71,7 +68,7 @@ impl Body {
     }
 
     fn named(&self, name: &[u8]) -> impl Iterator<Item = &Local> + use<'_> {
-        let key = FxBuildHasher.hash_one(name);
+        let key = name_hash(name);
         let rest = &self.by_name[self.by_name.partition_point(|(hash, _)| *hash < key)..];
         rest.iter().take_while(move |(hash, _)| *hash == key).map(|(_, index)| &self.locals[*index])
     }

@@ -1,13 +1,10 @@
 //! The tokens of one text, and the ways to walk them.
 
-use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxBuildHasher;
-
 use super::decl::{Decl, DeclKind};
-use super::lexer::Joined;
+use super::lexer::{Joined, name_hash};
 use super::mask::Masked;
 use super::token::{Kind, Token};
 use crate::text::Span;
@@ -29,6 +26,8 @@ pub struct Code {
     pub decls: Vec<Decl>,
     /// The namespace paths that `Decl::namespace` numbers, such as `a::b`.
     pub namespaces: Vec<Box<[u8]>>,
+    /// The offsets of the masked words that open or close a namespace.
+    pub(super) macro_braces: Vec<usize>,
     /// The hash of each declaration's name with its position, sorted.
     by_name: OnceLock<Vec<(u32, u32)>>,
 }
@@ -43,6 +42,7 @@ impl Code {
             macro_calls: Vec::new(),
             decls: Vec::new(),
             namespaces: vec![Box::default()],
+            macro_braces: Vec::new(),
             by_name: OnceLock::new(),
         }
     }
@@ -95,6 +95,12 @@ impl Code {
             spelled.extend(self.text(at));
         }
         spelled
+    }
+
+    /// A qualified name up to its part `last`, without blanks, `template` or a leading `::`.
+    pub fn spell_name(&self, start: Tok, last: Tok) -> Vec<u8> {
+        let start = start + Tok::from(self.kind(start) == Kind::Scope);
+        (start..=last).filter(|&at| self.kind(at) != Kind::Template).flat_map(|at| self.text(at)).copied().collect()
     }
 
     /// The first token that ends after `offset`.
@@ -270,7 +276,7 @@ impl Code {
 
     /// The declarations of a name inside `outer` at any depth, or in the whole text.
     pub fn decls_named(&self, name: &[u8], outer: Option<&Decl>) -> impl Iterator<Item = &Decl> {
-        let hash = |name: &[u8]| FxBuildHasher.hash_one(name) as u32;
+        let hash = |name: &[u8]| name_hash(name) as u32;
         let by_name = self.by_name.get_or_init(|| {
             let mut all: Vec<_> = self.decls.iter().map(|decl| (hash(self.text(decl.name)), decl.index)).collect();
             all.sort_unstable();
@@ -290,8 +296,7 @@ impl Code {
     /// Whether an offset lies between two declarations at the top of the file.
     pub fn is_at_file_scope(&self, offset: usize) -> bool {
         let next = self.token_from(offset);
-        let opened_by_macros =
-            self.masked.iter().filter(|masked| masked.is_brace && masked.span().start < offset).count();
+        let opened_by_macros = self.macro_braces.partition_point(|&brace| brace < offset);
         let starts_here = self.decl_at(next).is_none_or(|decl| {
             let is_unclosed = decl.kind == DeclKind::Namespace && self.kind(next) == Kind::End;
             self.parent(decl).is_none() && decl.first == next && !is_unclosed

@@ -278,6 +278,11 @@ impl Outline {
         std::iter::successors(branch, |&branch| self.branches[branch].parent)
     }
 
+    /// Whether no `#if` but the include guard is around a branch.
+    pub fn is_unconditional(&self, branch: Option<usize>) -> bool {
+        self.enclosing(branch).all(|branch| self.branches[branch].include_guard)
+    }
+
     /// The directives that are not under `#if 0`, with their numbers.
     pub fn live(&self) -> impl Iterator<Item = (usize, &Directive)> {
         self.directives.iter().enumerate().filter(|(_, directive)| !self.is_dead(directive.branch))

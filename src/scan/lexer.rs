@@ -1,6 +1,9 @@
 //! Turns bytes into tokens.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 
 use super::keywords;
 use super::token::Kind;
@@ -20,6 +23,10 @@ const NAME_BYTES: [bool; 256] = {
 
 pub fn is_name_byte(byte: u8) -> bool {
     NAME_BYTES[usize::from(byte)]
+}
+
+pub fn name_hash(name: &[u8]) -> u64 {
+    FxBuildHasher.hash_one(name)
 }
 
 pub(super) fn name_end(text: &[u8], mut at: usize) -> usize {
@@ -48,6 +55,16 @@ pub fn words(text: &[u8], span: Span) -> Vec<Word<'_>> {
 
 pub fn without_splices(text: &[u8], span: Span) -> Vec<u8> {
     unspliced(&text[..span.end], span.start).map(|at| text[at]).collect()
+}
+
+/// Whether a backslash-newline lies inside a name, so that a search of the text would miss it.
+pub fn has_split_name(text: &[u8]) -> bool {
+    let is_in_name = |at: usize| text.get(at).copied().is_some_and(is_name_byte);
+    memchr::memchr_iter(b'\\', text).any(|at| {
+        is_in_name(at.wrapping_sub(1))
+            && splice_end(text, at).is_some()
+            && unspliced(text, at).next().is_some_and(is_in_name)
+    })
 }
 
 /// The spellings of the tokens that a backslash-newline splits, by their offsets.
@@ -136,7 +153,7 @@ fn carefully(text: &[u8], at: usize, last: Kind) -> (Option<Lexeme>, usize) {
     (Some(lexeme), lexeme.span.end)
 }
 
-/// Reads a token again with the splices after it removed, in case it goes on in the next line.
+/// Reads a token again with the splices after it removed, in case it goes on for up to 256 bytes in the next lines.
 #[cold]
 fn across_splices(text: &[u8], span: Span) -> Option<Lexeme> {
     let offsets: Vec<usize> = unspliced(text, span.start).take(span.end - span.start + 256).collect();

@@ -41,7 +41,7 @@ pub(super) fn mask(
     let (mut settled, mut kept) = (0, 0);
     let mut from = 1;
     while from < tokens.len() {
-        // The quick test reads a token as it is written, so a split one would pass it.
+        // The quick test reads tokens as they are written, and could miss the name of a macro that is split.
         let at = from + if joined.is_empty() { harmless(text, &tokens[from..], shapes) } else { 0 };
         let (name, position) = (tokens[at].span(), (kept + at - settled) as Tok);
         from = at + 1;

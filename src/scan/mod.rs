@@ -25,7 +25,7 @@ pub use body::{Body, Local, Statement, StatementKind};
 pub use code::{Code, Tok, Toks};
 pub use decl::{Decl, DeclKind, Traits};
 pub use directives::{Define, Directive, DirectiveKind, Outline};
-pub use lexer::{Word, is_name_byte, without_splices, words};
+pub use lexer::{Word, has_split_name, is_name_byte, name_hash, without_splices, words};
 pub use mask::Masked;
 pub use shapes::{Shapes, is_macro_case};
 pub use token::Kind;

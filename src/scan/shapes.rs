@@ -42,7 +42,7 @@ pub struct Shapes {
 
 /// The entry of `Shapes::lengths` for a word, and its bit there.
 #[inline]
-fn outline_of(word: &[u8]) -> (usize, u32) {
+fn filter_slot(word: &[u8]) -> (usize, u32) {
     let [first, last] = [word.first(), word.last()].map(|byte| byte.map_or(0, |byte| usize::from(byte % 128)));
     (first * 128 + last, 1 << (word.len() % 32))
 }
@@ -97,14 +97,14 @@ impl Shapes {
         }
         let mut shapes = learner.shapes;
         shapes.lengths = vec![0; 128 * 128];
-        shapes.macros.keys().map(|name| outline_of(name)).for_each(|(entry, bit)| shapes.lengths[entry] |= bit);
+        shapes.macros.keys().map(|name| filter_slot(name)).for_each(|(entry, bit)| shapes.lengths[entry] |= bit);
         shapes
     }
 
     /// False for most words that are no macro.
     #[inline]
     pub(super) fn may_have(&self, word: &[u8]) -> bool {
-        let (entry, bit) = outline_of(word);
+        let (entry, bit) = filter_slot(word);
         self.lengths.get(entry).is_some_and(|lengths| lengths & bit != 0)
     }
 

@@ -7,8 +7,8 @@ use super::shapes::{Shape, Shapes, is_macro_case};
 use super::token::Kind;
 use super::{MAX_DEPTH, Refusal};
 
-/// The declarations, and the paths of their namespaces.
-type Skeleton = (Vec<Decl>, Vec<Box<[u8]>>);
+/// The declarations, the paths of their namespaces, and the offsets of the macros that open or close one.
+type Skeleton = (Vec<Decl>, Vec<Box<[u8]>>, Vec<usize>);
 
 pub(super) fn read(code: &Code, shapes: &Shapes, file: usize) -> Result<Skeleton, Refusal> {
     let mut reader = Reader {
@@ -18,13 +18,18 @@ pub(super) fn read(code: &Code, shapes: &Shapes, file: usize) -> Result<Skeleton
         decls: Vec::new(),
         namespaces: vec![Box::default()],
         path: Vec::new(),
+        macro_braces: Vec::new(),
         next_masked: 0,
         namespace: 0,
         depth: 0,
     };
     reader.members(code.all(), u32::MAX, Level::Namespace);
     reader.decls.shrink_to_fit();
-    if reader.depth > MAX_DEPTH { Err(Refusal::DeepBrackets) } else { Ok((reader.decls, reader.namespaces)) }
+    if reader.depth > MAX_DEPTH {
+        Err(Refusal::DeepBrackets)
+    } else {
+        Ok((reader.decls, reader.namespaces, reader.macro_braces))
+    }
 }
 
 struct Reader<'a> {
@@ -36,6 +41,7 @@ struct Reader<'a> {
     /// One entry for each open namespace brace, whether it is written out or comes from a macro.
     path: Vec<Box<[u8]>>,
     namespace: u16,
+    macro_braces: Vec<usize>,
     next_masked: usize,
     /// It stays past the limit once it has been there.
     depth: usize,
@@ -50,9 +56,14 @@ impl Reader<'_> {
             if level == Level::Namespace {
                 self.follow_macro_braces(at);
             }
+            let first = at;
             at = self.code.declaration(at..tokens.end, level, &mut found);
+            let is_namespace = found.first().is_some_and(|decl| decl.kind == DeclKind::Namespace);
             for decl in found.drain(..) {
                 self.record(decl, parent);
+            }
+            if level == Level::Namespace && !is_namespace {
+                self.pass_inner_macro_braces(first..at);
             }
         }
         if level == Level::Namespace {
@@ -68,11 +79,6 @@ impl Reader<'_> {
         match decl.kind {
             _ if decl.body == 0 => {}
             DeclKind::Class => self.members(code.inside(decl.body), index, Level::Class),
-            // Macros for the braces of `try` and `catch` close no namespace.
-            DeclKind::Function => {
-                self.follow_macro_braces(decl.body);
-                self.next_masked = code.masked.partition_point(|masked| masked.before < code.skip(decl.body));
-            }
             DeclKind::Enum => code.enumerators(&decl).for_each(|enumerator| self.record(enumerator, index)),
             DeclKind::Namespace => {
                 let named = |&at: &Tok| code.kind(at) == Kind::Ident && code.kind_before(at, 1) != Kind::Inline;
@@ -91,6 +97,18 @@ impl Reader<'_> {
         self.decls[index as usize].after_members = self.decls.len() as u32;
     }
 
+    /// Inside the brackets of a declaration, such macros stand for the braces of `try` or the like.
+    fn pass_inner_macro_braces(&mut self, declaration: Toks) {
+        let code = self.code;
+        if code.masked_before(declaration.clone()).iter().all(|masked| !masked.is_brace) {
+            return;
+        }
+        for open in code.top_level(declaration).filter(|&at| code.kind(at).opens()) {
+            self.follow_macro_braces(open);
+            self.next_masked = code.masked.partition_point(|masked| masked.before < code.skip(open));
+        }
+    }
+
     fn follow_macro_braces(&mut self, until: Tok) {
         while let Some(masked) = self.code.masked.get(self.next_masked).filter(|masked| masked.before <= until) {
             self.next_masked += 1;
@@ -102,6 +120,7 @@ impl Reader<'_> {
                     Shape::Closes(count) => self.path.truncate(self.path.len().saturating_sub(*count)),
                     _ => {}
                 }
+                self.macro_braces.push(masked.span().start);
                 self.enter_path();
             }
         }

@@ -3,13 +3,13 @@
 use super::directives::Outline;
 use super::lexer::is_name_byte;
 use super::trivia::{comment_end, quoted_end};
-use super::window::position_of_any;
-use crate::text::Span;
+use crate::text::{Span, position_of_any};
 
 /// A shorter block may be a template argument, as in `Fits<decltype(x){}>`, and is not worth leaving out.
 pub(super) const MIN_BODY_BYTES: usize = 64;
 
-/// The insides of the outermost braces after a `)`, where no `#if` arm leaves a brace open or closes another's.
+/// The insides of the outermost braces that follow what may end a function's head, where
+/// no `#if` arm leaves a brace open or closes another's.
 pub(super) fn likely_bodies(text: &[u8], outline: &Outline, code: &[Span]) -> Vec<Span> {
     let mut bodies: Vec<Span> = Vec::new();
     // Each brace with its branch.
@@ -37,7 +37,7 @@ pub(super) fn likely_bodies(text: &[u8], outline: &Outline, code: &[Span]) -> Ve
     bodies
 }
 
-/// False if it stopped at a quote that only a lexer can read.
+/// False if it stopped at a quote that only a lexer can read, as in `1'000` or a raw string.
 fn for_each_brace(text: &[u8], span: Span, mut take: impl FnMut(usize)) -> bool {
     let (text, mut at) = (&text[..span.end], span.start);
     while let Some(distance) = position_of_any(&text[at..], *b"{}/\"'") {

@@ -1,14 +1,11 @@
 //! Splits the inside of a declaration into statements, and notes the locals that they declare.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::FxBuildHasher;
-
 use super::MAX_DEPTH;
 use super::body::{Body, Local, Statement, StatementKind};
 use super::code::{Code, Tok, Toks};
 use super::decl::{Decl, DeclKind, Traits};
 use super::declarator::Level;
+use super::lexer::name_hash;
 use super::shapes::is_macro_case;
 use super::token::Kind;
 
@@ -28,7 +25,7 @@ impl<'a> Reader<'a> {
         for (index, local) in self.body.locals.iter().enumerate() {
             let unnamed = matches!(local.decl.kind, DeclKind::MacroCall | DeclKind::UsingNamespace);
             let name = if unnamed { b"" } else { self.code.text(local.decl.name) };
-            self.body.by_name.push((FxBuildHasher.hash_one(name), index));
+            self.body.by_name.push((name_hash(name), index));
         }
         self.body.by_name.sort_unstable();
         self.body

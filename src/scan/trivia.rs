@@ -2,8 +2,7 @@
 
 use memchr::{memchr, memmem};
 
-use super::window::position_of_any;
-use crate::text::{self, break_length, is_blank, is_line_break};
+use crate::text::{self, break_length, is_blank, is_line_break, position_of_any};
 
 /// The end of the backslash-newline at `at`, if there is one. Compilers allow blanks between the two.
 pub fn splice_end(text: &[u8], at: usize) -> Option<usize> {

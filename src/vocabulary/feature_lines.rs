@@ -136,7 +136,7 @@ impl Context<'_, '_> {
         let test = Guard { condition: negation(&optional.condition), labelled: false };
         let mut edits = self.include_condition(optional, Place { offset: at, ..place })?;
         let blank_before = at > text::content_start(&file.bytes);
-        edits.push(framed(at, Frame { blank_before, ..Frame::under(Condition::New(test)) }));
+        edits.push(framed(at, Frame { blank_before, ..Frame::under(Condition::New(test, Vec::new())) }));
         Ok(edits)
     }
 }

@@ -9,7 +9,7 @@ use crate::change::{Condition, Frame, Line};
 use crate::text;
 
 /// Each line once, includes first and sorted.
-pub fn tidy(mut lines: Vec<&Line>) -> Vec<&Line> {
+pub fn sorted_once(mut lines: Vec<&Line>) -> Vec<&Line> {
     let mut seen = FxHashSet::default();
     lines.retain(|line| seen.insert(*line));
     lines.sort_by_key(|line| match line {
@@ -24,7 +24,6 @@ impl Writer<'_> {
         match line {
             Line::Include(operand) => margin.directive([self.style.include_keyword(), operand].concat()),
             Line::Directive(rest) => margin.directive(rest),
-            Line::Else => margin.directive("else"),
             Line::Code(code) => [indent, &code.replace("\t", self.style.unit())].concat(),
             Line::Copied(text) => text.clone(),
         }
@@ -40,8 +39,10 @@ impl Writer<'_> {
         match &frame.condition {
             Condition::Same => inner = margin.clone(),
             Condition::Otherwise => opening.push(margin.directive("else")),
-            Condition::New(guard) => {
+            Condition::New(guard, otherwise) => {
                 opening.push(margin.directive(style.opening(guard)));
+                closing.extend((!otherwise.is_empty()).then(|| margin.directive("else")));
+                closing.extend(otherwise.iter().map(|line| self.spell(line, &inner, b"")));
                 closing.push(margin.directive(style.closing(guard)));
             }
             Condition::Repeated(branches) => {
@@ -56,10 +57,7 @@ impl Writer<'_> {
                 }
             }
         }
-        let arms = lines
-            .split(|line| **line == Line::Else)
-            .map(|arm| tidy(arm.to_vec()).into_iter().map(|line| self.spell(line, &inner, b"")).collect::<Vec<_>>());
-        let spelled = arms.collect::<Vec<_>>().join(&margin.directive("else"));
+        let spelled = sorted_once(lines).into_iter().map(|line| self.spell(line, &inner, b""));
         let [before, after] = [frame.blank_before, frame.blank_after].map(|is_blank| is_blank.then(Vec::new));
         let all = before.into_iter().chain(opening).chain(spelled).chain(closing).chain(after);
         self.whole_lines(Rank::Lines, at, all.collect());

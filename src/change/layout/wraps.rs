@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::lines::tidy;
+use super::lines::sorted_once;
 use super::style::Margin;
 use super::{Rank, Writer};
 use crate::change::{Guard, Line};
@@ -92,7 +92,7 @@ impl Writer<'_> {
         let mut closing = Vec::new();
         if !wrap.otherwise.is_empty() {
             closing.push(margin.directive("else"));
-            let lines = if is_include { tidy(wrap.otherwise) } else { wrap.otherwise };
+            let lines = if is_include { sorted_once(wrap.otherwise) } else { wrap.otherwise };
             closing.extend(lines.into_iter().map(|line| self.spell(line, &margin.plus(&step), indent)));
         }
         closing.push(margin.directive(self.style.closing(wrap.guard)));

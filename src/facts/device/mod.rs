@@ -20,7 +20,7 @@ pub use rejections::{Rejected, Rejection};
 use rustc_hash::FxHashSet;
 pub use space::Space;
 pub use spread::{Obstacle, Spread, Unit};
-pub use table::{FILE_NAMES, WORDS as DEVICE_WORDS};
+pub use table::WORDS as DEVICE_WORDS;
 
 use super::{Analysis, Facts, FileId, Place, Site, SiteKind};
 

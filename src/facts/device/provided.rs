@@ -132,7 +132,7 @@ fn may_include_toolkit(header: &[u8]) -> bool {
 /// Whether no `#if` but the include guard is around a place.
 pub(super) fn is_unconditional(facts: &Facts, place: Place) -> bool {
     let outline = &facts.file(place.file).outline;
-    outline.enclosing(outline.branch_at(place.offset)).all(|branch| outline.branches[branch].include_guard)
+    outline.is_unconditional(outline.branch_at(place.offset))
 }
 
 /// Whether a line needs a build option, and nothing takes its place without that.

@@ -3,36 +3,14 @@
 use bstr::ByteSlice;
 
 use super::table::WORDS;
-use crate::facts::{Analysis, Entity, Facts, Loc, Place};
-use crate::scan::{DeclKind, Kind, words};
-
-/// How many words before a declared name are looked up as macros.
-const MAX_WORDS: usize = 64;
+use crate::facts::{Analysis, Entity, Loc};
+use crate::scan::{DeclKind, Kind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Space {
     Host,
     Device,
     Both,
-}
-
-impl<'f> Facts<'f> {
-    /// The words, with those that any definition of a macro among them stands for.
-    fn spelled_out(&self, mut names: Vec<&'f [u8]>, place: Place) -> Vec<&'f [u8]> {
-        let mut next = 0;
-        while let Some(name) = names.get(next).filter(|_| next < MAX_WORDS) {
-            next += 1;
-            for found in self.definitions_at(name, place) {
-                let bytes = &self.file(found.file).bytes;
-                let body = self.define(found).map(|define| words(bytes, define.body)).unwrap_or_default();
-                for word in body.iter().take_while(|word| word.kind != Kind::LBrace) {
-                    let word = (word.kind == Kind::Ident).then(|| word.span.of(bytes));
-                    names.extend(word.filter(|word| !names.contains(word)));
-                }
-            }
-        }
-        names
-    }
 }
 
 impl<'f> Analysis<'f> {
@@ -57,13 +35,16 @@ impl<'f> Analysis<'f> {
     }
 
     pub(super) fn is_inline(&self, function: &Entity<'f>) -> bool {
-        let code = function.code();
-        (function.decl.first..function.decl.name).any(|at| matches!(code.kind(at), Kind::Inline | Kind::Constexpr))
-            || function.outer_class().is_some()
-            || self
-                .qualifiers_of(function)
-                .iter()
-                .any(|word| word.contains_str("inline") || word.contains_str("INLINE"))
+        // A macro from outside the project tells only by its name.
+        let is_named_so = |word: &&[u8]| word.contains_str("INLINE") && !word.contains_str("NOINLINE");
+        function.outer_class().is_some()
+            || function.has_keyword(Kind::Constexpr)
+            || !self.inline_words(function).is_empty()
+            || self.qualifiers_of(function).iter().any(is_named_so)
+    }
+
+    pub fn is_kernel(&self, entity: &Entity<'f>) -> bool {
+        entity.kind() == DeclKind::Function && self.qualifiers_of(entity).contains(&WORDS.kernel.as_bytes())
     }
 
     /// The space of the declaration that holds a token.

@@ -1,4 +1,4 @@
-//! The words and headers of CUDA, from `data/cuda.toml`, `data/device.toml` and `data/splitting.toml`.
+//! The words and headers of CUDA, from `data/cuda.toml` and `data/device.toml`.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -17,6 +17,7 @@ pub struct Words {
     pub(super) undefined: Vec<String>,
     pub(super) host: Vec<String>,
     pub(super) device: Vec<String>,
+    pub(super) kernel: String,
     pub(super) as_cuda: Vec<String>,
     pub(super) all_as_cuda: Vec<String>,
     pub(super) forced: Vec<String>,
@@ -38,21 +39,6 @@ fn patterns<'de, D: serde::Deserializer<'de>>(from: D) -> Result<NamePatterns, D
 
 pub static WORDS: LazyLock<Words> =
     LazyLock::new(|| toml::from_str(include_str!("../../../data/device.toml")).expect("data/device.toml is valid"));
-
-/// What moving device code between files needs.
-#[derive(Deserialize)]
-pub struct FileNames {
-    pub kernel: String,
-    pub source_suffix: String,
-    pub header_ending: String,
-    pub cmake_language: String,
-    pub bazel_rule: String,
-    pub bazel_load: String,
-}
-
-pub static FILE_NAMES: LazyLock<FileNames> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../../data/splitting.toml")).expect("data/splitting.toml is valid")
-});
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -4,18 +4,20 @@ mod arguments;
 mod calls;
 mod expand;
 
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
 pub(super) use calls::Calls;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Facts, FileId, Loc, Origin, Place, Project, Role, Source};
-use crate::scan::{Define, DirectiveKind, Kind, Tok, Toks, words};
+use crate::scan::{Define, DirectiveKind, Kind, Tok, Toks, name_hash, words};
 use crate::text::Span;
 
 /// How many definitions are read to learn which words a macro may spell.
 const MAX_DEFINITIONS: usize = 256;
+
+/// How many of the words that a macro stands for are looked up in turn.
+const MAX_WORDS: usize = 96;
 
 /// A `#define` or `#cmakedefine`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -112,6 +114,23 @@ impl<'p> Facts<'p> {
         others
     }
 
+    /// The words, with those that any definition of a macro among them stands for, as far as its first brace.
+    pub fn spelled_out(&self, mut names: Vec<&'p [u8]>, place: Place) -> Vec<&'p [u8]> {
+        for next in 0..MAX_WORDS {
+            let Some(name) = names.get(next) else { break };
+            for found in self.definitions_at(name, place) {
+                let bytes = &self.file(found.file).bytes;
+                let body = self.define(found).map(|define| words(bytes, define.body)).unwrap_or_default();
+                let head = body.split_inclusive(|word| word.kind == Kind::LBrace).next().unwrap_or_default();
+                let tells = |kind: Kind| kind.is_keyword() || matches!(kind, Kind::Ident | Kind::String | Kind::LBrace);
+                for word in head.iter().filter(|word| tells(word.kind)).map(|word| word.span.of(bytes)) {
+                    names.extend((!names.contains(&word)).then_some(word));
+                }
+            }
+        }
+        names
+    }
+
     /// Whether a macro call could declare a name: it is an argument, or a word of the macro, or the macro pastes words.
     pub fn may_declare(&self, call: Loc, name: &[u8]) -> bool {
         let code = call.code();
@@ -120,13 +139,13 @@ impl<'p> Facts<'p> {
         call.is_macro()
             && (call.macro_call().skip(2).any(is_given) || {
                 let spelled = self.vocabulary_of(call.text());
-                spelled.contains(&FxBuildHasher.hash_one(name)) || spelled.contains(&FxBuildHasher.hash_one(&b"##"[..]))
+                spelled.contains(&name_hash(name)) || spelled.contains(&name_hash(b"##"))
             })
     }
 
     /// The hashes of the unqualified words in all definitions of a macro and of the macros that it uses.
     fn vocabulary_of(&self, name: &[u8]) -> Arc<FxHashSet<u64>> {
-        self.macro_words.get(FxBuildHasher.hash_one(name), || {
+        self.macro_words.get(name_hash(name), || {
             let (mut spelled, mut seen) = (FxHashSet::default(), FxHashSet::default());
             let mut pending: Vec<Definition> = self.definitions(name).to_vec();
             while let Some(definition) = pending.pop().filter(|_| seen.len() < MAX_DEFINITIONS) {
@@ -134,7 +153,7 @@ impl<'p> Facts<'p> {
                 let body = words(&self.file(definition.file).bytes, define.body);
                 for (index, word) in body.iter().enumerate() {
                     let is_qualifier = body.get(index + 1).is_some_and(|next| next.kind == Kind::Scope);
-                    if !is_qualifier && spelled.insert(FxBuildHasher.hash_one(&*word.text)) {
+                    if !is_qualifier && spelled.insert(name_hash(&word.text)) {
                         pending.extend(self.definitions(&word.text));
                     }
                 }

@@ -1,12 +1,19 @@
 //! What the tokens of a declaration say of it, without any lookup.
 
+use bstr::ByteSlice;
+
 use crate::facts::{Entity, Loc};
 use crate::scan::{Code, Decl, DeclKind, Kind, Tok, Toks, Traits};
 
 impl<'f> Loc<'f> {
-    /// The declaration whose own name it is. A using-declaration only names what another declares.
+    /// The declaration whose own name it is.
+    pub fn named_declaration(self) -> Option<Entity<'f>> {
+        self.declaration().filter(|entity| entity.decl.name == self.at)
+    }
+
+    /// The same without a using-declaration, which only names what another declares.
     pub fn declared(self) -> Option<Entity<'f>> {
-        self.declaration().filter(|entity| entity.decl.name == self.at && entity.kind() != DeclKind::Using)
+        self.named_declaration().filter(|entity| entity.kind() != DeclKind::Using)
     }
 }
 
@@ -65,4 +72,28 @@ pub fn constructor_name(code: &Code, decl: &Decl) -> Option<Tok> {
     };
     let is_template_id = specializes && !is_destructor && !class_is_named_alike && code.kind(name + 1) == Kind::Less;
     (class != 0 && code.text(class) == code.text(name) && !is_template_id).then_some(name)
+}
+
+pub(super) fn declares_name(code: &Code, decl: &Decl) -> bool {
+    use DeclKind::*;
+    let is_constructor = decl.kind == Function && decl.type_name().is_empty();
+    let is_friend_type = decl.is(Traits::FRIEND) && decl.kind != Function;
+    code.kind(decl.name).is_name()
+        && !matches!(decl.kind, Namespace | UsingNamespace | MacroCall | Other)
+        && !is_constructor
+        && !is_friend_type
+}
+
+/// The declaration in whose scope the name is found: enumerators and the members of an anonymous union leak out.
+pub(in crate::facts) fn holder<'c>(code: &'c Code, decl: &Decl) -> Option<&'c Decl> {
+    std::iter::successors(code.parent(decl), |decl| code.parent(decl)).find(|parent| match parent.kind {
+        DeclKind::Enum => parent.is(Traits::SCOPED),
+        DeclKind::Class => parent.name != 0 || code.kind(code.skip(parent.body)) != Kind::Semi,
+        _ => true,
+    })
+}
+
+/// `a::b`, `a`, and the global namespace.
+pub(super) fn enclosing_namespaces(path: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| &path[..path.rfind("::").unwrap_or(0)]))
 }

@@ -1,19 +1,17 @@
 //! What the index of names needs of one file. It names no token, so a skim of the file is enough.
-
-use std::hash::BuildHasher;
-
-use bstr::ByteSlice;
-use rustc_hash::FxBuildHasher;
+//!
+//! A skim and a full scan must give equal digests: an entry finds its declaration again by its number.
 
 use super::Kinds;
-use crate::scan::{Code, Decl, DeclKind, DirectiveKind, Kind, Outline, Traits};
+use super::declarations::{declares_name, enclosing_namespaces, holder};
+use crate::scan::{Code, Decl, DeclKind, DirectiveKind, Kind, Outline, Traits, name_hash};
 
 /// What an entry says of its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Mention {
     Global,
     Member,
-    /// It gets a value among the arguments of a macro in a class, as in `CONSTANT(int, size = 4)`.
+    /// It gets a value among the arguments of a macro that declares, as in `CONSTANT(int, size = 4)`.
     MacroConstant,
     /// It is the first argument of a macro at namespace scope, which may declare it.
     MacroGlobal,
@@ -24,7 +22,7 @@ pub(super) enum Mention {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq)]
     pub(super) struct Marks: u8 {
         /// Nothing in its file is around it, so it is a member if the file is included inside a class.
         const OUTERMOST = 1;
@@ -32,10 +30,11 @@ bitflags::bitflags! {
         const OUT_OF_LINE = 1 << 1;
         /// A class without its body.
         const FORWARD = 1 << 2;
+        const CLASS_BODY = 1 << 3;
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Entry {
     pub hash: u64,
     pub decl: u32,
@@ -45,17 +44,13 @@ pub(super) struct Entry {
     pub marks: Marks,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Digest {
     pub(super) entries: Vec<Entry>,
     pub(super) namespaces: Vec<Box<[u8]>>,
     /// The includes inside a class or a function.
     pub(super) inner_includes: Vec<usize>,
     pub(super) has_namespace: bool,
-}
-
-pub(super) fn hash(name: &[u8]) -> u64 {
-    FxBuildHasher.hash_one(name)
 }
 
 impl Digest {
@@ -77,7 +72,7 @@ impl Digest {
 
 fn entries(code: &Code) -> Vec<Entry> {
     let entry = |name: &[u8], mention: Mention, decl: u32| Entry {
-        hash: hash(name),
+        hash: name_hash(name),
         decl,
         namespace: 0,
         mention,
@@ -85,8 +80,12 @@ fn entries(code: &Code) -> Vec<Entry> {
         marks: Marks::empty(),
     };
     let mut entries = Vec::with_capacity(code.decls.len());
-    entries
-        .extend(code.namespaces.iter().flat_map(|path| outward(path)).map(|path| entry(path, Mention::Namespace, 0)));
+    entries.extend(
+        code.namespaces
+            .iter()
+            .flat_map(|path| enclosing_namespaces(path))
+            .map(|path| entry(path, Mention::Namespace, 0)),
+    );
     for decl in &code.decls {
         let holder = holder(code, decl);
         let is_global = decl.is(Traits::FRIEND) || holder.is_none_or(|holder| holder.kind == DeclKind::Namespace);
@@ -108,6 +107,7 @@ fn entries(code: &Code) -> Vec<Entry> {
         marks.set(Marks::OUTERMOST, holder.is_none() && !decl.is(Traits::FRIEND));
         marks.set(Marks::OUT_OF_LINE, decl.kind != DeclKind::Using && decl.is_qualified(code));
         marks.set(Marks::FORWARD, decl.kind == DeclKind::Class && decl.body == 0);
+        marks.set(Marks::CLASS_BODY, matches!(decl.kind, DeclKind::Class | DeclKind::Enum) && decl.body != 0);
         let kinds = Kinds::of_one(code, decl);
         entries.push(Entry { namespace: decl.namespace, kinds, marks, ..entry(code.text(name), mention, decl.index) });
     }
@@ -115,26 +115,56 @@ fn entries(code: &Code) -> Vec<Entry> {
     entries
 }
 
-pub(super) fn declares_name(code: &Code, decl: &Decl) -> bool {
-    use DeclKind::*;
-    let is_constructor = decl.kind == Function && decl.type_name().is_empty();
-    let is_friend_type = decl.is(Traits::FRIEND) && decl.kind != Function;
-    code.kind(decl.name).is_name()
-        && !matches!(decl.kind, Namespace | UsingNamespace | MacroCall | Other)
-        && !is_constructor
-        && !is_friend_type
-}
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
 
-/// The declaration in whose scope the name is found: enumerators and the members of an anonymous union leak out.
-pub(super) fn holder<'c>(code: &'c Code, decl: &Decl) -> Option<&'c Decl> {
-    std::iter::successors(code.parent(decl), |decl| code.parent(decl)).find(|parent| match parent.kind {
-        DeclKind::Enum => parent.is(Traits::SCOPED),
-        DeclKind::Class => parent.name != 0 || code.kind(code.skip(parent.body)) != Kind::Semi,
-        _ => true,
-    })
-}
+    use super::*;
+    use crate::scan::Shapes;
 
-/// `a::b`, `a`, and the global namespace.
-pub(super) fn outward(path: &[u8]) -> impl Iterator<Item = &[u8]> {
-    std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| &path[..path.rfind("::").unwrap_or(0)]))
+    const STATEMENTS: &[&str] = &[
+        "int first_local_of_a_body = 1, second_local_of_a_body = 2, third_local_of_a_body;",
+        "s = \"}\"; c = '{'; /* } */ // {\n",
+        "s = R\"(\" })\"; n = 1'000;",
+        "\n#if A\nif (a) {\n#else\nif (b) {\n#endif\n}",
+        "\n#if 0\n}\n#endif\n",
+        "\n#pragma unroll\nfor (;;) {}",
+        "\n#include \"piece.h\"\n",
+        "TRY {} catch (...) {} END",
+        "x = a < b; y = c > d;",
+    ];
+    const DECLARATIONS: &[&str] = &[
+        "void f(int n = a < b) {@}",
+        "struct S { S() : m(1), n{2} {@} int g() const {@} void h() override {@} };",
+        "auto lambda = [](int) {@};",
+        "void t() try {@} catch (...) {@}",
+        "struct D : decltype(make()) { int member_with_a_long_name_of_its_own, and_another_member_like_it; };",
+        "TEST(suite, name) {@}",
+        "REGISTER(a, b = 1, []() {@});",
+        "template <class T> bool operator<(T a, T b) noexcept {@}",
+        "OPEN int inside; END",
+        "namespace n { using Alias = Box<int>; }",
+    ];
+
+    #[test]
+    fn a_skim_gives_the_digest_of_a_full_scan() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut emptied = 0;
+        for _ in 0..500 {
+            let mut text =
+                "#define TRY { try\n#define END }\n#define OPEN namespace open {\nnamespace outer {\n".to_owned();
+            for _ in 0..6 {
+                let body: String = (0..3).map(|_| STATEMENTS[random.usize(..STATEMENTS.len())]).collect();
+                text += &(DECLARATIONS[random.usize(..DECLARATIONS.len())].replace('@', &body) + "\n");
+            }
+            let bytes = Arc::new((text.clone() + "}\n").into_bytes());
+            let outline = Outline::scan(&bytes).unwrap();
+            let shapes = Shapes::learn(&[(&bytes, &outline, true)]);
+            let [full, skimmed] =
+                [Code::of_file, Code::skimmed].map(|read| read(&bytes, &outline, &shapes, 0).unwrap());
+            assert_eq!(Digest::new(&full, &outline), Digest::new(&skimmed, &outline), "{text}");
+            emptied += usize::from(skimmed.all().len() < full.all().len());
+        }
+        assert!(emptied > 200, "{emptied}");
+    }
 }

@@ -2,11 +2,9 @@
 
 use bstr::ByteSlice;
 
-use crate::facts::{Analysis, Entity, FILE_NAMES, Place};
-use crate::scan::{DeclKind, Kind, Traits, words};
+use crate::facts::{Analysis, Entity};
+use crate::scan::{DeclKind, Kind, Traits};
 use crate::text::Span;
-
-const MAX_MACRO_DEPTH: usize = 6;
 
 fn means_inline(word: &[u8]) -> bool {
     word == b"inline" || word.starts_with(b"__") && word.contains_str("inline") && !word.contains_str("noinline")
@@ -36,24 +34,15 @@ impl Entity<'_> {
 }
 
 impl<'f> Analysis<'f> {
-    /// Whether a word is a wanted one, or a macro that some definition makes one.
-    pub fn spells(&self, word: &[u8], place: Place, wanted: &dyn Fn(&[u8]) -> bool, depth: usize) -> bool {
-        wanted(word)
-            || depth < MAX_MACRO_DEPTH
-                && self.definitions_at(word, place).into_iter().any(|found| {
-                    let body = self.define(found).map(|define| words(&self.file(found.file).bytes, define.body));
-                    let mut inner = body.iter().flatten().take(24).filter(|inner| *inner.text != *word);
-                    inner.any(|inner| self.spells(&inner.text, place, wanted, depth + 1))
-                })
-    }
-
     /// The words before the name, masked or not, that spell a wanted one.
     fn specifiers(&self, entity: &Entity<'f>, wanted: &dyn Fn(&[u8]) -> bool) -> Vec<Span> {
         let (code, decl) = (entity.code(), &entity.decl);
         let masked = code.masked_before(decl.first..decl.name.max(decl.first) + 1).iter().filter(|it| !it.is_brace);
         let plain = code.top_level(decl.specifiers..decl.name.max(decl.specifiers)).map(|at| code.span(at));
         let all = masked.map(|it| (it.name(), it.span())).chain(plain.map(|span| (span, span)));
-        let fitting = all.filter(|(name, _)| self.spells(name.of(&code.bytes), entity.loc().place(), wanted, 0));
+        let fitting = all.filter(|(name, _)| {
+            self.spelled_out(vec![name.of(&code.bytes)], entity.loc().place()).into_iter().any(wanted)
+        });
         fitting.map(|(_, whole)| whole).collect()
     }
 
@@ -63,11 +52,6 @@ impl<'f> Analysis<'f> {
 
     pub fn static_words(&self, entity: &Entity<'f>) -> Vec<Span> {
         self.specifiers(entity, &|word| word == b"static")
-    }
-
-    pub fn is_kernel(&self, entity: &Entity<'f>) -> bool {
-        entity.kind() == DeclKind::Function
-            && !self.specifiers(entity, &|it| it == FILE_NAMES.kernel.as_bytes()).is_empty()
     }
 
     /// Whether it is a definition that only one source of a program may have.

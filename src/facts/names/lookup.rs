@@ -1,9 +1,6 @@
 //! Unqualified lookup, and lookup in namespaces.
 
-use bstr::ByteSlice;
-use rustc_hash::FxHashMap;
-
-use super::digest::outward;
+use super::declarations::enclosing_namespaces;
 use super::scopes::{Frame, Scopes};
 use super::symbols::Symbol;
 use crate::facts::{Analysis, Entity, FileId, Loc, Source};
@@ -48,8 +45,10 @@ impl<'f> Analysis<'f> {
         }
         let is_global =
             |found: &Binding| found.namespace.is_some() || found.entities.iter().any(|entity| fits(entity, loc));
-        (outward(&scopes.namespace).map(|path| self.in_namespace(path, loc.text(), loc.source.file)).find(is_global))
-            .unwrap_or_else(|| self.through_directives(loc, &scopes.namespace))
+        (enclosing_namespaces(&scopes.namespace)
+            .map(|path| self.in_namespace(path, loc.text(), loc.source.file))
+            .find(is_global))
+        .unwrap_or_else(|| self.through_directives(loc, &scopes.namespace))
     }
 
     /// The same without namespaces, whose members never depend on a template parameter.
@@ -132,35 +131,5 @@ impl<'f> Analysis<'f> {
         let mut found: Vec<Symbol> = self.global_symbols(name).filter(wanted).collect();
         self.keep_visible(file, &mut found, |symbol| !symbol.is_forward(), |symbol| symbol.file);
         self.entities(found, name).collect()
-    }
-
-    fn through_directives(&self, loc: Loc<'f>, namespace: &[u8]) -> Binding<'f> {
-        let is_used = |path: &[u8]| {
-            !path.is_empty() && self.uses_namespace(loc, namespace, path.rsplit_str("::").next().unwrap_or(path))
-        };
-        let mut verdicts: FxHashMap<&[u8], bool> = FxHashMap::default();
-        Binding::of(self.visible(loc.text(), loc.source.file, |found| {
-            *verdicts.entry(found.namespace()).or_insert_with(|| is_used(found.namespace()))
-        }))
-    }
-
-    /// Whether a `using namespace` that ends in this name is in force at `loc`.
-    pub fn is_using_namespace(&self, loc: Loc<'f>, last_part: &[u8]) -> bool {
-        self.uses_namespace(loc, &self.scopes(loc).namespace, last_part)
-    }
-
-    fn uses_namespace(&self, loc: Loc<'f>, namespace: &[u8], last_part: &[u8]) -> bool {
-        let in_body = self.outward(loc).any(|loc| {
-            let body = self.body_at(loc);
-            body.unnamed(loc.at)
-                .any(|decl| decl.kind == DeclKind::UsingNamespace && loc.code().text(decl.name) == last_part)
-        });
-        let file = loc.source.file;
-        in_body
-            || self.directives_naming(last_part).any(|directive| {
-                outward(namespace).any(|path| path == directive.namespace())
-                    && (self.included(file).contains(directive.file)
-                        || !directive.namespace().is_empty() && self.may_see(file, directive.file))
-            })
     }
 }

@@ -2,8 +2,7 @@
 
 use std::rc::Rc;
 
-use super::Kinds;
-use super::digest::{declares_name, holder};
+use super::declarations::{declares_name, holder};
 use super::lookup::Binding;
 use super::symbols::Symbol;
 use super::types::{Dependence, Type};
@@ -176,11 +175,7 @@ impl<'f> Analysis<'f> {
                         .collect()
                 }
                 None => {
-                    let is_same = |other: &Symbol| {
-                        other.namespace() == class.namespace()
-                            && other.kinds().contains(Kinds::TYPE)
-                            && !other.is_forward()
-                    };
+                    let is_same = |other: &Symbol| other.namespace() == class.namespace() && other.defines_class();
                     let same = self.visible(class.name(), class.source.file, is_same);
                     same.into_iter().filter(is_definition).take(MAX_CLASSES / 2).collect()
                 }

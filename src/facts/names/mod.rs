@@ -2,6 +2,7 @@
 
 mod declarations;
 mod digest;
+mod directives;
 mod effects;
 mod expressions;
 mod initialisers;
@@ -15,7 +16,9 @@ mod types;
 mod uses;
 
 pub use declarations::constructor_name;
+pub(super) use declarations::holder;
 pub(super) use digest::Digest;
+pub(super) use directives::UsingDirective;
 pub(super) use expressions::is_cast_at;
 pub(super) use initialisers::Lists;
 pub use kinds::Kinds;

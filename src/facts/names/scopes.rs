@@ -152,7 +152,7 @@ impl<'f> Analysis<'f> {
             if let Some(first) = classes.first().copied().filter(Entity::is_template) {
                 let is_special =
                     |other: &Entity| other.kind() == DeclKind::Class && other.decl.specialized(other.code()).is_some();
-                let is_beside = |other: &Symbol| !other.is_forward() && other.namespace() == first.namespace();
+                let is_beside = |other: &Symbol| other.defines_class() && other.namespace() == first.namespace();
                 let mut special: Vec<Entity> = self
                     .entities(self.global_symbols(first.name()).filter(is_beside), first.name())
                     .filter(is_special)

@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 
 use super::Kinds;
-use super::digest::{Digest, Entry, Marks, Mention, hash};
+use super::digest::{Digest, Entry, Marks, Mention};
 use crate::facts::{Edge, Entity, Facts, FileId, Loc};
+use crate::scan::name_hash;
 
 /// An entry of a file's digest.
 #[derive(Clone, Copy, Default)]
@@ -61,7 +62,7 @@ impl Symbols {
     }
 
     fn find(&self, name: &[u8], mention: Mention) -> &[Row] {
-        let key = key(hash(name), mention);
+        let key = key(name_hash(name), mention);
         let rows = &self.rows[self.buckets[bucket(key)] as usize..self.buckets[bucket(key) + 1] as usize];
         let rest = &rows[rows.partition_point(|row| row.key < key)..];
         &rest[..rest.partition_point(|row| row.key == key)]
@@ -87,6 +88,11 @@ impl<'f> Symbol<'f> {
 
     pub fn is_out_of_line(&self) -> bool {
         self.entry.marks.contains(Marks::OUT_OF_LINE)
+    }
+
+    /// A class or an enumeration with its body.
+    pub fn defines_class(&self) -> bool {
+        self.entry.marks.contains(Marks::CLASS_BODY)
     }
 
     /// A class without its body.
@@ -169,7 +175,7 @@ impl<'f> Facts<'f> {
 
     /// What the members of that name are, in all classes together.
     pub fn member_kinds(&'f self, name: &[u8]) -> Kinds {
-        self.member_kinds.get(hash(name), || {
+        self.member_kinds.get(name_hash(name), || {
             let by_macro = self.is_mentioned(name, Mention::MacroConstant).then_some(Kinds::DATA | Kinds::STATIC);
             self.member_symbols(name).map(|member| member.kinds()).chain(by_macro).collect()
         })

@@ -21,11 +21,15 @@ impl<'f> Facts<'f> {
         let files = self.project.files().filter(|(_, file)| file.role.is_code() && !name.is_empty());
         files.flat_map(move |(id, file)| {
             let is_whole = move |&at: &usize| !file.bytes.get(at + name.len()).is_some_and(|&next| is_name_byte(next));
-            memmem::find_iter(&file.bytes, name).filter(is_whole).filter_map(move |offset| {
-                let source = self.source(id);
-                let loc = source.at(source.code.token_from(offset));
-                (source.code.span(loc.at).start == offset && loc.text() == name).then_some(loc)
-            })
+            let is_split = file.has_split_name();
+            let written = memmem::find_iter(if is_split { b"" } else { &file.bytes }, name)
+                .filter(is_whole)
+                .filter_map(move |offset| {
+                    let code = &self.source(id).code;
+                    Some(code.token_from(offset)).filter(|&at| code.span(at).start == offset)
+                });
+            let all = is_split.then(|| self.source(id).code.all()).into_iter().flatten();
+            written.chain(all).map(move |at| self.source(id).at(at)).filter(move |loc| loc.text() == name)
         })
     }
 
@@ -98,9 +102,7 @@ impl<'f> Analysis<'f> {
         if entity.decl.is_local() || !entity.loc().kind().is_name() || !entity.source.is_file() {
             return vec![*entity];
         }
-        let named = self
-            .occurrences(entity.name())
-            .filter_map(|loc| loc.declaration().filter(|other| other.decl.name == loc.at));
+        let named = self.occurrences(entity.name()).filter_map(Loc::named_declaration);
         self.same_as(entity, named)
     }
 

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use super::lists;
 use crate::facts::names::Kinds;
 
 #[derive(serde::Deserialize)]
@@ -23,10 +24,6 @@ struct Table {
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     toml::from_str(include_str!("../../../data/templates.toml")).expect("data/templates.toml is valid")
 });
-
-fn lists(list: &str, name: &[u8]) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed.as_bytes() == name)
-}
 
 /// What the standard library's members of that name are.
 pub fn kinds(name: &[u8]) -> Kinds {

@@ -52,7 +52,6 @@ struct Table {
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let lists = |list: &str, name: &str| list.split_whitespace().any(|listed| listed == name);
     let mut names: FxHashMap<&[u8], Declared> = FxHashMap::default();
     let mut last_parts = FxHashSet::default();
     for table in &DATA.header {
@@ -61,11 +60,11 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
                 header: &table.name,
                 c_header: table.c_name.as_deref(),
                 providers: Vec::new(),
-                everywhere: lists(&DATA.everywhere, name),
+                everywhere: lists(&DATA.everywhere, name.as_bytes()),
                 is_c_function: !name.contains("::")
                     && name.starts_with(|first: char| first.is_ascii_lowercase())
                     && !name.ends_with("_t")
-                    && !lists(&DATA.objects, name),
+                    && !lists(&DATA.objects, name.as_bytes()),
             });
             declared.providers.extend(std::iter::once(&table.name).chain(&table.also).map(String::as_str));
             last_parts.extend(name.rsplit("::").next().map(str::as_bytes));
@@ -83,6 +82,10 @@ static STANDARD_HEADERS: LazyLock<FxHashSet<&'static [u8]>> = LazyLock::new(|| {
         .map(str::as_bytes)
         .collect()
 });
+
+fn lists(list: &str, name: &[u8]) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed.as_bytes() == name)
+}
 
 /// Whether `<name>` is a header of C, C++ or POSIX.
 pub fn is_standard_header(name: &[u8]) -> bool {
@@ -108,7 +111,7 @@ fn contains(outer: &str, inner: &str) -> bool {
 
 /// Whether a device compiler includes the header by itself.
 fn is_implicit_on_device(header: &str) -> bool {
-    DATA.device_implicit.split_whitespace().any(|implicit| implicit == header)
+    lists(&DATA.device_implicit, header.as_bytes())
 }
 
 /// Each header of C and POSIX with its names.

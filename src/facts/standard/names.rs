@@ -6,18 +6,13 @@ use rustc_hash::FxHashSet;
 
 use crate::facts::analysis::Cache;
 use crate::facts::{Analysis, Answer, FileId, Language, Loc};
-use crate::scan::{Code, Kind, Tok};
-use crate::text::Span;
-
-/// Where it is in force, and its namespace.
-type UsingDirective = (Span, Vec<u8>);
+use crate::scan::{Kind, Tok};
 
 /// A file, a name as written, whether members could be meant, and how many files are included by then.
 type Lookup = (FileId, Vec<u8>, bool, usize);
 
 #[derive(Default)]
 pub struct Caches {
-    using_directives: Cache<FileId, Rc<[UsingDirective]>>,
     headers: Cache<FileId, Rc<FxHashSet<&'static str>>>,
     /// Whether the project declares the name.
     pub(super) shadowed: Cache<Lookup, bool>,
@@ -39,11 +34,7 @@ impl Analysis<'_> {
         let find = || {
             let (source, outline) = (self.source(file), &self.file(file).outline);
             let names = source.code.all().filter_map(|at| Some((at, self.standard_name(source.at(at))?)));
-            let is_unconditional = |at: Tok| {
-                outline
-                    .enclosing(outline.branch_at(source.code.span(at).start))
-                    .all(|it| outline.branches[it].include_guard)
-            };
+            let is_unconditional = |at: Tok| outline.is_unconditional(outline.branch_at(source.code.span(at).start));
             let names = names.filter(|(at, name)| name.contains(&b':') && is_unconditional(*at));
             names.filter_map(|(_, name)| Some(super::find(&name)?.header)).collect()
         };
@@ -57,9 +48,9 @@ impl Analysis<'_> {
             return None;
         }
         let start = code.name_start(name.at);
-        let written = spelled(code, start, name.at);
+        let written = code.spell_name(start, name.at);
         // In `std::chrono::seconds` only the whole counts.
-        let is_prefix = name.after() == Kind::Scope && super::find(&spelled(code, start, name.at + 2)).is_some();
+        let is_prefix = name.after() == Kind::Scope && super::find(&code.spell_name(start, name.at + 2)).is_some();
         if is_prefix || matches!(code.kind_before(start, 1), Kind::Dot | Kind::Arrow | Kind::Tilde | Kind::Paste) {
             return None;
         }
@@ -80,25 +71,6 @@ impl Analysis<'_> {
             self.used_namespaces(name).into_iter().map(|namespace| [&namespace[..], b"::", &written].concat());
         let first = candidates.find(|full| super::find(full).is_some())?;
         candidates.all(|other| other == first || super::find(&other).is_none()).then_some(first)
-    }
-
-    /// The namespaces that using-directives of the same file have opened at a name.
-    fn used_namespaces(&self, name: Loc) -> Vec<Vec<u8>> {
-        let place = name.place();
-        let code: &Code = &self.source(place.file).code;
-        let find = || {
-            let directives =
-                code.all().filter(|&at| code.kind(at) == Kind::Using && code.kind(at + 1) == Kind::Namespace);
-            let scoped = directives.filter_map(|at| {
-                let block = code.enclosing(at, 1).and_then(|open| code.partner(open));
-                let scope = code.span_of(at..block.unwrap_or(code.all().end));
-                Some((scope, spelled(code, at + 2, code.name_from(at + 2)?.1)))
-            });
-            scoped.collect()
-        };
-        let all = self.standard_names.using_directives.get(place.file, find);
-        let in_force = all.iter().filter(|(scope, _)| scope.contains(place.offset));
-        in_force.map(|(_, namespace)| namespace.clone()).collect()
     }
 
     /// Unknown for a name that the table lacks.
@@ -131,10 +103,4 @@ impl Analysis<'_> {
             answer => answer,
         }
     }
-}
-
-/// Without a leading `::`.
-fn spelled(code: &Code, start: Tok, last: Tok) -> Vec<u8> {
-    let start = start + Tok::from(code.kind(start) == Kind::Scope);
-    (start..=last).filter(|&at| code.kind(at) != Kind::Template).flat_map(|at| code.text(at)).copied().collect()
 }

@@ -2,8 +2,9 @@
 
 use bstr::ByteSlice;
 
+use crate::facts::names::holder;
 use crate::facts::{Analysis, Answer, FileId, Loc};
-use crate::scan::{Code, Decl, DeclKind, Kind, Traits};
+use crate::scan::{Code, Decl, DeclKind, Kind};
 
 impl<'f> Analysis<'f> {
     /// Whether a name that is spelled like a standard one is not the project's own.
@@ -21,11 +22,7 @@ impl<'f> Analysis<'f> {
         let sees_members =
             is_bare && (!name.source.is_file() || self.any_class_around(name, |_| true) || is_out_of_line);
         let hides = |theirs: &Code, decl: &Decl| {
-            let is_member = theirs.parent(decl).is_some_and(|parent| match parent.kind {
-                DeclKind::Class => true,
-                DeclKind::Enum => parent.is(Traits::SCOPED),
-                _ => false,
-            });
+            let is_member = holder(theirs, decl).is_some_and(|holder| holder.kind != DeclKind::Namespace);
             let path = &*theirs.namespaces[usize::from(decl.namespace)];
             match decl.kind {
                 DeclKind::UsingNamespace | DeclKind::MacroCall => false,
@@ -62,8 +59,8 @@ impl<'f> Analysis<'f> {
 
 /// A declaration's own name, but not that of a using-declaration or a specialisation, which must have been declared.
 fn is_declarator(name: Loc) -> bool {
-    name.declaration().is_some_and(|entity| {
+    name.named_declaration().is_some_and(|entity| {
         let needs_earlier = matches!(entity.kind(), DeclKind::Using | DeclKind::UsingNamespace | DeclKind::MacroCall);
-        entity.decl.name == name.at && !needs_earlier && name.after() != Kind::Less
+        !needs_earlier && name.after() != Kind::Less
     })
 }

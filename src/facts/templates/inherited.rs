@@ -1,6 +1,6 @@
 //! Unqualified names that only a dependent base declares, and how to reach them.
 
-use crate::facts::names::{Dependence, Kinds, Symbol};
+use crate::facts::names::{Dependence, Kinds};
 use crate::facts::standard::{self, habits};
 use crate::facts::{Analysis, Answer, Entity, Loc, Origin, Role, Source};
 use crate::scan::{DeclKind, Kind, StatementKind, Toks, Traits, is_macro_case};
@@ -61,12 +61,8 @@ impl<'f> Analysis<'f> {
         {
             return self.member_kinds(name.text());
         }
-        let includers = self.graph().to(file).iter().take(8).map(|edge| edge.from);
-        let units: Vec<_> = includers.chain([file]).map(|unit| self.included(unit)).collect();
-        let is_near = |member: &Symbol| {
-            units.iter().any(|unit| unit.contains(member.file)) || self.included(member.file).contains(file)
-        };
-        self.member_symbols(name.text()).filter(is_near).map(|member| member.kinds()).collect()
+        let is_near = self.companions(file);
+        self.member_symbols(name.text()).filter(|member| is_near(member.file)).map(|member| member.kinds()).collect()
     }
 
     /// The names of a file that are worth a lookup, as far as their classes tell.

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::Action;
 use crate::change::{Blocked, Edit, EditKind, Fix};
-use crate::facts::{Answer, DEVICE_WORDS, Edge, FILE_NAMES, FileId, Language, Place, Role, shown};
+use crate::facts::{Answer, DEVICE_WORDS, Edge, FileId, Language, Place, Role, shown};
 use crate::scan::DeclKind;
 use crate::text::{self, Span};
 use crate::vocabulary::Context;
-use crate::vocabulary::source_lists::SourceLists;
+use crate::vocabulary::source_lists::{CONVENTIONS, SourceLists};
 
 pub const ACTION: Action = Action {
     name: "compile-as-cuda",
@@ -46,7 +46,7 @@ fn rename_readers(context: &Context, file: FileId) -> Result<Fix, Blocked> {
     let (mut edits, mut lists) = (Vec::new(), SourceLists::read(context.project));
     for &source in &sources {
         let from = &context.file(source).path;
-        let to = from.with_extension(&FILE_NAMES.source_suffix);
+        let to = from.with_extension(&CONVENTIONS.source_suffix);
         let is_twin =
             |other: &FileId| *other != source && context.file(*other).path.with_extension("") == to.with_extension("");
         if context.project.has_path(&to) || sources.iter().any(is_twin) {
@@ -69,7 +69,7 @@ fn follow(context: &Context, edge: &Edge, from: &Path) -> Option<Edit> {
     let includer = context.file(edge.from);
     let header = includer.outline.directives[edge.directive].include(&includer.bytes)?.header;
     let suffix = Span::new(header.end.checked_sub(from.extension()?.len())?, header.end);
-    Some(Edit::replace(edge.from, suffix, FILE_NAMES.source_suffix.as_str()))
+    Some(Edit::replace(edge.from, suffix, CONVENTIONS.source_suffix.as_str()))
 }
 
 /// Two sources that include one kernel's definition compile, and then do not link.

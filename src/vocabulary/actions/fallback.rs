@@ -107,9 +107,7 @@ fn check_overloads<'f>(context: &Context<'_, 'f>, optional: &Optional, name: &[u
             continue;
         };
         let spelled = if user.loc().kind() == Kind::Operator { &b"operator"[..] } else { user.name() };
-        let named = context
-            .occurrences(spelled)
-            .filter_map(|other| other.declaration().filter(|found| found.decl.name == other.at));
+        let named = context.occurrences(spelled).filter_map(Loc::named_declaration);
         let is_beside = |other: &Entity<'f>| {
             other.kind() == user.kind()
                 && other.code().spell(other.decl.name..other.loc().name_end().at)

@@ -97,13 +97,14 @@ fn define(context: &Context, first: Place, new_macros: &NewMacros, guard: &Guard
     };
     let for_device = new_macros.iter().map(|(name, spelled)| line(name, spelled, spelled.join(" ")));
     let otherwise = new_macros.iter().map(|(name, spelled)| line(name, spelled, for_host(spelled)));
-    let outline = &file.outline;
-    let at = after_preamble(context, first, |branch| {
-        outline.enclosing(branch).all(|branch| outline.branches[branch].include_guard)
-    });
+    let at = after_preamble(context, first, |branch| file.outline.is_unconditional(branch));
     let is_first = at == text::content_start(&file.bytes);
-    let frame = Frame { condition: Condition::New(guard.clone()), blank_before: !is_first, blank_after: is_first };
-    Edit::lines(first.file, at, frame, for_device.chain([Line::Else]).chain(otherwise).collect())
+    let frame = Frame {
+        condition: Condition::New(guard.clone(), otherwise.collect()),
+        blank_before: !is_first,
+        blank_after: is_first,
+    };
+    Edit::lines(first.file, at, frame, for_device.collect())
 }
 
 fn for_host(spelled: &[String]) -> String {

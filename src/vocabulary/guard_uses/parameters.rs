@@ -124,7 +124,7 @@ impl<'f> Hiding<'_, 'f> {
         self.need_macro_uses(function, declarations)?;
         let mut calls = Vec::new();
         for loc in context.occurrences(function.name()).filter(|loc| self.is_live(*loc)).collect::<Vec<_>>() {
-            let is_declared = loc.declaration().is_some_and(|declared| declared.decl.name == loc.at);
+            let is_declared = loc.named_declaration().is_some();
             match (if is_declared { Answer::No } else { context.refers_to(loc, declarations) }, loc.call_arguments()) {
                 (Answer::No, _) => {}
                 (Answer::Yes, Some(open)) => calls.push((open, 0)),

@@ -6,9 +6,10 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
+use super::CONVENTIONS;
 use super::entry::{Entry, Purpose};
 use crate::change::Edit;
-use crate::facts::{FILE_NAMES, File, FileId, Project, Role, shown};
+use crate::facts::{File, FileId, Project, Role, shown};
 use crate::text::{self, Span};
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
@@ -136,10 +137,10 @@ fn entry(id: FileId, file: &File, item: Span, label: &[u8], open: &[Group]) -> O
 
 /// What the user must change, unless the rule compiles device code.
 pub fn rule_note(place: &str, rule: &str, source: &str) -> Option<String> {
-    let wanted = &FILE_NAMES.bazel_rule;
-    let load = format!("load(\"{}\", \"{wanted}\")", FILE_NAMES.bazel_load);
+    let wanted = &CONVENTIONS.bazel_rule;
+    let load = format!("load(\"{}\", \"{wanted}\")", CONVENTIONS.bazel_load);
     Some(match rule {
-        _ if rule.contains(&FILE_NAMES.cmake_language.to_ascii_lowercase()) => return None,
+        _ if rule.contains(&CONVENTIONS.cmake_language.to_ascii_lowercase()) => return None,
         "cc_library" => format!("`{rule}` at {place} cannot compile {source}; make it a `{wanted}`, after `{load}`"),
         "cc_binary" | "cc_test" => format!(
             "`{rule}` at {place} cannot compile {source}; move that file to a `{wanted}` in its `deps`, after `{load}`"

@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
+use super::CONVENTIONS;
 use super::entry::{Entry, Purpose};
-use crate::facts::{FILE_NAMES, File, FileId, Project, Role, shown};
+use crate::facts::{File, FileId, Project, Role, shown};
 use crate::text::{self, Span};
 
 const MAX_VARIABLE_DEPTH: usize = 8;
@@ -179,7 +180,7 @@ pub fn entries(project: &Project) -> Vec<Entry> {
 
 /// What the user must add, if no command enables the device compiler.
 pub fn language_note(project: &Project, source: &Path) -> Option<String> {
-    let (all, language) = (commands(project), &FILE_NAMES.cmake_language);
+    let (all, language) = (commands(project), &CONVENTIONS.cmake_language);
     let enables = |command: &Command| {
         let skipped = match command.name.as_str() {
             "project" if source.starts_with(command.folder()) => 1,

@@ -2,6 +2,7 @@
 
 mod bazel;
 mod cmake;
+mod conventions;
 mod entry;
 
 use std::path::Path;
@@ -10,7 +11,8 @@ use bstr::ByteSlice;
 use entry::{Entry, Purpose};
 
 use crate::change::{Edit, Fix};
-use crate::facts::{FILE_NAMES, FileId, Project, Role, shown};
+use crate::facts::{FileId, Project, Role, shown};
+pub use conventions::CONVENTIONS;
 
 pub struct SourceLists<'p> {
     project: &'p Project,
@@ -142,7 +144,7 @@ impl<'p> SourceLists<'p> {
                 file.bytes.find_iter(name).find(is_whole)
             });
             self.notes.extend(found.map(|at| {
-                let (place, language) = (file.place(at), &FILE_NAMES.cmake_language);
+                let (place, language) = (file.place(at), &CONVENTIONS.cmake_language);
                 format!("{place} builds {}; change it to compile {} as {language}", shown(from), shown(to))
             }));
         }

@@ -4,22 +4,22 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use super::frames::{self, Frame};
+use super::frames::{self, Enclosure};
 use super::plan::{Move, Part, Plan};
 use super::routes::Routes;
 use super::{members, pieces};
-use crate::change::{self, Blocked, Condition, Edit, EditKind, Fix, Guard, Line};
-use crate::facts::{Edge, Entity, FILE_NAMES, File, FileId, Language, Place, Role, Space, relative, shown};
+use crate::change::{Blocked, Condition, Edit, EditKind, Fix, Frame, Guard, Line};
+use crate::facts::{Edge, Entity, File, FileId, Language, Place, Role, Space, relative, shown};
 use crate::scan::DeclKind;
 use crate::text::{self, Span};
 use crate::vocabulary::including::{after_includes, after_preamble};
-use crate::vocabulary::source_lists::SourceLists;
+use crate::vocabulary::source_lists::{CONVENTIONS, SourceLists};
 
 /// The text that leaves the header, and what becomes of the header.
 #[derive(Default)]
 struct Parts {
-    source: Vec<(Vec<Frame>, Vec<u8>)>,
-    shared: Vec<(Vec<Frame>, Vec<u8>)>,
+    source: Vec<(Vec<Enclosure>, Vec<u8>)>,
+    shared: Vec<(Vec<Enclosure>, Vec<u8>)>,
     removed: Vec<Span>,
     edits: Vec<Edit>,
 }
@@ -40,7 +40,7 @@ pub fn write(mut plan: Plan) -> Result<Fix, Blocked> {
 
     let stem = header.path.file_stem().unwrap_or_default().to_string_lossy();
     let device_header =
-        (!shared.is_empty()).then(|| header.path.with_file_name(format!("{stem}{}", FILE_NAMES.header_ending)));
+        (!shared.is_empty()).then(|| header.path.with_file_name(format!("{stem}{}", CONVENTIONS.header_ending)));
     let mut lists = SourceLists::read(context.project);
     let line_break = text::line_break_near(&header.bytes, 0);
     let code = frames::framed(&header.bytes, &source);
@@ -62,7 +62,8 @@ pub fn write(mut plan: Plan) -> Result<Fix, Blocked> {
         None if source.is_empty() => {}
         None => {
             let twin = plan.sibling(|language| language != Language::Device);
-            let path = twin.map_or(&header.path, |id| &context.file(id).path).with_extension(&FILE_NAMES.source_suffix);
+            let path =
+                twin.map_or(&header.path, |id| &context.file(id).path).with_extension(&CONVENTIONS.source_suffix);
             let mut text = notice(header);
             for included in [Some(&header.path), device_header.as_ref()].into_iter().flatten() {
                 text.extend([&b"#include "[..], &plan.operand(twin, &path, included), line_break].concat());
@@ -263,15 +264,17 @@ impl<'f> Plan<'_, 'f> {
         let at = match self.way_in(user) {
             Some(edge) => text::next_line(&file.bytes, file.outline.directives[edge.directive].span.end),
             None => after_preamble(context, Place { file: user, offset: file.bytes.len() }, |branch| {
-                branch.is_none_or(|branch| file.outline.branches[branch].include_guard)
+                file.outline.is_unconditional(branch)
             }),
         };
         let condition = match self.is_read_by_host(Place { file: user, offset: at.saturating_sub(1) }) {
-            true => Condition::New(Guard { condition: context.device_condition().to_owned(), labelled: false }),
+            true => {
+                Condition::New(Guard { condition: context.device_condition().to_owned(), labelled: false }, Vec::new())
+            }
             false => Condition::Same,
         };
         let include = Line::Include(self.operand(Some(user), &file.path, device_header));
-        Edit::lines(user, at, change::Frame::under(condition), vec![include])
+        Edit::lines(user, at, Frame::under(condition), vec![include])
     }
 
     /// The whole device header, protected against a second inclusion as the header is.
@@ -286,7 +289,7 @@ impl<'f> Plan<'_, 'f> {
                 .rsplit_once(&suffix)
                 .filter(|(_, rest)| !rest.starts_with(char::is_alphabetic))
                 .unwrap_or((&old, ""));
-            let new = format!("{stem}{}{rest}", FILE_NAMES.header_ending.to_ascii_uppercase().replace('.', "_"));
+            let new = format!("{stem}{}{rest}", CONVENTIONS.header_ending.to_ascii_uppercase().replace('.', "_"));
             let closing = text::lossy(outline.directives[branch.closer?].span.of(bytes));
             let closing = if closing.contains(&old) { closing.replace(&old, &new) } else { "#endif".to_owned() };
             let is_free = self.context.definitions(new.as_bytes()).is_empty();

@@ -7,7 +7,7 @@ use crate::vocabulary::Context;
 
 /// A namespace, a linkage block or an arm of an `#if`.
 #[derive(Clone, PartialEq)]
-pub struct Frame {
+pub struct Enclosure {
     start: usize,
     /// The lines that open it; for a later arm, those of the earlier ones too.
     pub opening: Vec<Span>,
@@ -16,7 +16,7 @@ pub struct Frame {
 }
 
 /// What surrounds an offset between two declarations, the outermost first.
-pub fn around(context: &Context, id: FileId, offset: usize) -> Vec<Frame> {
+pub fn around(context: &Context, id: FileId, offset: usize) -> Vec<Enclosure> {
     let (file, code) = (context.file(id), &context.source(id).code);
     let (bytes, outline) = (&file.bytes[..], &file.outline);
     let with_comment = |span: Span| file.with_trailing_comment(span).of(bytes).to_vec();
@@ -26,34 +26,34 @@ pub fn around(context: &Context, id: FileId, offset: usize) -> Vec<Frame> {
             let opening = code.span_of(decl.first..decl.body + 1);
             let is_plain = context.entity(id, decl.index).is_linkage_block() || code.partner(decl.body).is_none();
             let closing = if is_plain { b"}".to_vec() } else { with_comment(code.span(code.skip(decl.body) - 1)) };
-            frames.push(Frame { start: opening.start, opening: vec![opening], closing, is_condition: false });
+            frames.push(Enclosure { start: opening.start, opening: vec![opening], closing, is_condition: false });
         }
     }
     let mut open: Vec<Span> = Vec::new();
     for masked in code.masked.iter().filter(|masked| masked.is_brace) {
         let place = Place { file: id, offset: masked.span().start };
-        if context.spells(masked.name().of(bytes), place, &|word| word == b"{", 0) {
+        if context.spelled_out(vec![masked.name().of(bytes)], place).contains(&&b"{"[..]) {
             open.push(masked.span());
         } else if let Some(opening) = open.pop().filter(|it| it.start < offset && offset < place.offset) {
             let closing = with_comment(masked.span());
-            frames.push(Frame { start: opening.start, opening: vec![opening], closing, is_condition: false });
+            frames.push(Enclosure { start: opening.start, opening: vec![opening], closing, is_condition: false });
         }
     }
     for branch in outline.enclosing(outline.branch_at(offset)).filter(|&it| !outline.branches[it].include_guard) {
         let arms = outline.group(branch).into_iter().filter(|&arm| arm <= branch);
         let opening: Vec<Span> = arms.map(|arm| outline.directives[outline.branches[arm].opener].span).collect();
         let start = opening.first().map_or(0, |line| line.start);
-        frames.push(Frame { start, opening, closing: b"#endif".to_vec(), is_condition: true });
+        frames.push(Enclosure { start, opening, closing: b"#endif".to_vec(), is_condition: true });
     }
     frames.sort_by_key(|frame| frame.start);
     frames
 }
 
 /// Pieces in their frames, with a blank line between any two. It ends in a line break unless it is empty.
-pub fn framed(bytes: &[u8], pieces: &[(Vec<Frame>, Vec<u8>)]) -> Vec<u8> {
+pub fn framed(bytes: &[u8], pieces: &[(Vec<Enclosure>, Vec<u8>)]) -> Vec<u8> {
     // Each line, with whether a blank one may come before it and after it.
     let mut lines: Vec<(Vec<u8>, [bool; 2])> = Vec::new();
-    let mut open: &[Frame] = &[];
+    let mut open: &[Enclosure] = &[];
     let end = (Vec::new(), Vec::new());
     for (frames, piece) in pieces.iter().chain([&end]) {
         let kept = open.iter().zip(frames).take_while(|(a, b)| a == b).count();

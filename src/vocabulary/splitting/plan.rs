@@ -221,7 +221,7 @@ impl<'a, 'f> Plan<'a, 'f> {
         let is_for_cxx = || {
             let offset = function.loc().place().offset;
             let outline = &context.file(self.header).outline;
-            outline.enclosing(outline.branch_at(offset)).any(|branch| !outline.branches[branch].include_guard)
+            !outline.is_unconditional(outline.branch_at(offset))
         };
         if context.languages_reading(self.header).contains(&Language::C)
             && !context.has_c_linkage(&function)
