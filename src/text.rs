@@ -128,6 +128,12 @@ pub fn line_break_near(text: &[u8], offset: usize) -> &'static [u8] {
     }
 }
 
+/// The lines without their breaks, of whichever kind. After a final break comes an empty one.
+pub fn split_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let next = |&start: &usize| (line_end(text, start) < text.len()).then(|| next_line(text, start));
+    std::iter::successors(Some(0), next).map(|start| &text[start..line_end(text, start)])
+}
+
 /// Translates offsets to lines and columns, both counted from 1.
 #[derive(Debug)]
 pub struct Lines {

@@ -107,3 +107,15 @@ fn a_note_names_an_include_that_may_mix_two_copies_of_a_toolkit_library() {
     ]);
     project.run(&["check"]).exits(0).says("the toolkit also has the headers included at cub/search.cuh:2;");
 }
+
+/// g++ checks no constraint of an inline function that is never used, and clang checks them all.
+#[test]
+fn only_the_constraints_that_x86_lacks_are_hidden() {
+    let accepted = "#include <cuda_runtime.h>\n__device__ inline void put(float x) { asm(\"\" : : \"f\"(x)); }\n";
+    let rejected = "__device__ inline void get(float x) { asm(\"\" : \"=f\"(x)); }\n\
+                    __device__ inline void change(float x) { asm(\"\" : \"+f\"(x)); }\n\
+                    __device__ inline void narrow(short n) { asm(\"\" : : \"h\"(n)); }\n";
+    let project = Project::new(&[("a.h", &format!("{accepted}{rejected}")), ("main.cpp", "#include \"a.h\"\n")]);
+    project.run(FIX).exits(0);
+    assert_eq!(project.read("a.h"), format!("{accepted}#ifdef __CUDACC__\n{rejected}#endif  // __CUDACC__\n"));
+}

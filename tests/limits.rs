@@ -153,3 +153,20 @@ fn conditions_on_hundreds_of_macros() {
         beside_a_sound_file(&format!("#if {order}\n#endif\n#if {condition} || WITH_NCCL\n{code}#endif\n"));
     }
 }
+
+#[test]
+fn a_name_of_many_parts() {
+    survives("", &format!("T{}", "::x".repeat(MANY)));
+}
+
+#[test]
+fn guards_of_hundreds_of_macros_around_an_inferred_feature() {
+    let guard =
+        |step: usize| (0..400).map(|n| format!("(A{n} && B{})", n * step % 400)).collect::<Vec<_>>().join(" || ");
+    let project = Project::new(&[("a.cpp", "template <class T> int first(T t) { return t.get<int>(); }\n")]);
+    for step in 1..20 {
+        project.write(format!("odd{step}.cpp"), format!("#if {}\n#include <nccl.h>\n#endif\n", guard(step)));
+    }
+    project.run(&["fix"]).exits(0);
+    assert!(project.read("a.cpp").contains("t.template get"));
+}

@@ -189,3 +189,32 @@ fn backslash_newline_inside_a_token() {
     };
     assert_eq!(words.split_whitespace().filter(differs).collect::<Vec<_>>(), [""; 0]);
 }
+
+#[test]
+fn backslash_newline_inside_the_name_in_a_directive() {
+    let header = "#ifndef ALL_H\n#define ALL_H\n#if WITH_NCCL\n#define MULTI 1\n#endif\n\
+        #if MULTI\n#include <nccl.h>\n#endif\n\
+        #define API(tag) inline\n#define FLUSH() ncclGroupEnd()\n#define GONE ncclGroupEnd\n#undef GONE\n\
+        struct Buffer {\n#ifdef MULTI\n  ncclUniqueId id;\n#endif\n  ncclComm_t comm;\n  int GONE;\n};\n\
+        API(io) void flush() {\n  FLUSH();\n}\n#endif\n";
+    let fixed = |header: &str| {
+        let project = Project::with_header("all.h", header);
+        let findings = project.findings();
+        project.run(&["fix"]).exits(0);
+        (findings, squeezed(project.read("all.h").as_bytes()))
+    };
+    let expected = fixed(header);
+    assert_eq!(expected.0.len(), 2, "{expected:?}");
+    let names = regex::Regex::new(r"#\w+ <?(\w+)").unwrap();
+    for name in names.captures_iter(header).map(|found| found.get(1).unwrap()) {
+        for at in [name.start() + 1, name.end()] {
+            let split = format!("{}\\\n{}", &header[..at], &header[at..]);
+            assert_eq!(fixed(&split), expected, "in:\n{split}");
+        }
+    }
+}
+
+#[test]
+fn lone_cr_with_tabs() {
+    commutes(|text| text.replace("\n    ", "\n\t\t").replace("\n  ", "\n\t").replace("\n", "\r"));
+}

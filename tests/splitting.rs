@@ -84,3 +84,13 @@ fn every_split_in_the_snapshots_links() {
         assert!(built.status.success(), "{}: {}", case.display(), String::from_utf8_lossy(&built.stderr));
     }
 }
+
+#[test]
+fn moved_code_takes_the_line_endings_of_its_new_file() {
+    let project = scaler();
+    project.write("scale.h", project.read("scale.h").replace("{ items", "{\r\n  items"));
+    project.write("scale.cu", "#include \"scale.h\"\r\n");
+    project.run(&["fix", "--only", "split-device-header"]).exits(0);
+    let moved = project.read("scale.cu");
+    assert!(moved.contains("{\r\n  items") && !moved.replace("\r\n", "").contains(['\r', '\n']), "{moved:?}");
+}

@@ -93,3 +93,18 @@ fn namespaces_that_macros_double_or_arms_leave_open_do_not_stop_the_run() {
     project.run(&["fix"]).says("open.h").says("256 levels");
     assert!(project.read("a.cpp").contains("t.template get"));
 }
+
+#[test]
+fn using_enum_hides_the_members_of_a_dependent_base() {
+    let source = "namespace io { enum class State { idle, done }; }\n\
+        template <class T> struct Task { int done; };\n\
+        template <class T> struct InClass : Task<T> { using enum io::State; auto last() { return done; } };\n\
+        template <class T> struct InBody : Task<T> {\n\
+          auto last() { using enum io::State; return done; }\n\
+          int count() { return done + 1; }\n\
+        };\n\
+        namespace app { using enum io::State; template <class T> struct Job : Task<T> { auto last() { return done; } }; }\n";
+    let project = Project::new(&[("a.cpp", source)]);
+    project.run(&["fix"]).exits(0);
+    assert_eq!(project.read("a.cpp"), source.replace("done + 1", "this->done + 1"));
+}

@@ -73,7 +73,8 @@ fn conclude(survey: &Survey) {
     output::say(&format!("{} in {files} of {searched}.", count(survey.findings.len(), "finding")));
     let fixable = survey.findings.iter().filter(|finding| finding.automatic_remedy().is_some()).count();
     if fixable > 0 {
-        output::say(&format!("`{}` mends {fixable} (-i asks first); `cxxmend diff` shows the patch.", fix_command()));
+        let [fix, diff] = ["fix", "diff"].map(with_own_arguments);
+        output::say(&format!("`{fix}` mends {fixable} of them (-i asks first); `{diff}` shows the patch."));
     }
     advise(&survey.findings);
 }
@@ -97,7 +98,8 @@ impl Diff {
             output::say(&format!("Nothing to change in {}.", count(mended.remaining.files_searched, "file")));
         } else {
             let (fixes, files) = (count(mended.taken.len(), "fix"), count(changes.len(), "file"));
-            output::say(&format!("{fixes} in {files}. Run `{}`, or `git apply` at the project's root.", fix_command()));
+            let fix = with_own_arguments("fix");
+            output::say(&format!("{fixes} in {files}. Run `{fix}`, or `git apply` at the project's root."));
         }
         if !mended.remaining.findings.is_empty() {
             let left = count(mended.remaining.findings.len(), "finding");
@@ -108,12 +110,13 @@ impl Diff {
     }
 }
 
-/// `fix` with the arguments of this run, if they are short enough to repeat.
-fn fix_command() -> String {
+/// A command with the arguments that chose this run's findings, if they are short enough to repeat.
+fn with_own_arguments(command: &str) -> String {
     const MAX_LENGTH: usize = 60;
     let given: Vec<String> = std::env::args_os().skip(2).map(|word| word.to_string_lossy().into_owned()).collect();
     let is_format = |at: usize| given[at].starts_with("--format") || at > 0 && given[at - 1] == "--format";
     let kept = (0..given.len()).filter(|&at| !is_format(at)).map(|at| given[at].as_str());
-    let command = shlex::try_join(["cxxmend", "fix"].into_iter().chain(kept));
-    command.ok().filter(|command| command.len() <= MAX_LENGTH).unwrap_or_else(|| "cxxmend fix ...".to_owned())
+    let words = ["cxxmend", command].into_iter().chain(kept.filter(|word| !matches!(*word, "-v" | "--verbose")));
+    let line = shlex::try_join(words).ok().filter(|line| line.len() <= MAX_LENGTH);
+    line.unwrap_or_else(|| format!("cxxmend {command} ..."))
 }

@@ -101,6 +101,7 @@ fn search_file(engine: &Engine, facts: &Facts, file: FileId, history: &History) 
     let only_adds = |entry: &&Entry| !entry.enabled && !entry.codemod.on_by_default;
     let (adding, finding): (Vec<&Entry>, Vec<&Entry>) = engine.plan.entries.iter().partition(only_adds);
     let mut reported: FxHashSet<Span> = FxHashSet::default();
+    let mut verdicts = remedies::Verdicts::default();
     for entry in finding.into_iter().chain(adding) {
         if only_adds(&entry) && reported.is_empty() {
             break;
@@ -131,7 +132,7 @@ fn search_file(engine: &Engine, facts: &Facts, file: FileId, history: &History) 
                 (Answer::Disputed(why), _) => Some(Blocked(why)),
                 (Answer::Yes | Answer::Unknown, _) => None,
             };
-            let candidate = remedies::candidate(&context, entry, &found, blocked);
+            let candidate = remedies::candidate(&context, entry, &found, blocked, &mut verdicts);
             reported.extend(candidate.as_ref().map(|candidate| candidate.span));
             candidates.extend(candidate.map(|candidate| Candidate { errors, ..candidate }));
         }

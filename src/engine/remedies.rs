@@ -10,12 +10,35 @@ use crate::change::{Blocked, Edit, EditKind, Fix, Remedy};
 use crate::codemod::{Captures, Transform};
 use crate::vocabulary::{Arguments, Context};
 
+/// What became of the edits that many findings share, which are too long to check for each.
+#[derive(Default)]
+pub struct Verdicts(Vec<(Arc<Vec<Edit>>, Verdict)>);
+
+type Verdict = Result<(), Blocked>;
+
+impl Verdicts {
+    fn checked(&mut self, context: &Context, fix: Fix) -> Result<Fix, Blocked> {
+        if let Some((_, verdict)) = self.0.iter().find(|(edits, _)| Arc::ptr_eq(edits, &fix.edits)) {
+            return verdict.clone().map(|()| fix);
+        }
+        let verdict = match fix.edits.iter().find_map(|edit| obstacle(context, edit)) {
+            Some(obstacle) => Err(Blocked(format!("it would have to {obstacle}"))),
+            None => soundness::check(context, &fix),
+        };
+        if Arc::strong_count(&fix.edits) > 1 {
+            self.0.push((fix.edits.clone(), verdict.clone()));
+        }
+        verdict.map(|()| fix)
+    }
+}
+
 /// `None` if a fix would leave the code as it is: what the codemod asks for holds already.
 pub fn candidate<'c, 'f>(
     context: &Context<'_, 'f>,
     entry: &'c Entry<'c>,
     found: &Found<'_, 'f>,
     blocked: Option<Blocked>,
+    verdicts: &mut Verdicts,
 ) -> Option<Candidate<'c>> {
     let remedy = |transform: &Transform| {
         let fix = blocked.clone().map_or_else(|| run_steps(context, transform, &found.captures), Err);
@@ -30,7 +53,7 @@ pub fn candidate<'c, 'f>(
             unattended: entry.codemod.unattended,
             enabled: entry.enabled,
             review_waived: entry.review_waived,
-            fix: fix.and_then(|fix| checked(context, fix)),
+            fix: fix.and_then(|fix| verdicts.checked(context, fix)),
         })
     };
     let declaration = found.site.first().declaration().filter(|_| !found.site.tokens.is_empty());
@@ -80,14 +103,6 @@ fn changes_nothing(context: &Context, fix: &Fix) -> bool {
         _ => false,
     };
     fix.edits.iter().all(is_idle)
-}
-
-fn checked(context: &Context, fix: Fix) -> Result<Fix, Blocked> {
-    if let Some(obstacle) = fix.edits.iter().find_map(|edit| obstacle(context, edit)) {
-        return Err(Blocked(format!("it would have to {obstacle}")));
-    }
-    soundness::check(context, &fix)?;
-    Ok(fix)
 }
 
 fn obstacle(context: &Context, edit: &Edit) -> Option<String> {

@@ -77,7 +77,7 @@ fn fault(facts: &Facts, file: FileId, splices: &[Splice], has_guards: bool) -> O
 /// The keywords of the directives that `text` has when it stands at `span`.
 fn directives<'t>(bytes: &[u8], span: Span, text: &'t [u8]) -> impl Iterator<Item = &'t [u8]> {
     let may_have = text.contains(&b'#');
-    let lines = text.lines().skip(usize::from(may_have && !text::starts_line(bytes, span.start)));
+    let lines = text::split_lines(text).skip(usize::from(may_have && !text::starts_line(bytes, span.start)));
     lines.take_while(move |_| may_have).filter_map(|line| {
         let rest = line.trim_start().strip_prefix(b"#")?.trim_start();
         Some(&rest[..rest.iter().take_while(|byte| byte.is_ascii_lowercase()).count()])
@@ -100,7 +100,7 @@ fn directive_fault(facts: &Facts, file: FileId, splices: &[Splice]) -> Option<&'
             gained += step(keyword);
         }
         gained -= directives(bytes, splice.span, splice.span.of(bytes)).map(step).sum::<i64>();
-        let last_line = splice.text.rsplit_once_str("\n").map(|(_, line)| line.trim_start());
+        let last_line = text::split_lines(&splice.text).skip(1).last().map(ByteSlice::trim_start);
         let rest = crate::scan::skip_trivia(bytes, splice.span.end);
         if last_line.is_some_and(|line| line.starts_with(b"#")) && rest < text::line_end(bytes, rest) {
             return Some("put code on the line of a directive");

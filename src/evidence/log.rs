@@ -88,7 +88,7 @@ impl LoggedError {
         let macro_around = |&(file, span): &Line| {
             let file = project.file(file);
             let directive = file.outline.directive_at(text::skip_blanks(&file.bytes, span.start))?;
-            Some(text::lossy(file.outline.directives[directive].define(&file.bytes)?.name.of(&file.bytes)))
+            Some(text::lossy(file.spelling(file.outline.directives[directive].define(&file.bytes)?.name)))
         };
         let mut macros = self.lines.iter().filter(|line| **line != (file, span)).filter_map(macro_around);
         let stand_in = macros.find(|used| !text.contains(name) && message::words(&text).any(|word| word == used));

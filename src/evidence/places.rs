@@ -168,7 +168,7 @@ impl<'p> Places<'p> {
             let mut macros: FxHashMap<_, Vec<_>> = FxHashMap::default();
             for (id, file) in project.files() {
                 for define in file.outline.live().filter_map(|(_, directive)| directive.define(&file.bytes)) {
-                    macros.entry(define.name.of(&file.bytes)).or_default().push((id, define.body));
+                    macros.entry(file.spelling(define.name)).or_default().push((id, define.body));
                 }
             }
             macros

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::names::Digest;
-use crate::scan::{Code, Outline, Refusal, has_split_name};
-use crate::text::Lines;
+use crate::scan::{Code, Directive, Outline, Refusal, has_split_name};
+use crate::text::{Lines, Span};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(pub(super) u32);
@@ -115,6 +115,16 @@ impl File {
 
     pub(super) fn has_split_name(&self) -> bool {
         *self.has_split_name.get_or_init(|| has_split_name(&self.bytes))
+    }
+
+    /// The macro's or header's name that a directive has at this span.
+    pub fn spelling(&self, name: Span) -> &[u8] {
+        self.outline.spelling(&self.bytes, name)
+    }
+
+    /// The macro that a directive defines, removes or tests, or the first word of a `#pragma`.
+    pub fn subject(&self, directive: &Directive) -> &[u8] {
+        self.spelling(directive.name(&self.bytes))
     }
 
     pub fn lines(&self) -> &Lines {

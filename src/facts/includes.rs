@@ -99,7 +99,7 @@ impl IncludeGraph {
                 let mut edges = Vec::new();
                 for (directive, line) in file.outline.live() {
                     let Some(include) = line.include(&file.bytes) else { continue };
-                    let targets = index.resolve(&file.path, &include.name(&file.bytes), include.quoted);
+                    let targets = index.resolve(&file.path, file.spelling(include.header), include.quoted);
                     edges.extend(targets.into_iter().map(|target| Edge { from, directive, to: headers[target].0 }));
                 }
                 edges

@@ -95,7 +95,7 @@ impl<'f> Included<'f> {
             self.has_unread = true;
             return;
         };
-        let name = include.header.of(&file.bytes);
+        let name = file.spelling(include.header);
         *self.headers.entry(name).or_default() |= certain;
         let targets: Vec<FileId> = analysis.graph().targets(from, index).collect();
         self.has_unread |= include.quoted && targets.is_empty() && !super::standard::is_standard_header(name);
@@ -156,7 +156,7 @@ impl<'f> Analysis<'f> {
 /// A header that is written to be a piece of the file that includes it.
 pub fn is_fragment(file: &File) -> bool {
     let is_once = |directive: &crate::scan::Directive| {
-        directive.kind == DirectiveKind::Pragma && directive.name(&file.bytes).of(&file.bytes) == b"once"
+        directive.kind == DirectiveKind::Pragma && file.subject(directive) == b"once"
     };
     let is_guarded =
         file.outline.branches.iter().any(|branch| branch.include_guard) || file.outline.directives.iter().any(is_once);

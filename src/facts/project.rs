@@ -84,7 +84,7 @@ impl Project {
         let (mut next, mut taken) = (0, FxHashSet::default());
         while let Some(file) = files.get(next).cloned() {
             for include in file.outline.live().filter_map(|(_, directive)| directive.include(&file.bytes)) {
-                let found = index.resolve(&file.path, &include.name(&file.bytes), include.quoted);
+                let found = index.resolve(&file.path, file.spelling(include.header), include.quoted);
                 for other in found.into_iter().filter(|&other| taken.insert(other)) {
                     // `#include <vector>` does not mean a program or a script that happens to have that name.
                     let included = read(others[other], Role::Header)?;

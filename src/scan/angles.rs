@@ -45,7 +45,7 @@ fn is_block(tokens: &[Token], open: usize) -> bool {
     let is_long = || Span::new(tokens[open].span().start, tokens[close].span().start).range().len() >= MIN_BODY_BYTES;
     match tokens[open - 1].kind {
         Kind::Ident => false,
-        Kind::RParen | Kind::Const | Kind::Noexcept => close > open + 8 || is_long(),
+        Kind::RParen | Kind::Const | Kind::Noexcept | Kind::Assign => close > open + 8 || is_long(),
         _ => close > open + 8,
     }
 }

@@ -191,7 +191,9 @@ impl Code {
         } else if self.kind(at) == Kind::LParen {
             let inner = self.skip_indirections(at + 1, &mut decl);
             may_be_function = inner == at + 1;
-            if !may_be_function || self.kind(self.skip(at)) == Kind::LParen {
+            // As a parameter, `int (size)` may be the type of a function.
+            let is_plain = self.inside(at).len() == 1 && decl.type_start != 0 && level != Level::Parameter;
+            if !may_be_function || is_plain || self.kind(self.skip(at)) == Kind::LParen {
                 decl.name = self.name_from(inner).map_or(0, |(_, last)| last);
             }
             at = self.skip(at);

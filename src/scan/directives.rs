@@ -1,9 +1,7 @@
 //! Finds a file's directives and its `#if` structure, without lexing the code between them.
 
-use std::borrow::Cow;
-
-use super::lexer::{is_name_byte, name_end, without_splices, words};
-use super::trivia::{comment_end, is_raw_prefix, quoted_end, raw_string_end, skip_trivia, splice_end};
+use super::lexer::{Joined, is_name_byte, spliced_name_end, without_splices, words};
+use super::trivia::{comment_end, is_raw_prefix, quoted_end, raw_string_end, skip_splices, skip_trivia, splice_end};
 use super::{MAX_DEPTH, MAX_FILE_BYTES, Refusal};
 use crate::text::{self, Span, is_line_break};
 
@@ -86,18 +84,6 @@ pub struct Include {
     pub quoted: bool,
 }
 
-impl Include {
-    /// The header's name, without any backslash-newline in it.
-    pub fn name<'t>(&self, text: &'t [u8]) -> Cow<'t, [u8]> {
-        let written = self.header.of(text);
-        if written.iter().copied().any(is_line_break) {
-            Cow::Owned(without_splices(text, self.header))
-        } else {
-            Cow::Borrowed(written)
-        }
-    }
-}
-
 impl Directive {
     pub fn operand(&self, text: &[u8]) -> Span {
         Span::new(skip_trivia(&text[..self.span.end], self.keyword.end), self.span.end)
@@ -106,17 +92,17 @@ impl Directive {
     /// The macro that the directive defines, removes or tests.
     pub fn name(&self, text: &[u8]) -> Span {
         let start = self.operand(text).start;
-        Span::new(start, name_end(text, start))
+        Span::new(start, spliced_name_end(text, start))
     }
 
     pub fn define(&self, text: &[u8]) -> Option<Define> {
         let name = (self.kind == DirectiveKind::Define).then(|| self.name(text)).filter(|name| !name.is_empty())?;
-        let rest = Span::new(name.end, self.span.end);
+        let rest = Span::new(skip_splices(text, name.end).min(self.span.end), self.span.end);
         if !rest.of(text).starts_with(b"(") {
-            return Some(Define { name, parameters: None, body: rest });
+            return Some(Define { name, parameters: None, body: Span::new(name.end, rest.end) });
         }
-        let close = name.end + memchr::memchr(b')', rest.of(text))?;
-        Some(Define { name, parameters: Some(Span::new(name.end + 1, close)), body: Span::new(close + 1, rest.end) })
+        let close = rest.start + memchr::memchr(b')', rest.of(text))?;
+        Some(Define { name, parameters: Some(Span::new(rest.start + 1, close)), body: Span::new(close + 1, rest.end) })
     }
 
     pub fn include(&self, text: &[u8]) -> Option<Include> {
@@ -151,6 +137,7 @@ pub struct Outline {
     pub branches: Vec<Branch>,
     /// Groups that are never closed, and closers that close nothing.
     pub unbalanced: usize,
+    joined: Joined,
 }
 
 impl Outline {
@@ -197,6 +184,12 @@ impl Outline {
         let current = self.directives.last().and_then(|last| last.branch);
         let index = self.directives.len();
         let kind = directive.kind;
+        if memchr::memchr(b'\\', directive.span.of(text)).is_some() {
+            let name = directive.include(text).map_or_else(|| directive.name(text), |include| include.header);
+            if name.of(text).iter().copied().any(is_line_break) {
+                self.joined.add(text, name);
+            }
+        }
         directive.branch = current;
         let mut previous = None;
         if kind.continues_group() || kind == DirectiveKind::Endif {
@@ -217,7 +210,7 @@ impl Outline {
             }
             let parent = directive.branch;
             let never = matches!(kind, DirectiveKind::If | DirectiveKind::Elif)
-                && matches!(directive.name(text).of(text), b"0" | b"false")
+                && matches!(self.spelling(text, directive.name(text)), b"0" | b"false")
                 && words(text, directive.operand(text)).len() == 1;
             let earlier = previous.map(|previous| &self.directives[self.branches[previous].opener]);
             let is_for_documentation = tests_documentation(text, &directive) == Some(true)
@@ -240,7 +233,7 @@ impl Outline {
             let tested = words(text, opener.operand(text));
             let tested: Vec<&[u8]> =
                 tested.iter().map(|word| &*word.text).filter(|word| !matches!(*word, b"(" | b")")).collect();
-            let name = define.name.of(text);
+            let name = self.joined.spelling(text, define.name);
             let tests_name = match opener.kind {
                 DirectiveKind::Ifndef => tested == [name],
                 DirectiveKind::If => tested == [b"!", &b"defined"[..], name],
@@ -254,6 +247,11 @@ impl Outline {
                 && directives[closer].kind == DirectiveKind::Endif
                 && (wraps_file || words(text, define.body).is_empty());
         }
+    }
+
+    /// The macro's or header's name that a directive has at this span, without any backslash-newline in it.
+    pub fn spelling<'a>(&'a self, text: &'a [u8], name: Span) -> &'a [u8] {
+        self.joined.spelling(text, name)
     }
 
     pub fn is_dead(&self, branch: Option<usize>) -> bool {
@@ -315,13 +313,10 @@ fn tests_documentation(text: &[u8], opener: &Directive) -> Option<bool> {
 
 fn read_directive(text: &[u8], hash: usize) -> Directive {
     let start = skip_trivia(text, hash + 1);
-    let mut keyword = Span::new(start, name_end(text, start));
-    let mut kind = DirectiveKind::of(keyword.of(text));
-    if splice_end(text, keyword.end).is_some()
-        && let Some(joined) = words(text, Span::new(start, text.len().min(start + 64))).first()
-    {
-        (keyword, kind) = (joined.span, DirectiveKind::of(&joined.text));
-    }
+    let keyword = Span::new(start, spliced_name_end(text, start));
+    let is_split = keyword.of(text).contains(&b'\\');
+    let kind =
+        if is_split { DirectiveKind::of(&without_splices(text, keyword)) } else { DirectiveKind::of(keyword.of(text)) };
     let mut end = keyword.end;
     while let Some(&byte) = text.get(end).filter(|&&byte| !is_line_break(byte)) {
         let skipped = match byte {

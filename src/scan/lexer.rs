@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::keywords;
 use super::token::Kind;
-use super::trivia::{comment_end, is_raw_prefix, quoted_end, raw_string_end, splice_end};
+use super::trivia::{comment_end, is_raw_prefix, quoted_end, raw_string_end, skip_splices, splice_end};
 use super::window::{self, Window};
 use crate::text::{self, Span};
 
@@ -34,6 +34,17 @@ pub(super) fn name_end(text: &[u8], mut at: usize) -> usize {
         at += 1;
     }
     at
+}
+
+/// The same for a name that backslash-newlines may split.
+pub(super) fn spliced_name_end(text: &[u8], at: usize) -> usize {
+    let mut end = name_end(text, at);
+    while let next = skip_splices(text, end)
+        && name_end(text, next) > next
+    {
+        end = name_end(text, next);
+    }
+    end
 }
 
 /// A token of a directive or of a macro's expansion, with its spelling.
@@ -91,10 +102,7 @@ impl Joined {
 /// The offsets from `at` on that belong to no backslash-newline.
 fn unspliced(text: &[u8], mut at: usize) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        while let Some(end) = splice_end(text, at) {
-            at = end;
-        }
-        at += 1;
+        at = skip_splices(text, at) + 1;
         (at <= text.len()).then_some(at - 1)
     })
 }

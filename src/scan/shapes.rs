@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::MAX_DEPTH;
 use super::directives::{Define, DirectiveKind, Outline};
-use super::lexer::{Word, words};
+use super::lexer::{Word, without_splices, words};
 use super::token::Kind;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -119,26 +119,26 @@ impl Shapes {
     }
 }
 
-fn definitions<'a>(file: usize, text: &'a [u8], outline: &Outline, header: bool) -> Vec<(&'a [u8], Definition<'a>)> {
+fn definitions<'a>(file: usize, text: &'a [u8], outline: &'a Outline, header: bool) -> Vec<(&'a [u8], Definition<'a>)> {
     let mut found: Vec<(&[u8], Definition)> = Vec::new();
     let mut latest = FxHashMap::default();
     for (_, directive) in outline.live() {
         if let Some(Define { name, parameters, body }) = directive.define(text) {
-            let takes_arguments = parameters.is_some();
+            let (name, takes_arguments) = (outline.spelling(text, name), parameters.is_some());
             let is_optional = directive.branch.map(|branch| &outline.branches[branch]).is_some_and(|branch| {
                 let is_alone = branch.previous.is_none()
                     && branch.closer.is_some_and(|closer| outline.directives[closer].kind == DirectiveKind::Endif);
                 is_alone
                     && !branch.include_guard
-                    && !outline.directives[branch.opener].span.of(text).contains_str(name.of(text))
+                    && !without_splices(text, outline.directives[branch.opener].span).contains_str(name)
             });
-            latest.insert(name.of(text), found.len());
+            latest.insert(name, found.len());
             found.push((
-                name.of(text),
+                name,
                 Definition { file, private: !header, takes_arguments, is_optional, body: words(text, body) },
             ));
         } else if directive.kind == DirectiveKind::Undef
-            && let Some(&index) = latest.get(directive.name(text).of(text))
+            && let Some(&index) = latest.get(outline.spelling(text, directive.name(text)))
         {
             found[index].1.private = true;
         }

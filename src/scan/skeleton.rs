@@ -146,6 +146,10 @@ impl Code {
         }
         let start = found.len();
         let mut end = match self.keyword_declaration(tokens.clone()) {
+            Some(decl) if decl.kind == DeclKind::Using => {
+                found.extend(self.using_declarators(decl));
+                decl.declarator_end
+            }
             Some(decl) => {
                 found.push(decl);
                 decl.declarator_end
@@ -204,6 +208,18 @@ impl Code {
             _ => return None,
         };
         Some(decl)
+    }
+
+    /// One declaration for each name of `using A::a, typename B::b;`.
+    fn using_declarators(&self, whole: Decl) -> impl Iterator<Item = Decl> {
+        let mut items = self.items(whole.type_name());
+        let end = items.next().map_or(whole.type_end, |first| first.end);
+        let others = items.map(move |item| {
+            let type_start = item.start + Tok::from(self.kind(item.start) == Kind::Typename);
+            let name = self.name_from(type_start).map_or(0, |(_, last)| last);
+            Decl { declarator: item.start, name, type_start, type_end: item.end, declarator_end: item.end, ..whole }
+        });
+        std::iter::once(Decl { type_end: end, declarator_end: end, ..whole }).chain(others)
     }
 
     /// The end of a macro call that stands for whole declarations or statements.

@@ -1,4 +1,4 @@
-//! Finds the bodies of functions without lexing them, for a reader that wants only the declarations.
+//! Finds the bodies of functions and long initialisers without lexing them, for a reader that wants only the declarations.
 
 use super::directives::Outline;
 use super::lexer::is_name_byte;
@@ -8,7 +8,7 @@ use crate::text::{Span, position_of_any};
 /// A shorter block may be a template argument, as in `Fits<decltype(x){}>`, and is not worth leaving out.
 pub(super) const MIN_BODY_BYTES: usize = 64;
 
-/// The insides of the outermost braces that follow what may end a function's head, where
+/// The insides of the outermost braces that follow `=` or what may end a function's head, where
 /// no `#if` arm leaves a brace open or closes another's.
 pub(super) fn likely_bodies(text: &[u8], outline: &Outline, code: &[Span]) -> Vec<Span> {
     let mut bodies: Vec<Span> = Vec::new();
@@ -59,7 +59,7 @@ fn for_each_brace(text: &[u8], span: Span, mut take: impl FnMut(usize)) -> bool 
 
 fn ends_head(before: &[u8]) -> bool {
     let before = before.trim_ascii_end();
-    [&b")"[..], b" const", b" noexcept", b" override"].iter().any(|end| before.ends_with(end))
+    [&b")"[..], b" const", b" noexcept", b" override", b"="].iter().any(|end| before.ends_with(end))
 }
 
 /// The spans without the holes. Both are in order.

@@ -279,7 +279,12 @@ impl Code {
     fn starts_declaration(&self, first: Tok, needs_initializer: bool) -> bool {
         use Kind::*;
         let type_end = match self.kind(first) {
-            Builtin => return self.kind(first + 1) != LParen || self.kind(first + 2).is_indirection(),
+            Builtin => {
+                let names_variable = [2, 3].map(|ahead| self.kind(first + ahead)) == [Ident, RParen]
+                    && matches!(self.kind(first + 4), Assign | Semi | LBracket | LBrace)
+                    && self.text(first) != b"void";
+                return self.kind(first + 1) != LParen || self.kind(first + 2).is_indirection() || names_variable;
+            }
             Typename => self.name_from(first + 1).map(|(end, _)| end),
             Ident if is_macro_case(self.text(first)) && self.kind(first + 1) == LParen => Some(self.skip(first + 1)),
             Ident | Scope | Decltype => self.name_from(first).map(|(end, _)| end),

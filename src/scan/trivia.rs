@@ -13,6 +13,13 @@ pub fn splice_end(text: &[u8], at: usize) -> Option<usize> {
     Some(break_length(text, after)).filter(|&length| length > 0).map(|length| after + length)
 }
 
+pub fn skip_splices(text: &[u8], mut at: usize) -> usize {
+    while let Some(end) = splice_end(text, at) {
+        at = end;
+    }
+    at
+}
+
 /// Whether the backslash at `at` is the second half of a Shift-JIS character.
 fn ends_wide_character(text: &[u8], from: usize, at: usize) -> bool {
     at > from && matches!(text[at - 1], 0x81..=0x9f | 0xe0..=0xfc) && std::str::from_utf8(&text[from..at]).is_err()

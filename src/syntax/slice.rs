@@ -13,6 +13,8 @@ use crate::text::Span;
 const PARSE_BUDGET: usize = 20_000;
 /// The parser follows both readings of each open `<`, at a cost that its callbacks do not show.
 const MAX_OPEN_ANGLES: usize = 256;
+/// Each `::` of a name nests one level, and a query costs the square of that depth.
+const MAX_NAME_PARTS: usize = 256;
 const MAX_SLICE_BYTES: usize = 2 << 20;
 
 /// Which members of a class are copied.
@@ -144,8 +146,20 @@ impl Slice {
         open.max().unwrap_or(0)
     }
 
+    /// The most `::` in a row with only one word between each two.
+    fn name_parts(&self) -> usize {
+        let runs = self.text.split(|&byte| byte == b' ').scan([0_usize; 2], |runs, word| {
+            *runs = [runs[1], if word == b"::" { runs[0] + 1 } else { 0 }];
+            Some(runs[1])
+        });
+        runs.max().unwrap_or(0)
+    }
+
     pub(super) fn parse(&self) -> Result<Tree, OverBudget> {
-        if self.text.len() > MAX_SLICE_BYTES || self.open_angles() > MAX_OPEN_ANGLES {
+        if self.text.len() > MAX_SLICE_BYTES
+            || self.open_angles() > MAX_OPEN_ANGLES
+            || self.name_parts() > MAX_NAME_PARTS
+        {
             return Err(OverBudget);
         }
         PARSER.with_borrow_mut(|parser| {

@@ -34,7 +34,7 @@ impl<'f> Context<'_, 'f> {
 fn with_pragmas_above(file: &File, mut start: usize) -> usize {
     while let Some(pragma) = file.outline.directives[..file.outline.count_until(start.saturating_sub(1))].last() {
         let is_attached = text::skip_blanks(&file.bytes, text::next_line(&file.bytes, pragma.span.end)) == start;
-        let name = pragma.name(&file.bytes).of(&file.bytes);
+        let name = file.subject(pragma);
         let applies_to_next = DEVICE_WORDS.attached_pragmas.iter().any(|attached| attached.as_bytes() == name);
         if pragma.kind != DirectiveKind::Pragma || !is_attached || !applies_to_next {
             break;

@@ -15,6 +15,8 @@ mod triggers;
 
 use std::cell::RefCell;
 
+use rustc_hash::FxHashMap;
+
 pub use actions::{ACTIONS, Action, Arguments, REWRITE, would_join};
 pub use predicates::{PREDICATES, Predicate};
 pub use properties::{PROPERTIES, Property};
@@ -30,11 +32,13 @@ pub struct Context<'a, 'f> {
     pub requested: bool,
     /// The fix that all of a file's findings share, by the action that made it.
     shared_fixes: RefCell<Vec<(&'static str, Result<Fix, Blocked>)>>,
+    /// Whether a type can have its fallback, by its name.
+    fallback_checks: RefCell<FxHashMap<&'f [u8], Result<(), Blocked>>>,
 }
 
 impl<'a, 'f> Context<'a, 'f> {
     pub fn new(analysis: &'a Analysis<'f>, requested: bool) -> Self {
-        Self { analysis, requested, shared_fixes: RefCell::default() }
+        Self { analysis, requested, shared_fixes: RefCell::default(), fallback_checks: RefCell::default() }
     }
 
     /// The rules of C++20 apply unless the project names an older standard or the user asked for the codemod.

@@ -78,3 +78,16 @@ template <class T> struct Graph : T {};
 template <class T> struct Graph<T*> : T { int edges; void clear(); };
 template <class T> void POINTER_GRAPH::clear() { edges = 0; }
 template <class T> struct Made { typedef Choose<true, typename JOIN(Cho, ose)<true, T, T>::type, int> type; };
+
+#include <cstddef>
+struct Packet { int header, length; };
+template <class T> struct Sized { using Unit = T; int length, stride, done; void grow(); };
+template <class T> struct Listed : Sized<T> {
+  using Sized<T>::length, Sized<T>::stride, Sized<T>::grow, typename Sized<T>::Unit;
+  Unit area() { grow(); return length * stride; }
+};
+template <class T> struct Designated : Sized<T> {
+  int offset() { return offsetof(Packet, length) + __builtin_offsetof(Packet, length); }
+  void fence(int n) { asm volatile("" : [length] "+r"(n) : [stride] "r"(n)); }
+  int parenthesised() { int (length) = 1; const long (stride) = 2; return length + stride; }
+};

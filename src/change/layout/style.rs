@@ -156,7 +156,8 @@ impl<'a> Style<'a> {
     /// One level of the code's indentation: what most often follows a line that ends in `{`.
     pub fn unit(&self) -> &[u8] {
         self.unit.get_or_init(|| {
-            let lines: Vec<&[u8]> = self.file.bytes.lines().filter(|line| !line.trim().is_empty()).take(2000).collect();
+            let lines: Vec<&[u8]> =
+                text::split_lines(&self.file.bytes).filter(|line| !line.trim().is_empty()).take(2000).collect();
             let steps: Vec<&[u8]> = (lines.windows(2).filter(|pair| pair[0].trim_end().ends_with(b"{")))
                 .filter_map(|pair| text::indentation(pair[1], 0).strip_prefix(text::indentation(pair[0], 0)))
                 .filter(|step| step.len() > 1 || step == b"\t")

@@ -55,12 +55,13 @@ pub trait Environment {
     fn defined(&mut self, name: &[u8]) -> Truth;
     fn value(&mut self, name: &[u8]) -> Value;
     fn has_header(&mut self, header: &[u8]) -> Truth;
+    /// The variable that stands for an expression that cannot be calculated.
+    fn variable(&self, spelled: &[u8]) -> Option<usize>;
 }
 
 /// `None` if it is no valid expression.
 pub fn evaluate(words: &[Word], environment: &mut dyn Environment) -> Option<Value> {
-    let mut parser = Parser { words, at: 0, depth: 0, environment };
-    parser.conditional().filter(|_| parser.at == words.len())
+    Parser::new(words, environment).whole()
 }
 
 struct Anything(Variables);
@@ -75,11 +76,15 @@ impl Environment for Anything {
     }
 
     fn value(&mut self, _: &[u8]) -> Value {
-        Value::of(Term::Unknown)
+        Value::of(Term::Variable(0))
     }
 
     fn has_header(&mut self, _: &[u8]) -> Truth {
         Truth::EITHER
+    }
+
+    fn variable(&self, _: &[u8]) -> Option<usize> {
+        None
     }
 }
 
@@ -101,10 +106,15 @@ pub fn macros_in(condition: &[u8]) -> Vec<&[u8]> {
     names
 }
 
-/// The headers that a condition looks for. Each stands for a macro that is defined if the header exists.
-pub fn headers_in(condition: &[u8]) -> Vec<Vec<u8>> {
+/// What decides a condition: its macros, the headers that it looks for, and the parts that cannot be calculated.
+pub fn variables_in(condition: &[u8]) -> Vec<Vec<u8>> {
     let tests = condition.split_str("__has_include").skip(1);
-    tests.filter_map(|test| test.split(|byte| b"<>\"".contains(byte)).nth(1).map(<[u8]>::to_vec)).collect()
+    let headers = tests.filter_map(|test| test.split(|byte| b"<>\"".contains(byte)).nth(1));
+    let (words, mut anything) = (words(condition, Span::new(0, condition.len())), Anything(Variables::new(1)));
+    let mut parser = Parser::new(&words, &mut anything);
+    parser.whole();
+    let named = macros_in(condition).into_iter().chain(headers).map(<[u8]>::to_vec);
+    named.chain(parser.opaque.into_iter().map(|(_, spelled)| spelled)).collect()
 }
 
 struct Parser<'a> {
@@ -112,9 +122,41 @@ struct Parser<'a> {
     at: usize,
     depth: usize,
     environment: &'a mut dyn Environment,
+    /// The outermost expressions that could not be calculated, each with its first word.
+    opaque: Vec<(usize, Vec<u8>)>,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    fn new(words: &'a [Word<'a>], environment: &'a mut dyn Environment) -> Self {
+        Self { words, at: 0, depth: 0, environment, opaque: Vec::new() }
+    }
+
+    fn whole(&mut self) -> Option<Value> {
+        self.conditional().filter(|_| self.at == self.words.len())
+    }
+
+    /// What was just read from `start`. If it cannot be calculated, it is still equal to all that is spelled like it.
+    fn by_spelling(&mut self, value: Value, start: usize, operator: Option<usize>) -> Value {
+        if value.0.iter().all(|(_, term)| *term != Term::Unknown) {
+            return value;
+        }
+        let opposite = operator.and_then(|at| match &*self.words[at].text {
+            b"!=" => Some(&b"=="[..]),
+            b"<" => Some(b">="),
+            b"<=" => Some(b">"),
+            _ => None,
+        });
+        let spell = |at: usize| opposite.filter(|_| Some(at) == operator).unwrap_or(&self.words[at].text);
+        let spelled = bstr::join(" ", (start..self.at).map(spell));
+        let variable = self.environment.variable(&spelled).map(|index| Value::of(Term::Variable(index)));
+        self.opaque.truncate(self.opaque.partition_point(|(first, _)| *first < start));
+        self.opaque.push((start, spelled));
+        match variable {
+            Some(known) if opposite.is_some() => Value::of_truth(known.truth(self.environment.variables()).negated()),
+            known => known.unwrap_or(value),
+        }
+    }
+
     fn take(&mut self, kind: Kind) -> bool {
         let is_there = self.words.get(self.at).is_some_and(|word| word.kind == kind);
         self.at += usize::from(is_there);
@@ -167,8 +209,10 @@ impl Parser<'_> {
     }
 
     fn binary(&mut self, lowest: usize) -> Option<Value> {
+        let start = self.at;
         let mut left = self.nested(Self::unary)?;
         while let Some((operator, level, length)) = self.operator().filter(|(_, level, _)| *level >= lowest) {
+            let position = self.at;
             self.at += length;
             let right = self.binary(level + 1)?;
             let variables = self.environment.variables();
@@ -177,12 +221,15 @@ impl Parser<'_> {
                 1 => Value::of_truth(left.truth(variables).and(&right.truth(variables))),
                 _ => combine(&left, operator, &right, variables),
             };
+            if level > 1 && self.operator().is_none_or(|(_, next, _)| next < lowest.max(2)) {
+                left = self.by_spelling(left, start, Some(position));
+            }
         }
         Some(left)
     }
 
     fn unary(&mut self) -> Option<Value> {
-        let word = self.words.get(self.at)?;
+        let (start, word) = (self.at, self.words.get(self.at)?);
         self.at += 1;
         Some(match (word.kind, &*word.text) {
             (_, b"!" | b"not") => {
@@ -191,7 +238,8 @@ impl Parser<'_> {
             (_, sign @ (b"-" | b"+" | b"~")) => {
                 let (zero, operator) = if sign == b"~" { (-1, "-") } else { (0, if sign == b"-" { "-" } else { "+" }) };
                 let operand = self.nested(Self::unary)?;
-                combine(&Value::of(Term::Number(zero)), operator, &operand, self.environment.variables())
+                let value = combine(&Value::of(Term::Number(zero)), operator, &operand, self.environment.variables());
+                self.by_spelling(value, start, None)
             }
             (Kind::LParen, _) => self.conditional().filter(|_| self.take(Kind::RParen))?,
             (Kind::Number, digits) => Value::of(number(digits).map_or(Term::Unknown, Term::Number)),
@@ -203,7 +251,10 @@ impl Parser<'_> {
                 self.at += 1;
                 (!is_open || self.take(Kind::RParen)).then(|| Value::of_truth(self.environment.defined(&name.text)))?
             }
-            (Kind::Ident, name) if self.take(Kind::LParen) => self.call(name)?,
+            (Kind::Ident, name) if self.take(Kind::LParen) => {
+                let value = self.call(name)?;
+                self.by_spelling(value, start, None)
+            }
             (Kind::Ident, name) => self.environment.value(name),
             _ => return None,
         })

@@ -13,7 +13,7 @@ const MAX_DEFINITIONS: usize = 64;
 /// What a question takes as given.
 #[derive(Clone, Default)]
 pub struct Premises {
-    /// The macros that are variables.
+    /// The macros, headers and expressions that are variables.
     pub variables: Vec<Vec<u8>>,
     /// The macros that have this value, or none.
     pub fixed: Vec<(Vec<u8>, Option<i64>)>,
@@ -58,6 +58,10 @@ impl Environment for Reader<'_> {
             Some((_, headers, present)) if headers.matches(header) => Truth { yes: present.clone(), no: Set::All },
             _ => Truth::EITHER,
         }
+    }
+
+    fn variable(&self, spelled: &[u8]) -> Option<usize> {
+        self.premises.variables.iter().position(|variable| variable == spelled)
     }
 }
 
@@ -141,13 +145,7 @@ impl Reader<'_> {
     }
 
     fn is_removed(&self, name: &[u8], definitions: &[Definition]) -> bool {
-        definitions.iter().any(|found| {
-            let file = self.facts.file(found.file);
-            let later = file.outline.directives[found.directive..].iter();
-            later
-                .filter(|line| line.kind == DirectiveKind::Undef)
-                .any(|line| line.name(&file.bytes).of(&file.bytes) == name)
-        })
+        definitions.iter().any(|found| self.facts.removals(name, found.file).any(|removal| removal > found.directive))
     }
 
     /// Where a definition applies, and its value.

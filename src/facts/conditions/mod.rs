@@ -7,7 +7,7 @@ mod set;
 mod spelling;
 mod world;
 
-pub use expression::{headers_in, is_valid, macros_in};
+pub use expression::{is_valid, macros_in, variables_in};
 pub use macros::Premises;
 pub use platform::is_platform_macro;
 pub use set::Set;

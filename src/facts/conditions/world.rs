@@ -55,10 +55,6 @@ impl<'f> Reader<'f> {
         &mut self.premises
     }
 
-    pub(super) fn variable(&self, name: &[u8]) -> Option<usize> {
-        self.premises.variables.iter().position(|variable| variable == name)
-    }
-
     /// The configurations in which a variable macro has this value, or none.
     pub fn setting(&self, name: &[u8], value: Option<i64>) -> Set {
         match (self.variable(name), value) {
@@ -83,10 +79,8 @@ impl<'f> Reader<'f> {
         let outer = self.file.replace(id);
         let truth = match opener.kind {
             _ if branch.include_guard => Truth::TRUE,
-            DirectiveKind::Ifdef | DirectiveKind::Elifdef => self.defined(opener.name(&file.bytes).of(&file.bytes)),
-            DirectiveKind::Ifndef | DirectiveKind::Elifndef => {
-                self.defined(opener.name(&file.bytes).of(&file.bytes)).negated()
-            }
+            DirectiveKind::Ifdef | DirectiveKind::Elifdef => self.defined(file.subject(opener)),
+            DirectiveKind::Ifndef | DirectiveKind::Elifndef => self.defined(file.subject(opener)).negated(),
             DirectiveKind::Else => Truth::TRUE,
             _ => self.operand(&file.bytes, opener.operand(&file.bytes)),
         };
@@ -238,7 +232,7 @@ pub fn version_check(file: &File, error: usize, symbols: &NamePatterns) -> Optio
 /// The test of a branch as an expression; `None` for `#else`.
 pub fn spelled(file: &File, branch: usize) -> Option<String> {
     let opener = &file.outline.directives[file.outline.branches[branch].opener];
-    let name = || text::lossy(opener.name(&file.bytes).of(&file.bytes));
+    let name = || text::lossy(file.subject(opener));
     match opener.kind {
         DirectiveKind::Ifdef | DirectiveKind::Elifdef => Some(format!("defined({})", name())),
         DirectiveKind::Ifndef | DirectiveKind::Elifndef => Some(format!("!defined({})", name())),

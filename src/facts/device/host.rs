@@ -165,7 +165,7 @@ impl Host {
             line.kind == DirectiveKind::Include && facts.graph().targets(id, *index).next().is_none()
         });
         let headers = outside.map(move |(_, line)| {
-            let header = line.include(&file.bytes).map_or(&b""[..], |include| include.header.of(&file.bytes));
+            let header = line.include(&file.bytes).map_or(&b""[..], |include| file.spelling(include.header));
             (Place { file: id, offset: line.span.start }, header)
         });
         headers.filter(move |(place, _)| self.reads(facts, *place))

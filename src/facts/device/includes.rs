@@ -15,7 +15,7 @@ impl Analysis<'_> {
             // Between angle brackets, the toolkit's own copy of a header may come before the project's.
             let may_be_outside = !include.quoted || self.graph().targets(id, index).next().is_none();
             if may_be_outside && host.reads(self, Place { file: id, offset: line.span.start }) {
-                includes.push((index, include.header.of(&file.bytes)));
+                includes.push((index, file.spelling(include.header)));
             }
         }
         let is_rejected = |header: &[u8]| TOOLKIT.device_headers.matches(header);
@@ -40,7 +40,7 @@ impl Facts<'_> {
         let mut places = reached.flat_map(|id| self.graph().from(id)).filter_map(|edge| {
             let file = self.file(edge.from);
             let line = &file.outline.directives[edge.directive];
-            let header = line.include(&file.bytes).filter(|include| !include.quoted)?.header.of(&file.bytes);
+            let header = file.spelling(line.include(&file.bytes).filter(|include| !include.quoted)?.header);
             let place = Place { file: edge.from, offset: line.span.start };
             let is_shipped = TOOLKIT.libraries.iter().any(|library| library.headers.matches(header));
             let stays = is_shipped && !TOOLKIT.device_headers.matches(header) && host.reads(self, place);

@@ -275,9 +275,11 @@ impl<'a, 'f> Judge<'a, 'f> {
         let Some(function) = keyword.declaration() else { return false };
         let operands = code.find(keyword.at..function.decl.end, Kind::LParen).map_or(0..0, |open| code.inside(open));
         let is_foreign = |at: Tok| {
+            let has = |letter: u8| code.text(at).contains(&letter);
             code.kind(at + 1) == Kind::LParen
                 && code.kind(at) == Kind::String
-                && code.text(at).iter().any(|letter| b"fh".contains(letter))
+                // On x86, `f` is a register too, but only for inputs.
+                && (has(b'h') || has(b'f') && (has(b'=') || has(b'+')))
         };
         analysis.space_of(&function) == Space::Device
             && !analysis.is_templated(&function)

@@ -29,7 +29,7 @@ impl<'f> Index<'f> {
                 let place = crate::facts::Place { file: id, offset: line.span.start };
                 let Some(define) = line.define(&file.bytes).filter(|_| host.reads(analysis, place)) else { continue };
                 for word in words(&file.bytes, define.body).iter().filter(|word| word.kind == Kind::Ident) {
-                    index.macros.entry(word.span.of(&file.bytes)).or_default().push(define.name.of(&file.bytes));
+                    index.macros.entry(word.span.of(&file.bytes)).or_default().push(file.spelling(define.name));
                 }
             }
         }

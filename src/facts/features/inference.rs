@@ -2,13 +2,15 @@
 
 use crate::config::Feature;
 use crate::facts::conditions::{
-    Premises, Reader, Set, headers_in, is_platform_macro, joined, macros_in, negation, spelled,
+    Premises, Reader, Set, is_platform_macro, is_valid, joined, macros_in, negation, spelled, variables_in,
 };
 use crate::facts::{Facts, FileId, FileSet, Place, Role};
 use crate::scan::DirectiveKind;
 
 /// How far the guards on the way to a header are followed.
 const MAX_INCLUDERS: usize = 6;
+/// The cost of comparing guards can double with each macro, and no feature is switched by more.
+const MAX_MACROS: usize = 24;
 
 /// A condition with the `#if` that it came from.
 type Guard = (String, Place);
@@ -30,7 +32,7 @@ pub(super) fn infer<'f>(facts: &'f Facts<'f>, feature: &Feature, library: &FileS
     if unguarded > guards.len() {
         return None;
     }
-    weakest(facts, guards)
+    weakest(facts, guards).filter(|(condition, _)| is_valid(condition.as_bytes()))
 }
 
 fn weakest<'f>(facts: &'f Facts<'f>, mut guards: Vec<Guard>) -> Option<Guard> {
@@ -41,16 +43,13 @@ fn weakest<'f>(facts: &'f Facts<'f>, mut guards: Vec<Guard>) -> Option<Guard> {
     }
     // Each in turn is the question, so that the others are read through the macros derived from it.
     let is_weakest = |(condition, _): &&Guard| {
-        let variables = macros_in(condition.as_bytes())
-            .into_iter()
-            .map(<[u8]>::to_vec)
-            .chain(headers_in(condition.as_bytes()))
-            .collect();
+        let variables = variables_in(condition.as_bytes());
         let mut reader = Reader::new(facts, Premises { variables, ..Premises::default() });
         let holds: Set = reader.condition(condition.as_bytes()).yes;
         holds != Set::All && guards.iter().all(|(other, _)| reader.condition(other.as_bytes()).yes.is_within(&holds))
     };
-    guards.iter().take(32).find(is_weakest).cloned()
+    let is_short = |(condition, _): &&Guard| macros_in(condition.as_bytes()).len() <= MAX_MACROS;
+    guards.iter().filter(is_short).take(32).find(is_weakest).cloned()
 }
 
 struct Inferrer<'a, 'f> {

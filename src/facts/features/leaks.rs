@@ -219,6 +219,7 @@ impl<'f> Analysis<'f> {
             let mut twins = self.globals_named(loc.text()).chain(self.members_named(loc.text()));
             twins.any(|twin| {
                 owner(&twin) == owner(entity)
+                    && self.may_see(loc.source.file, twin.source.file)
                     && !twin.decl.is_qualified(twin.code())
                     && (twin.kind() != DeclKind::Class || twin.decl.body != 0 || loc.after().is_indirection())
                     && !is_gone(&twin)

@@ -11,7 +11,7 @@ use std::path::Path;
 
 pub use leaks::Leak;
 
-use super::conditions::{Premises, Reader, Set, World, headers_in, is_valid, macros_in, spelled, version_check};
+use super::conditions::{Premises, Reader, Set, World, is_valid, macros_in, spelled, variables_in, version_check};
 use super::{Facts, FileId, FileSet, Place, Role};
 use crate::config::{self, Config, Feature};
 use crate::error::{Error, Result};
@@ -66,7 +66,7 @@ impl<'f> Facts<'f> {
     fn includes_library(&self, feature: &Feature, library: &FileSet, id: FileId, directive: usize) -> bool {
         let file = self.file(id);
         file.outline.directives[directive].include(&file.bytes).is_some_and(|include| {
-            let header = &include.name(&file.bytes);
+            let header = file.spelling(include.header);
             let mut targets = self.graph().targets(id, directive).peekable();
             match targets.peek() {
                 None => feature.headers.matches(header),
@@ -100,7 +100,7 @@ impl<'f> Facts<'f> {
             let file = self.file(id);
             let wraps = file.outline.live().any(|(_, line)| {
                 line.include(&file.bytes).is_some_and(|include| {
-                    include.header.of(&file.bytes).rsplit(|&byte| byte == b'/').next()
+                    file.spelling(include.header).rsplit(|&byte| byte == b'/').next()
                         == file.path.file_name().map(|name| name.as_encoded_bytes())
                 })
             });
@@ -116,7 +116,7 @@ impl<'f> Facts<'f> {
         let feature = &self.project.config.features[index];
         let is_included = |file: &super::File| {
             let mut includes = file.outline.live().filter_map(|(_, line)| line.include(&file.bytes));
-            includes.any(|include| feature.headers.matches(&include.name(&file.bytes)))
+            includes.any(|include| feature.headers.matches(file.spelling(include.header)))
         };
         if feature.condition.is_none() && !self.project.files().any(|(_, file)| is_included(file)) {
             return None;
@@ -127,8 +127,7 @@ impl<'f> Facts<'f> {
             None => inference::infer(self, feature, &library).map(|(condition, origin)| (condition, Some(origin)))?,
         };
         let own: Vec<Vec<u8>> = macros_in(condition.as_bytes()).into_iter().map(<[u8]>::to_vec).collect();
-        let variables =
-            own.iter().cloned().chain(headers_in(condition.as_bytes())).chain(self.related_macros(&own)).collect();
+        let variables = [variables_in(condition.as_bytes()), self.related_macros(&own)].concat();
         let switches = self.switches(&condition);
         let mut reader = Reader::new(self, Premises { variables, ..Premises::default() });
         reader.is_library = library.clone();
@@ -174,8 +173,7 @@ impl<'f> Facts<'f> {
         let mut related: Vec<Vec<u8>> = Vec::new();
         for (_, file) in self.project.files() {
             for (_, line) in file.outline.live() {
-                let defines = line.kind == DirectiveKind::Define
-                    && own.iter().any(|name| name == line.name(&file.bytes).of(&file.bytes));
+                let defines = line.kind == DirectiveKind::Define && own.iter().any(|name| name == file.subject(line));
                 if !defines && line.kind != DirectiveKind::Error {
                     continue;
                 }

@@ -58,7 +58,7 @@ impl<'f> Facts<'f> {
             let flags = lines.filter_map(|(_, line)| line.define(&file.bytes)).filter(|define| {
                 define.parameters.is_none() && matches!(define.body.of(&file.bytes).trim_ascii(), b"" | b"1")
             });
-            derived.extend(flags.map(|flag| flag.name.of(&file.bytes).to_vec()));
+            derived.extend(flags.map(|flag| file.spelling(flag.name).to_vec()));
         }
         own.append(&mut derived);
         own

@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub(super) use calls::Calls;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Facts, FileId, Loc, Origin, Place, Project, Role, Source};
+use super::{Facts, File, FileId, Loc, Origin, Place, Project, Role, Source};
 use crate::scan::{Define, DirectiveKind, Kind, Tok, Toks, name_hash, words};
 use crate::text::Span;
 
@@ -39,23 +39,54 @@ fn by_name<'a, T>(entries: impl IntoIterator<Item = (&'a [u8], T)>) -> ByName<T>
     table
 }
 
-pub(super) struct Definitions(ByName<Definition>);
+pub(super) struct Definitions {
+    made: ByName<Definition>,
+    /// Each `#undef`, as its file and its number there.
+    removed: ByName<(FileId, usize)>,
+}
 
 impl Definitions {
     fn new(project: &Project) -> Self {
-        Self(by_name(project.files().flat_map(|(id, file)| {
-            let defines = |kind| matches!(kind, DirectiveKind::Define | DirectiveKind::Configured);
-            (file.outline.live().filter(move |(_, line)| defines(line.kind))).map(move |(directive, line)| {
-                (line.name(&file.bytes).of(&file.bytes), Definition { file: id, directive })
+        let lines = |kinds: &'static [DirectiveKind]| {
+            project.files().flat_map(move |(id, file)| {
+                let wanted = file.outline.live().filter(|(_, line)| kinds.contains(&line.kind));
+                wanted.map(move |(directive, line)| (file.subject(line), (id, directive)))
             })
-        })))
+        };
+        let made = lines(&[DirectiveKind::Define, DirectiveKind::Configured]);
+        Self {
+            made: by_name(made.map(|(name, (file, directive))| (name, Definition { file, directive }))),
+            removed: by_name(lines(&[DirectiveKind::Undef])),
+        }
     }
+}
+
+/// Whether every build that reads a `#define` and then a place also reads this `#undef` between them.
+fn is_read_between(file: &File, definition: usize, removal: usize, place: usize) -> bool {
+    let outline = &file.outline;
+    let tests_macro = |arm: &usize| {
+        let opener = &outline.directives[outline.branches[*arm].opener];
+        opener.kind == DirectiveKind::Ifdef && file.subject(opener) == file.subject(&outline.directives[removal])
+    };
+    let ends = [outline.directives[definition].branch, outline.branch_at(place)];
+    (outline.enclosing(outline.directives[removal].branch).find(|arm| !tests_macro(arm)))
+        .is_none_or(|own| ends.into_iter().flat_map(|arm| outline.enclosing(arm)).any(|arm| arm == own))
 }
 
 impl<'p> Facts<'p> {
     /// In the order of the files.
     pub fn definitions(&self, name: &[u8]) -> &[Definition] {
-        self.definitions.get_or_init(|| Definitions::new(self.project)).0.get(name).map_or(&[], Vec::as_slice)
+        self.macro_table().made.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The numbers of the directives by which a file removes a macro, in order.
+    pub(super) fn removals(&self, name: &[u8], file: FileId) -> impl Iterator<Item = usize> {
+        let all = self.macro_table().removed.get(name).map_or(&[][..], Vec::as_slice);
+        all.iter().filter(move |(own, _)| *own == file).map(|(_, directive)| *directive)
+    }
+
+    fn macro_table(&self) -> &Definitions {
+        self.definitions.get_or_init(|| Definitions::new(self.project))
     }
 
     pub fn define(&self, definition: Definition) -> Option<Define> {
@@ -72,7 +103,7 @@ impl<'p> Facts<'p> {
 
     pub fn macro_name(&self, definition: Definition) -> &'p [u8] {
         let file = self.file(definition.file);
-        file.outline.directives[definition.directive].name(&file.bytes).of(&file.bytes)
+        file.subject(&file.outline.directives[definition.directive])
     }
 
     pub fn macro_parameters(&self, definition: Definition) -> Vec<&'p [u8]> {
@@ -93,13 +124,12 @@ impl<'p> Facts<'p> {
         let passed = file.outline.count_until(place.offset);
         let mut own: Vec<Definition> =
             all.iter().copied().filter(|found| found.file == place.file && found.directive < passed).collect();
-        if own.len() > 1 {
-            let removes = |&index: &usize| {
-                let line = &file.outline.directives[index];
-                line.kind == DirectiveKind::Undef && line.name(&file.bytes).of(&file.bytes) == name
-            };
-            let removed = (0..passed).rev().find(removes);
-            own.retain(|found| Some(found.directive) > removed);
+        if !own.is_empty() {
+            let removals: Vec<usize> = self.removals(name, place.file).filter(|&removal| removal < passed).collect();
+            own.retain(|found| {
+                let later = &removals[removals.partition_point(|&removal| removal < found.directive)..];
+                !later.iter().any(|&removal| is_read_between(file, found.directive, removal, place.offset))
+            });
         }
         if !own.is_empty() {
             return own;

@@ -1,4 +1,4 @@
-//! The using-directives that are in force at a place.
+//! The using-directives and `using enum` declarations that are in force at a place.
 
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
@@ -46,6 +46,21 @@ impl<'f> Analysis<'f> {
     /// Whether a `using namespace` that ends in this name is in force at `loc`.
     pub fn is_using_namespace(&self, loc: Loc<'f>, last_part: &[u8]) -> bool {
         self.uses_namespace(loc, &self.scopes(loc).namespace, last_part)
+    }
+
+    /// Whether a `using enum` brings in an enumerator with the name at `loc`.
+    pub fn is_used_enumerator(&self, loc: Loc<'f>) -> bool {
+        let enumerators = self.members_named(loc.text()).filter(|member| member.kind() == DeclKind::Enumerator);
+        enumerators.filter_map(|enumerator| enumerator.parent()).any(|enumeration| {
+            let (name, scopes) = (enumeration.name(), self.scopes(loc));
+            let local = |loc: Loc<'f>| self.body_at(loc).local(name, loc.at).map(|local| loc.with(local.decl));
+            let members = self.classes_around(loc).into_iter().flat_map(|class| self.own_member(&class, name).entities);
+            let globals = enclosing_namespaces(&scopes.namespace)
+                .flat_map(|path| self.in_namespace(path, name, loc.source.file).entities);
+            self.outward(loc).filter_map(local).chain(members).chain(globals).any(|found| {
+                found.kind() == DeclKind::Using && found.code().kind(found.decl.specifiers + 1) == Kind::Enum
+            })
+        })
     }
 
     fn uses_namespace(&self, loc: Loc<'f>, namespace: &[u8], last_part: &[u8]) -> bool {

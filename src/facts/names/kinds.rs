@@ -28,7 +28,7 @@ impl Kinds {
         let shared = if decl.is(Traits::STATIC) { Self::STATIC } else { Self::empty() };
         match decl.kind {
             _ if decl.is_type() => Self::TYPE | template,
-            DeclKind::Using if code.kind(decl.first + 1) == Kind::Typename => Self::TYPE,
+            DeclKind::Using if code.kind_before(decl.type_name().start, 1) == Kind::Typename => Self::TYPE,
             DeclKind::Function => Self::FUNCTION | template | shared,
             DeclKind::Variable if !template.is_empty() => template | shared,
             DeclKind::Enumerator | DeclKind::ValueParameter => Self::DATA | Self::STATIC,

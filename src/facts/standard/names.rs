@@ -99,7 +99,7 @@ impl Analysis<'_> {
         let is_provider = |header: &[u8]| declared.providers.iter().any(|provider| provider.as_bytes() == header);
         let is_rejected = || self.project.hints.errors_at(place.file, name.code().span(name.at)).next().is_some();
         match answer {
-            Answer::Unknown if !is_rejected() && !own.any(|it| is_provider(it.header.of(&file.bytes))) => Answer::Yes,
+            Answer::Unknown if !is_rejected() && !own.any(|it| is_provider(file.spelling(it.header))) => Answer::Yes,
             answer => answer,
         }
     }

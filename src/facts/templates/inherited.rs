@@ -3,7 +3,7 @@
 use crate::facts::names::{Dependence, Kinds};
 use crate::facts::standard::{self, habits};
 use crate::facts::{Analysis, Answer, Entity, Loc, Origin, Role, Source};
-use crate::scan::{DeclKind, Kind, StatementKind, Toks, Traits, is_macro_case};
+use crate::scan::{DeclKind, Kind, StatementKind, Tok, Toks, Traits, is_macro_case};
 use crate::text::Span;
 
 struct Inherited<'f> {
@@ -128,7 +128,9 @@ impl<'f> Analysis<'f> {
         // Where a declaration spells its type, a function or a field can only be the operand of `decltype` or `sizeof`.
         found.filter(|found| {
             let is_constant = found.kinds.contains(Kinds::TYPE) || found.kinds.contains(Kinds::STATIC | Kinds::DATA);
-            is_constant && name.after() != Kind::LParen || self.is_in_expression(name)
+            (is_constant && name.after() != Kind::LParen || self.is_in_expression(name))
+                && !is_designator(name)
+                && !self.is_used_enumerator(name)
         })
     }
 
@@ -238,7 +240,7 @@ impl<'f> Analysis<'f> {
             let file = self.file(id);
             for (index, line) in file.outline.live() {
                 let Some(include) = line.include(&file.bytes) else { continue };
-                let spelled = include.header.of(&file.bytes);
+                let spelled = file.spelling(include.header);
                 let is_named = |header: &&str| {
                     spelled == header.as_bytes()
                         || spelled.strip_prefix(b"c") == header.strip_suffix(".h").map(str::as_bytes)
@@ -357,6 +359,20 @@ impl<'f> Analysis<'f> {
 
 fn is_empty_call(name: Loc) -> bool {
     name.after() == Kind::LParen && name.code().kind(name.at + 2) == Kind::RParen
+}
+
+/// The member in `offsetof(Class, member)`, or the name of an operand or a label in `asm(...)`.
+fn is_designator(name: Loc) -> bool {
+    let code = name.code();
+    let mut groups = code.groups_around(name.at, name.declaration().map_or(1, |user| user.decl.first));
+    let is_assembly = |open: Tok| {
+        let is_qualifier = |&at: &Tok| matches!(code.kind(at), Kind::Const | Kind::Inline | Kind::Jump);
+        (0..open).rev().find(|at| !is_qualifier(at)).is_some_and(|keyword| code.kind(keyword) == Kind::Asm)
+    };
+    groups.next().is_some_and(|open| match code.kind(open) {
+        Kind::LBracket => groups.next().is_some_and(is_assembly),
+        _ => is_assembly(open) || name.before() == Kind::Comma && code.text(open - 1).ends_with(b"offsetof"),
+    })
 }
 
 /// An identifier that is looked up, as far as its neighbours tell.

@@ -1,7 +1,5 @@
 //! `compile-as-cuda`: gives the host sources that read the capture the suffix of the device compiler.
 
-use std::path::Path;
-
 use super::Action;
 use crate::change::{Blocked, Edit, EditKind, Fix};
 use crate::facts::{Answer, DEVICE_WORDS, Edge, FileId, Language, Place, Role, shown};
@@ -53,7 +51,7 @@ fn rename_readers(context: &Context, file: FileId) -> Result<Fix, Blocked> {
             return Err(Blocked(format!("{} cannot become {}, because that name is taken", shown(from), shown(&to))));
         }
         check_linkage(context, source)?;
-        edits.extend(context.graph().to(source).iter().filter_map(|edge| follow(context, edge, from)));
+        edits.extend(context.graph().to(source).iter().filter_map(|edge| follow(context, edge)));
         lists.rename(from, &to);
         edits.push(Edit { file: source, kind: EditKind::Rename { to } });
     }
@@ -65,10 +63,11 @@ fn rename_readers(context: &Context, file: FileId) -> Result<Fix, Blocked> {
 }
 
 /// The edit to an `#include` of the renamed file.
-fn follow(context: &Context, edge: &Edge, from: &Path) -> Option<Edit> {
+fn follow(context: &Context, edge: &Edge) -> Option<Edit> {
     let includer = context.file(edge.from);
     let header = includer.outline.directives[edge.directive].include(&includer.bytes)?.header;
-    let suffix = Span::new(header.end.checked_sub(from.extension()?.len())?, header.end);
+    let suffix =
+        Span::new(header.start + header.of(&includer.bytes).iter().rposition(|&byte| byte == b'.')? + 1, header.end);
     Some(Edit::replace(edge.from, suffix, CONVENTIONS.source_suffix.as_str()))
 }
 

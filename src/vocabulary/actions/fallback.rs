@@ -19,8 +19,11 @@ pub const ACTION: Action = Action {
         let stand_in = context
             .stand_in(optional, name.text())
             .ok_or_else(|| Blocked(format!("no fallback is known for `{spelled}`")))?;
-        check_overloads(context, optional, name.text(), &stand_in)?;
-        check_null(context, name, &stand_in)?;
+        let check = || {
+            check_overloads(context, optional, name.text(), &stand_in)
+                .and_then(|()| check_null(context, name, &stand_in))
+        };
+        context.fallback_checks.borrow_mut().entry(name.text()).or_insert_with(check).clone()?;
         let home = home(context, optional, site.place());
         let line = if context.needs_c_syntax(home.file) {
             format!("typedef {stand_in} {spelled};")

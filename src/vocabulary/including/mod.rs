@@ -87,7 +87,7 @@ fn spelling(context: &Context, from: FileId, target: FileId) -> String {
     for edge in context.graph().to(target) {
         let includer = context.file(edge.from);
         let Some(include) = includer.outline.directives[edge.directive].include(&includer.bytes) else { continue };
-        let name = text::lossy(include.header.of(&includer.bytes));
+        let name = text::lossy(includer.spelling(include.header));
         let is_beside = include.quoted && normalized(&folder_of(edge.from).join(&name)).as_ref() == Some(&path);
         let is_neighbour = folder_of(edge.from) == folder_of(from);
         // A generated header is found on the include path, wherever its template lies.

@@ -73,7 +73,7 @@ fn changed_after(file: &File, branch: usize, offset: usize) -> Option<Vec<u8>> {
     let between =
         outline.directives.get(outline.count_until(offset.saturating_sub(1))..outline.branches[branch].opener)?;
     let changes = between.iter().filter(|other| matches!(other.kind, DirectiveKind::Define | DirectiveKind::Undef));
-    let names: Vec<&[u8]> = changes.map(|other| other.name(&file.bytes).of(&file.bytes)).collect();
+    let names: Vec<&[u8]> = changes.map(|other| file.subject(other)).collect();
     outline.group(branch).into_iter().flat_map(|arm| condition(file, arm)).find(|word| names.contains(&&word[..]))
 }
 
@@ -162,7 +162,7 @@ impl<'a> Top<'a> {
                         guard.include_guard && outline.directives[guard.opener + 1].span == directive.span
                     })
             }
-            None => directive.kind == DirectiveKind::Pragma && directive.name(bytes).of(bytes) == b"once",
+            None => directive.kind == DirectiveKind::Pragma && self.file.subject(directive) == b"once",
         };
         let mut own = (outline.directives.iter())
             .filter(|directive| directive.branch == self.branch && self.span.covers(directive.span));

@@ -52,9 +52,8 @@ pub fn write(mut plan: Plan) -> Result<Fix, Blocked> {
             let own_break = text::line_break_near(bytes, at);
             let is_next_blank = text::skip_blanks(bytes, at) == text::line_end(bytes, at);
             let mut inserted = if text::starts_line(bytes, at) { Vec::new() } else { own_break.to_vec() };
-            inserted.extend(
-                [own_break, &code.replace(line_break, own_break), if is_next_blank { b"" } else { own_break }].concat(),
-            );
+            let code = bstr::join(own_break, text::split_lines(&code));
+            inserted.extend([own_break, &code, if is_next_blank { b"" } else { own_break }].concat());
             edits.extend((!source.is_empty()).then(|| Edit::insert(id, at, inserted)));
             let is_user = plan.moves.values().flat_map(|moved| &moved.uses).any(|loc| loc.source.file == id);
             users.extend((is_user || !source.is_empty() || routes.shares_includes).then_some(id));
@@ -252,9 +251,10 @@ impl<'f> Plan<'_, 'f> {
         let copied = model.and_then(|id| self.way_in(id)).filter(|edge| edge.to == self.header).and_then(|edge| {
             let file = context.file(edge.from);
             let header = file.outline.directives[edge.directive].include(&file.bytes)?.header;
-            let folder_end = header.end.checked_sub(context.file(self.header).path.file_name()?.len())?;
-            let folder = file.bytes.get(header.start - 1..folder_end)?;
-            Some([folder, path.file_name()?.as_encoded_bytes(), &file.bytes[header.end..=header.end]].concat())
+            let folder =
+                file.spelling(header).strip_suffix(context.file(self.header).path.file_name()?.as_encoded_bytes())?;
+            let (opener, closer) = (file.bytes[header.start - 1], file.bytes[header.end]);
+            Some([&[opener], folder, path.file_name()?.as_encoded_bytes(), &[closer]].concat())
         });
         copied.unwrap_or_else(|| format!("\"{}\"", shown(&relative(from.parent().unwrap_or(from), path))).into())
     }
@@ -283,7 +283,7 @@ impl<'f> Plan<'_, 'f> {
         let (bytes, outline) = (&file.bytes[..], &file.outline);
         let header = text::lossy(&self.operand(None, path, &file.path));
         let guard = outline.branches.iter().find(|branch| branch.include_guard).and_then(|branch| {
-            let old = text::lossy(outline.directives.get(branch.opener + 1)?.name(bytes).of(bytes));
+            let old = text::lossy(file.subject(outline.directives.get(branch.opener + 1)?));
             let suffix = format!("_{}", file.path.extension()?.to_string_lossy().to_ascii_uppercase());
             let (stem, rest) = old
                 .rsplit_once(&suffix)

@@ -69,7 +69,7 @@ pub fn framed(bytes: &[u8], pieces: &[(Vec<Enclosure>, Vec<u8>)]) -> Vec<u8> {
             let blanks = [written == 0 && (index == 0 || frame.is_condition), !frame.is_condition];
             lines.extend(frame.opening[written..].iter().map(|line| (line.of(bytes).to_vec(), blanks)));
         }
-        let is_include = piece.starts_with(b"#") && !piece.contains(&b'\n');
+        let is_include = piece.starts_with(b"#") && text::line_end(piece, 0) == piece.len();
         let follows_include = is_include && lines.last().is_some_and(|(line, _)| line.starts_with(b"#"));
         lines.extend((!piece.is_empty()).then(|| (piece.clone(), [!follows_include, true])));
         open = frames;

@@ -149,7 +149,7 @@ impl<'f> Plan<'_, 'f> {
             let is_undone = |line: &&crate::scan::Directive| {
                 line.kind == crate::scan::DirectiveKind::Undef
                     && line.span.start > span.end
-                    && *line.name(&file.bytes).of(&file.bytes) == *word.text
+                    && *file.subject(line) == *word.text
             };
             if let Some(line) = file.outline.directives.iter().find(is_undone) {
                 let (used, undone) = (file.place(word.span.start), file.place(line.span.start));

@@ -34,7 +34,7 @@ pub fn uses<'f>(context: &Context<'_, 'f>, entity: &Entity<'f>, audience: &FileS
     let (mut pending, mut macros) = (vec![entity.name()], FxHashSet::default());
     while let Some(word) = pending.pop() {
         for definition in context.macros_spelling(word).into_iter().filter(|it| audience.contains(it.file)) {
-            let name = context.define(definition).map(|define| define.name.of(&context.file(definition.file).bytes));
+            let name = context.define(definition).map(|define| context.file(definition.file).spelling(define.name));
             for name in name.into_iter().filter(|&name| macros.insert(name)) {
                 found.extend(seen(name).filter(is_outside));
                 pending.push(name);
