@@ -10,6 +10,7 @@ Sources are in the page cache; cxxmend keeps no cache of its own. It exits 1 if 
 """
 
 import argparse
+import json
 import os
 import shutil
 import statistics
@@ -27,6 +28,7 @@ from measuring import Command
 
 MB = 1e6
 HEADER = "include/cutlass/gemm/device/gemm.h"
+PARSE_LIMIT = "the limit of what one parse may cost"
 LIBRARIES = ["cutlass", "eigen", "thrust", "boost"]
 # Ten copies may cost twelve times as much as one, and other inputs get the same allowance for noise.
 SLACK = 1.2
@@ -176,10 +178,11 @@ class Bench:
             }
             differing = [how for how, found in others.items() if found != usual]
             outcome = f"differ {' and '.join(differing)}" if differing else "the same"
-            found = usual.count(b'"line"')
+            found = f"{len(usual[0])}, and {len(usual[1])} unjudged"
             yield Result(f"findings on {name}", found, ", ".join(others), outcome, "the same", not differing)
 
-    def _findings(self, name: str, threads: int, *options: str) -> bytes:
+    def _findings(self, name: str, threads: int, *options: str) -> tuple[list[object], list[object]]:
+        """With the unjudged sites. Without triggers more is parsed, so more is too costly to parse."""
         command: Command = [
             "env",
             f"RAYON_NUM_THREADS={threads}",
@@ -188,7 +191,8 @@ class Bench:
             "--format=json",
             *options,
         ]
-        return measuring.run_fixer(command, self._copies(name)).stdout
+        report = json.loads(measuring.run_fixer(command, self._copies(name)).stdout)
+        return report["findings"], [site for site in report["unjudged"] if PARSE_LIMIT not in site["reason"]]
 
     def _job(self, tree: Path, *arguments: str) -> Job:
         return Job([self._tool, *arguments], tree, self._threads)

@@ -101,10 +101,7 @@ impl<'p> Expander<'_, 'p> {
     }
 
     fn read(&self, name: &[u8]) -> Option<Macro<'p>> {
-        let candidates = self.facts.definitions_at(name, self.call);
-        let length = |&found: &Definition| self.facts.define(found).map(|define| define.body.range().len());
-        let chosen = self.chosen.filter(|chosen| candidates.contains(chosen));
-        let definition = chosen.or_else(|| candidates.into_iter().max_by_key(length))?;
+        let definition = self.facts.expanded_definition(name, self.call, self.chosen)?;
         let define = self.facts.define(definition)?;
         let mut names = self.facts.macro_parameters(definition);
         let is_variadic = names.pop_if(|last| *last == b"...").is_some();

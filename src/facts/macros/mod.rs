@@ -192,7 +192,14 @@ impl<'p> Facts<'p> {
         })
     }
 
-    /// What the macro call at `call` becomes. Of several definitions, the one that says most is taken.
+    /// Of the definitions that a use may mean, the chosen one, or else the one that says most.
+    fn expanded_definition(&self, name: &[u8], place: Place, chosen: Option<Definition>) -> Option<Definition> {
+        let candidates = self.definitions_at(name, place);
+        let length = |&found: &Definition| self.define(found).map(|define| define.body.range().len());
+        chosen.filter(|chosen| candidates.contains(chosen)).or_else(|| candidates.into_iter().max_by_key(length))
+    }
+
+    /// What the macro call at `call` becomes.
     pub fn expansion<'f>(&'f self, call: Loc<'f>) -> Option<&'f Source> {
         self.expansion_with(call, None)
     }
@@ -202,7 +209,11 @@ impl<'p> Facts<'p> {
         if !call.is_macro() || !call.source.is_file() {
             return None;
         }
-        let chosen = chosen.filter(|&chosen| self.definitions(self.macro_name(chosen)).len() > 1);
+        // A choice that changes nothing must not cost an expansion of its own.
+        let is_usual = |&chosen: &Definition| {
+            self.expanded_definition(self.macro_name(chosen), call.place(), None) == Some(chosen)
+        };
+        let chosen = chosen.filter(|chosen| self.definitions(self.macro_name(*chosen)).len() > 1 && !is_usual(chosen));
         let index = self.expansions.get((call.key(), chosen), || {
             let (text, spellings) = expand::expand(self, call.place(), call.code().span_of(call.macro_call()), chosen)?;
             let origin = Origin::Expansion { call: call.key(), place: call.place(), spellings };
