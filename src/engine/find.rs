@@ -56,17 +56,26 @@ pub(super) fn survey(engine: &Engine, project: &Project, history: &History) -> R
         .collect();
     let searched: FileSet = files.iter().copied().collect();
     let facts = Facts::new(project, Some(&searched));
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let claimed = std::iter::from_fn(|| files.get(next.fetch_add(1, Ordering::Relaxed)));
+    // Neighbouring files need the same queries, and threads that start apart seldom wait for one to compile.
+    let workers = rayon::current_num_threads().min(files.len());
+    let shares: Vec<(&[FileId], AtomicUsize)> =
+        files.chunks(files.len().div_ceil(workers.max(1)).max(1)).map(|share| (share, AtomicUsize::new(0))).collect();
+    let work = |own: usize| {
+        let in_turn = shares.iter().cycle().skip(own).take(shares.len());
+        let claimed =
+            in_turn.flat_map(|(share, next)| std::iter::from_fn(|| share.get(next.fetch_add(1, Ordering::Relaxed))));
         let searched = claimed.map(|&file| (file, search_file(engine, &facts, file, history)));
         searched.inspect(|_| (engine.progress)(files.len())).collect::<Vec<_>>()
     };
     // Not on rayon's pool: a thread of it that waits for a table would steal a job that waits for the same table.
     let mut results = std::thread::scope(|scope| -> Result<Vec<_>> {
-        let spawn =
-            |_| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map_err(Error::new);
-        let threads = (0..rayon::current_num_threads().min(files.len())).map(spawn).collect::<Result<Vec<_>>>()?;
+        let spawn = |own| {
+            std::thread::Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(scope, move || work(own))
+                .map_err(Error::new)
+        };
+        let threads = (0..workers).map(spawn).collect::<Result<Vec<_>>>()?;
         // A caller on the pool must keep it working, or the tables would never be built.
         while !threads.iter().all(|thread| thread.is_finished())
             && let Some(outcome) = rayon::yield_now()

@@ -82,19 +82,21 @@ impl Project {
             entries.iter().zip(&roles).filter(|(_, role)| role.is_none()).map(|(entry, _)| entry).collect();
         let index = HeaderIndex::new(others.iter().map(|entry| entry.path.as_path()), &[]);
         let (mut next, mut taken) = (0, FxHashSet::default());
-        while let Some(file) = files.get(next).cloned() {
-            for include in file.outline.live().filter_map(|(_, directive)| directive.include(&file.bytes)) {
-                let found = index.resolve(&file.path, file.spelling(include.header), include.quoted);
-                for other in found.into_iter().filter(|&other| taken.insert(other)) {
-                    // `#include <vector>` does not mean a program or a script that happens to have that name.
-                    let included = read(others[other], Role::Header)?;
-                    let is_script = included.bytes.starts_with(b"#!");
-                    if others[other].path.extension().is_some() || included.refusal().is_none() && !is_script {
-                        files.push(included);
-                    }
+        while next < files.len() {
+            let named = files[next..].par_iter().flat_map_iter(|file| {
+                let includes = file.outline.live().filter_map(|(_, directive)| directive.include(&file.bytes));
+                includes.flat_map(|include| index.resolve(&file.path, file.spelling(include.header), include.quoted))
+            });
+            let named: Vec<usize> = named.collect();
+            next = files.len();
+            for other in named.into_iter().filter(|&other| taken.insert(other)) {
+                // `#include <vector>` does not mean a program or a script that happens to have that name.
+                let included = read(others[other], Role::Header)?;
+                let is_script = included.bytes.starts_with(b"#!");
+                if others[other].path.extension().is_some() || included.refusal().is_none() && !is_script {
+                    files.push(included);
                 }
             }
-            next += 1;
         }
         files.par_sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
         let listed = Arc::new(entries.into_iter().map(|entry| entry.path).collect());

@@ -3,11 +3,12 @@
 use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
+use rayon::prelude::*;
 
 use super::provided::{Provider, Unprovided, include_place};
 use super::table::WORDS;
 use crate::facts::conditions::{Premises, Reader, Set, World, is_platform_macro, macros_in, spelled};
-use crate::facts::{Answer, Edge, Facts, FileId, FileSet, Language, Memo, Place, Role};
+use crate::facts::{Answer, Edge, Facts, File, FileId, FileSet, Language, Memo, Place, Role};
 use crate::scan::{DirectiveKind, Kind};
 
 pub struct Host {
@@ -26,6 +27,10 @@ pub struct Host {
     pub(super) library_users: OnceLock<Vec<FileSet>>,
 }
 
+fn mentions_device_code(file: &File) -> bool {
+    file.bytes.contains_str("<<<") || WORDS.device.iter().any(|word| file.bytes.contains_str(word))
+}
+
 impl<'f> Facts<'f> {
     pub(super) fn host(&'f self) -> &'f Host {
         self.host.get_or_init(|| {
@@ -33,15 +38,23 @@ impl<'f> Facts<'f> {
             let mut reader =
                 Reader::new(self, Premises { fixed, variables: self.options_around_device_files(), library: None });
             let own = self.project.files().filter(|(_, file)| !file.foreign);
-            let candidates = own.filter(|(id, file)| match file.role {
-                Role::Source(language) => language != Language::Device && !self.is_built_as_cuda(*id),
-                role => role == Role::Header && self.project.config.host_headers.matches(&file.path),
-            });
+            let candidates: Vec<_> = own
+                .filter(|(id, file)| match file.role {
+                    Role::Source(language) => language != Language::Device && !self.is_built_as_cuda(*id),
+                    role => role == Role::Header && self.project.config.host_headers.matches(&file.path),
+                })
+                .collect();
+            // The pool's threads need it, and must not be the first to ask.
+            self.project.shapes();
+            let is_suspect = |&(id, file): &(FileId, &File)| {
+                file.role != Role::Header && mentions_device_code(file) && !self.project.code(id).all().is_empty()
+            };
+            let suspects: Vec<bool> = candidates.par_iter().map(is_suspect).collect();
             let (mut roots, mut doubtful) = (FileSet::default(), FileSet::default());
-            for (id, file) in candidates {
+            for ((id, _), is_suspect) in candidates.into_iter().zip(suspects) {
                 let is_seen = self.project.hints.commands.contains_key(&id)
                     || self.project.hints.errors.iter().any(|error| error.source == Some(id));
-                let may_be_cuda = file.role != Role::Header && !is_seen && self.has_device_code(&mut reader, id);
+                let may_be_cuda = is_suspect && !is_seen && self.has_device_code(&mut reader, id);
                 if may_be_cuda {
                     doubtful.insert(id)
                 } else {
@@ -87,9 +100,6 @@ impl<'f> Facts<'f> {
     /// A launch, or a definition for the device alone.
     fn has_device_code(&self, reader: &mut Reader, id: FileId) -> bool {
         let file = self.file(id);
-        if !file.bytes.contains_str("<<<") && !WORDS.device.iter().any(|word| file.bytes.contains_str(word)) {
-            return false;
-        }
         let code = &self.source(id).code;
         let is_qualifier = |words: &[String], masked: &crate::scan::Masked| {
             words.iter().any(|word| word.as_bytes() == code.masked_text(masked))

@@ -9,6 +9,8 @@ mod stand_ins;
 
 use std::path::Path;
 
+use rayon::prelude::*;
+
 pub use leaks::Leak;
 
 use super::conditions::{Premises, Reader, Set, World, is_valid, macros_in, spelled, variables_in, version_check};
@@ -118,7 +120,7 @@ impl<'f> Facts<'f> {
             let mut includes = file.outline.live().filter_map(|(_, line)| line.include(&file.bytes));
             includes.any(|include| feature.headers.matches(file.spelling(include.header)))
         };
-        if feature.condition.is_none() && !self.project.files().any(|(_, file)| is_included(file)) {
+        if feature.condition.is_none() && !self.project.par_files().any(|(_, file)| is_included(file)) {
             return None;
         }
         let library = self.library_files(feature);
