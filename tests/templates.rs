@@ -108,3 +108,22 @@ fn using_enum_hides_the_members_of_a_dependent_base() {
     project.run(&["fix"]).exits(0);
     assert_eq!(project.read("a.cpp"), source.replace("done + 1", "this->done + 1"));
 }
+
+#[test]
+fn modern_code_gets_only_the_keywords_that_it_needs() {
+    let (_, marked) = include_str!("templates/modern.cpp").split_once('\n').unwrap();
+    let (valid, stripped) = (marked.replace('@', ""), marked.split('@').step_by(2).collect::<String>());
+    let project = Project::new(&[("a.cpp", &valid)]);
+    Ran::of(project.command("c++").args(["-std=c++20", "-w", "-fsyntax-only", "a.cpp"]), b"").exits(0);
+    project.run(&["check", "--ignore-triggers"]).exits(0);
+    project.write("a.cpp", stripped);
+    project.run(&["fix"]).exits(0);
+    assert_eq!(project.read("a.cpp"), valid);
+}
+
+#[test]
+fn an_explicit_object_is_a_parameter() {
+    let source = "template <class T> struct Node { Node* self; };\n\
+        template <class T> struct List : Node<T> { int n; int size(this List& self) { return self.n; } };\n";
+    Project::new(&[("a.cpp", source)]).run(&["check"]).exits(0);
+}

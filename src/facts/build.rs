@@ -1,16 +1,25 @@
 //! What the build files say. They are searched as text and never run.
 
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
-use super::{File, Project};
+use super::{File, Project, Role};
 use crate::config::standard_year;
+use crate::scan::is_name_byte;
 
 static STANDARD: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?-u)(?:std[=:](?:c|gnu)\+\+|cxx_std_|cuda_std_|(?:CXX|CUDA)_STANDARD[ "=]+)([0-9][0-9a-z])\b"#;
     Regex::new(pattern).expect("the regex is valid")
+});
+
+/// CMake's arguments are the input and the output; Meson's are named so.
+static CONFIGURE_FILE: LazyLock<Regex> = LazyLock::new(|| {
+    let path = r#"["']?([^\s"',)]+)["']?"#;
+    let pattern = format!(r"(?i-u)configure_file\s*\(\s*(?:input\s*:\s*)?{path}[\s,]+(?:output\s*:\s*)?{path}");
+    Regex::new(&pattern).expect("the regex is valid")
 });
 
 /// The lines of a build file that are no comments.
@@ -40,6 +49,41 @@ pub(super) fn may_define_as_zero(project: &Project, name: &[u8]) -> bool {
     lines
         .into_iter()
         .any(|line| line.find_iter(&assigned).any(|at| matches!(line.get(at + assigned.len()), Some(b'0' | b'$'))))
+}
+
+/// Whether a compile command or a build file gives the compiler this macro.
+pub(super) fn defines(project: &Project, name: &[u8]) -> bool {
+    let mut given = project.hints.commands.values().flatten().flat_map(|command| &command.defines);
+    let is_definition = |line: &[u8], at: usize| match (&line[..at], line.get(at + name.len())) {
+        (_, Some(&next)) if is_name_byte(next) => false,
+        ([.., b'-' | b'/', b'D'], _) | ([.., b' ' | b'"' | b'('], Some(b'=')) => true,
+        _ => false,
+    };
+    let files = project.files().filter(|(_, file)| file.role.is_build() && file.bytes.contains_str(name));
+    given.any(|(defined, _)| defined.as_bytes() == name)
+        || files
+            .flat_map(|(_, file)| statements(file))
+            .any(|line| line.find_iter(name).any(|at| is_definition(line, at)))
+}
+
+/// Where the build writes the header that it makes from a template, below the folders that variables name.
+pub fn generated_as(project: &Project, template: &File) -> Option<PathBuf> {
+    let name = template.path.file_name().filter(|_| template.role == Role::HeaderTemplate)?.as_encoded_bytes();
+    let files = project.files().filter(|(_, file)| file.role.is_build() && file.bytes.contains_str(name));
+    let mut calls = files.flat_map(|(_, file)| CONFIGURE_FILE.captures_iter(&file.bytes));
+    let call = calls.find(|call| call[1].rsplit_str("/").next() == Some(name))?;
+    let output = call[2].rsplit_str("}").next()?.to_str().ok()?.trim_start_matches('/');
+    let output = Path::new(output.strip_prefix("include/").unwrap_or(output));
+    (Role::of(output) == Some(Role::Header)).then(|| output.to_owned())
+}
+
+/// The path that includes are matched with. For a template it is that of its result, as if that lay beside it.
+pub fn included_as(project: &Project, file: &File) -> PathBuf {
+    let usual = if file.role == Role::HeaderTemplate { file.path.with_extension("") } else { file.path.clone() };
+    match generated_as(project, file) {
+        Some(output) if !usual.ends_with(&output) && !output.ends_with(&usual) => usual.with_file_name(output),
+        _ => usual,
+    }
 }
 
 /// Whether any build file has this text outside a comment.

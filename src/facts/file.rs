@@ -48,7 +48,7 @@ impl Role {
             ("h" | "hh" | "hpp" | "hxx" | "h++" | "cuh" | "inl" | "ipp" | "tpp" | "tcc" | "txx" | "cuinl", _) => {
                 Role::Header
             }
-            ("in" | "cmake", _)
+            ("in" | "cmake" | "meson", _)
                 if path.file_stem().is_some_and(|stem| Role::of(Path::new(stem)) == Some(Role::Header)) =>
             {
                 Role::HeaderTemplate
@@ -91,7 +91,11 @@ pub struct File {
 
 impl File {
     pub(super) fn new(path: PathBuf, role: Role, bytes: Arc<Vec<u8>>, foreign: bool) -> Self {
-        let scanned = if role.is_build() { Ok(Outline::default()) } else { Outline::scan(&bytes) };
+        let scanned = match role {
+            Role::HeaderTemplate => Outline::scan(&bytes).map(|outline| outline.into_template(&bytes)),
+            _ if role.is_build() => Ok(Outline::default()),
+            _ => Outline::scan(&bytes),
+        };
         let refusal = scanned.as_ref().err().map_or_else(OnceLock::new, |&refusal| refusal.into());
         Self {
             path,

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::file::{FileId, Role};
+use super::file::FileId;
 use super::project::Project;
 
 /// Resolves includes without an include path: by the including folder, else by the end of the path.
@@ -89,9 +89,7 @@ pub struct IncludeGraph {
 impl IncludeGraph {
     pub(super) fn new(project: &Project) -> Self {
         let headers: Vec<(FileId, PathBuf)> = (project.files().filter(|(_, file)| !file.role.is_build()))
-            .map(|(id, file)| {
-                (id, if file.role == Role::HeaderTemplate { file.path.with_extension("") } else { file.path.clone() })
-            })
+            .map(|(id, file)| (id, super::build::included_as(project, file)))
             .collect();
         let index = HeaderIndex::new(headers.iter().map(|(_, path)| path.as_path()), &project.hints.include_folders);
         let outgoing: Vec<Vec<Edge>> = (project.par_files())

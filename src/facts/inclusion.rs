@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Analysis, Answer, File, FileId, Language, Place, Role};
+use super::{Analysis, Answer, Edge, Entity, File, FileId, Language, Place, Role};
 use crate::scan::{DirectiveKind, words};
 
 /// How many files that are mere pieces of one another are followed outwards.
@@ -131,10 +131,22 @@ impl<'f> Analysis<'f> {
 
     /// Whether new code in a file must also be C, or C++98.
     pub fn needs_c_syntax(&self, file: FileId) -> bool {
-        let tests_language = self.file(file).outline.live().any(|(_, line)| {
-            line.kind.opens_group() && line.name(&self.file(file).bytes).of(&self.file(file).bytes) == b"__cplusplus"
-        });
-        self.languages_reading(file).contains(&Language::C) || tests_language || self.standard() == Some(1998)
+        let tests_language = self
+            .file(file)
+            .outline
+            .live()
+            .any(|(_, line)| line.kind.opens_group() && self.file(file).subject(line) == b"__cplusplus");
+        let is_in_linkage_block = |edge: &Edge| {
+            let offset = self.file(edge.from).outline.directives[edge.directive].span.start;
+            let outer = self.source(edge.from);
+            let next = outer.code.token_from(offset);
+            let mut around = std::iter::successors(outer.at(next).declaration(), Entity::parent);
+            around.any(|block| block.is_linkage_block() && block.decl.body < next)
+        };
+        self.languages_reading(file).contains(&Language::C)
+            || tests_language
+            || self.graph().to(file).iter().any(is_in_linkage_block)
+            || self.standard() == Some(1998)
     }
 
     /// The languages of the sources that are this file or include it.

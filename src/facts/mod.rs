@@ -25,6 +25,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use analysis::Analysis;
 pub use answer::Answer;
+pub use build::{generated_as, included_as};
 pub use comments::is_legal_notice;
 pub use conditions::{macros_in, negation, simple as simple_condition};
 use dashmap::DashMap;
@@ -39,7 +40,7 @@ pub use paths::{normalized, relative, shown};
 pub use project::{Project, Revision, Splice, spliced};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 pub use source::{Entity, Loc, LocKey, Origin, Place, Site, SiteKind, Source, SourceId};
-pub use standard::habits::only_modifies;
+pub use standard::habits::{holds_alternatives, only_modifies};
 pub use standard::is_standard_header;
 
 use crate::scan::{Code, Tok};

@@ -100,7 +100,7 @@ impl<'f> Loc<'f> {
         Some(selector).filter(|selector| selector.kind().selects() && !selector.starts_return_type())
     }
 
-    /// Whether it is the arrow of a trailing return type.
+    /// Whether it is the arrow of a trailing return type or of a requirement.
     pub fn starts_return_type(self) -> bool {
         let code = self.code();
         if self.kind() != Kind::Arrow {
@@ -109,10 +109,12 @@ impl<'f> Loc<'f> {
         let opener = code.partner(self.at - 1).filter(|&opener| opener < self.at).map(|opener| self.to(opener));
         match (self.before(), opener) {
             (Kind::Const | Kind::Noexcept | Kind::Storage | Kind::Constexpr | Kind::Amp | Kind::AmpAmp, _) => true,
-            (Kind::RBracket, Some(opener)) => code.lambda_body(opener.at).is_some(),
+            (Kind::RBracket | Kind::Greater, _) => self.follows_captures(),
+            // `{ t.size() } -> Concept` among requirements.
+            (Kind::RBrace, Some(opener)) => matches!(opener.before(), Kind::LBrace | Kind::Semi),
             (Kind::RParen, Some(opener)) => match opener.before() {
                 Kind::Noexcept => true,
-                Kind::RBracket if code.partner(opener.at - 1).and_then(|open| code.lambda_body(open)).is_some() => true,
+                _ if opener.follows_captures() || opener.follows_auto_declarator() => true,
                 _ => code.decl_at(self.at).is_some_and(|decl| {
                     decl.parameters == opener.at
                         || decl.kind != DeclKind::Function
@@ -124,6 +126,26 @@ impl<'f> Loc<'f> {
             },
             _ => false,
         }
+    }
+
+    /// Whether the captures of a lambda, or its template parameters, end directly before this token.
+    pub fn follows_captures(self) -> bool {
+        let opener = |end: Self, closer: Kind| {
+            (end.before() == closer).then(|| self.code().partner(end.at - 1)).flatten().map(|open| self.to(open))
+        };
+        let captures = opener(opener(self, Kind::Greater).unwrap_or(self), Kind::RBracket);
+        captures.is_some_and(|open| self.code().lambda_body(open.at).is_some())
+    }
+
+    /// Whether it follows `auto`, `auto name` or `auto (*name)`.
+    fn follows_auto_declarator(self) -> bool {
+        let code = self.code();
+        let start = match self.before() {
+            Kind::RParen => code.partner(self.at - 1),
+            Kind::Ident => Some(self.at - 1),
+            _ => Some(self.at),
+        };
+        start.is_some_and(|start| code.kind_before(start, 1) == Kind::Auto)
     }
 
     /// The macro whose arguments end directly before this token.

@@ -58,14 +58,20 @@ fn may_open(tokens: &[Token], less: usize) -> bool {
             true
         }
         Kind::RParen | Kind::RBracket => {
-            let captures_only = kind(1) == Kind::RBracket
-                && (kind(2) == Kind::LBracket
-                    || kind(3) == Kind::LBracket && matches!(kind(2), Kind::Amp | Kind::Assign));
-            captures_only || kind(3) == Kind::Operator
+            let before_open = (tokens[less - 1].partner() as usize).checked_sub(1).map(|at| tokens[at].kind);
+            let follows_captures =
+                kind(1) == Kind::RBracket && (kind(2) == Kind::LBracket || before_open.is_some_and(starts_operand));
+            follows_captures || kind(3) == Kind::Operator
         }
         Kind::Operator => false,
         _ => kind(2) == Kind::Operator,
     }
+}
+
+/// Whether a `[` after this token can be no subscript.
+fn starts_operand(before: Kind) -> bool {
+    use Kind::*;
+    matches!(before, Assign | Return | LParen | LBrace | RBrace | Comma | Semi | Colon | Question | Punct | AmpAmp)
 }
 
 /// Pairs the angles of one statement or bracket, and forgets them.

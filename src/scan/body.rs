@@ -1,7 +1,7 @@
 //! The statements and local names of one declaration, read when somebody asks.
 
 use super::code::{Code, Tok, Toks};
-use super::decl::Decl;
+use super::decl::{Decl, DeclKind};
 use super::declarator::Level;
 use super::lexer::name_hash;
 use super::statements::Reader;
@@ -57,6 +57,11 @@ impl Body {
     pub fn read(code: &Code, decl: &Decl) -> Self {
         let mut reader = Reader::new(code);
         reader.declared(decl, StatementKind::Block);
+        reader.requirements(if decl.kind == DeclKind::Function || decl.body == 0 {
+            decl.tokens()
+        } else {
+            decl.first..decl.body
+        });
         reader.finish()
     }
 
@@ -64,6 +69,7 @@ impl Body {
     pub fn read_all(code: &Code) -> Self {
         let mut reader = Reader::new(code);
         reader.statements(code.all(), Level::Block);
+        reader.requirements(code.all());
         reader.finish()
     }
 

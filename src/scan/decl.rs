@@ -96,6 +96,10 @@ impl Decl {
         }
     }
 
+    pub fn with_kind(self, kind: DeclKind) -> Self {
+        Self { kind, ..self }
+    }
+
     pub fn tokens(&self) -> Toks {
         self.first..self.end
     }

@@ -89,6 +89,7 @@ impl Code {
                 Kind::Const | Kind::Constexpr => shared.traits |= Traits::CONSTANT,
                 Kind::Explicit if self.kind(at + 1) == Kind::LParen => at = self.skip(at + 1) - 1,
                 Kind::Explicit | Kind::Extern | Kind::Inline | Kind::Storage | Kind::Typename | Kind::String => {}
+                Kind::This if level == Level::Parameter => {}
                 Kind::Template if self.kind(at + 1) != Kind::Less => shared.kind = DeclKind::Other,
                 Kind::Builtin if self.kind(shared.type_start) == Kind::Builtin => {
                     type_name = Some(shared.type_start..at + 1)

@@ -17,7 +17,7 @@ pub enum DirectiveKind {
     Endif,
     Include,
     Define,
-    /// `#cmakedefine` or `#cmakedefine01` in the template of a generated header.
+    /// `#cmakedefine` or the like in the template of a generated header.
     Configured,
     Undef,
     Error,
@@ -38,7 +38,7 @@ impl DirectiveKind {
             b"endif" => Self::Endif,
             b"include" | b"include_next" | b"import" => Self::Include,
             b"define" => Self::Define,
-            b"cmakedefine" | b"cmakedefine01" => Self::Configured,
+            b"cmakedefine" | b"cmakedefine01" | b"mesondefine" => Self::Configured,
             b"undef" => Self::Undef,
             b"error" => Self::Error,
             b"pragma" => Self::Pragma,
@@ -247,6 +247,19 @@ impl Outline {
                 && directives[closer].kind == DirectiveKind::Endif
                 && (wraps_file || words(text, define.body).is_empty());
         }
+    }
+
+    /// In Autoconf's template of a header, `#undef` stands where the macro may get defined.
+    pub fn into_template(mut self, text: &[u8]) -> Self {
+        let is_autoconf = self.directives.iter().all(|line| line.kind != DirectiveKind::Configured);
+        let defined: Vec<&[u8]> =
+            self.directives.iter().filter_map(|line| Some(line.define(text)?.name.of(text))).collect();
+        for line in self.directives.iter_mut().filter(|line| is_autoconf && line.kind == DirectiveKind::Undef) {
+            if !defined.contains(&line.name(text).of(text)) {
+                line.kind = DirectiveKind::Configured;
+            }
+        }
+        self
     }
 
     /// The macro's or header's name that a directive has at this span, without any backslash-newline in it.

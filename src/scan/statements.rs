@@ -37,6 +37,21 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Declares the parameters of each requires-expression, which may stand in any part of a declaration.
+    pub fn requirements(&mut self, tokens: Toks) {
+        use Kind::*;
+        let code = self.code;
+        for keyword in tokens.filter(|&at| code.kind(at) == Requires && code.kind(at + 1) == LParen) {
+            let body = code.skip(keyword + 1);
+            let is_operand =
+                matches!(code.kind(keyword - 1), Assign | Requires | LParen | AmpAmp | Punct | Comma | Return | Less);
+            if is_operand && code.kind(body) == LBrace {
+                code.parameters(keyword + 1)
+                    .for_each(|parameter| self.declare(parameter, parameter.name..code.skip(body)));
+            }
+        }
+    }
+
     /// Reads what lies inside a declaration: parameters, initialisers and a body.
     pub fn declared(&mut self, decl: &Decl, body_kind: StatementKind) {
         let code = self.code;
@@ -232,7 +247,8 @@ impl<'a> Reader<'a> {
         let code = self.code;
         let end = code.skip(body);
         for item in code.items(code.inside(captures)) {
-            let name = item.start + Tok::from(code.kind(item.start) == Kind::Amp);
+            let name =
+                item.clone().find(|&at| !matches!(code.kind(at), Kind::Amp | Kind::Ellipsis)).unwrap_or(item.start);
             if code.kind(name) == Kind::Ident && name + 1 < item.end && code.kind(name + 1) != Kind::Ellipsis {
                 let capture = Decl {
                     name,

@@ -1,4 +1,4 @@
-//! The users of functions that are called without their name: operators, conversions, constructors and destructors.
+//! The users of functions that are called without their name: operators, constructors, `begin` and the like.
 
 use std::rc::Rc;
 
@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::space::Space;
 use super::spread::{Spreader, unit};
+use crate::facts::names::Dependence;
 use crate::facts::{Entity, Loc};
 use crate::scan::{DeclKind, Kind, Tok};
 
@@ -29,6 +30,7 @@ impl<'f> Spreader<'_, 'f> {
                     _ if user.decl.is_qualified(user.code()) && defines(&user, function) => Some(user.loc()),
                     Kind::Operator if is_conversion(function) => Some(handle).filter(|_| is_converted(handle, &user)),
                     Kind::Operator if seen.insert((user.key(), class.key())) => self.applies(function, &user, &class),
+                    Kind::Ident if !analysis.is_constructor(function) => self.loops_over(&user, &class),
                     Kind::Ident => Some(handle).filter(|_| self.constructs(handle, &user, function)),
                     _ => None,
                 };
@@ -143,6 +145,21 @@ impl<'f> Spreader<'_, 'f> {
         let start = if user.decl.initializer != 0 { user.decl.initializer } else { user.decl.body };
         let tokens = (start..user.decl.end).filter(|_| start != 0).map(|at| user.source.at(at));
         tokens.filter(|loc| loc.text() == symbol && self.is_read(*loc)).find(fits)
+    }
+
+    /// Where a function has a range-for over what may be an object of the class.
+    fn loops_over(&self, user: &Entity<'f>, class: &Entity<'f>) -> Option<Loc<'f>> {
+        let (analysis, code) = (self.analysis, user.code());
+        let loops = user.decl.tokens().map(|at| user.source.at(at)).filter(|loc| loc.kind() == Kind::For);
+        loops.filter(|&keyword| self.is_read(keyword)).find(|keyword| {
+            let head = code.inside(keyword.at + 1);
+            let colon =
+                code.find(head.clone(), Kind::Colon).filter(|_| code.find(head.clone(), Kind::Question).is_none());
+            colon.is_some_and(|colon| {
+                let range = analysis.guessing().expression(user.source, colon + 1..head.end);
+                range.dependent != Dependence::Yes && range.classes.iter().any(|one| analysis.derives_from(one, class))
+            })
+        })
     }
 
     /// Whether a name of the class, or of a field of it, starts an object with arguments that the constructor takes.

@@ -76,6 +76,9 @@ impl<'f> Spreader<'_, 'f> {
             DeclKind::Function if self.is_unnamed_in_use(entity) => self.follow_unnamed(entity),
             _ => self.follow_name(cause, entity),
         }
+        if entity.kind() == DeclKind::Function && matches!(entity.name(), b"begin" | b"end") {
+            self.follow_unnamed(entity);
+        }
         let is_device_function = entity.kind() == DeclKind::Function && self.analysis.space_of(entity) == Space::Device;
         if is_device_function && self.is_open_to_templates(entity) {
             self.follow_into_templates(entity);

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::Optional;
+use super::own_names::is_in_macro_head;
 use crate::facts::conditions::Set;
-use crate::facts::{Analysis, Answer, Entity, Facts, FileId, Loc, Place, Site, SiteKind};
+use crate::facts::{Analysis, Answer, Entity, Facts, FileId, Loc, Place, Site, SiteKind, standard};
 use crate::scan::{Body, DeclKind, Kind, Toks};
 
 #[derive(Clone, Copy)]
@@ -158,7 +159,7 @@ impl<'f> Analysis<'f> {
 
     fn is_library_symbol(&self, optional: &'f Optional, loc: Loc<'f>) -> bool {
         let is_global = |selector: Loc| selector.kind() == Kind::Scope && loc.name_start() == selector.at;
-        if !loc.selector().is_none_or(is_global) {
+        if !loc.selector().is_none_or(is_global) || is_in_macro_head(loc) {
             return false;
         }
         let found = self.guessing().name(loc).binding;
@@ -179,6 +180,7 @@ impl<'f> Analysis<'f> {
             && !found.entities.iter().any(is_own)
             && !found.entities.iter().any(is_hidden_own)
             && !may_be_member()
+            && !self.is_made_by_project(optional, loc.text())
     }
 
     /// The project may also open a namespace of the library, so what is named in it decides.
@@ -232,7 +234,16 @@ impl<'f> Analysis<'f> {
                     class.kind() == DeclKind::Class && self.is_hidden(optional, class.loc().place())
                 })
         };
+        // An overload from outside the project may take the call.
+        let may_call_outside = |open: Loc<'f>| {
+            let count = open.code().items(open.code().inside(open.at)).count();
+            let is_free = |entity: &Entity<'f>| entity.kind() == DeclKind::Function && self.class_of(entity).is_none();
+            binding.entities.iter().all(is_free)
+                && (binding.entities.iter().all(|function| !function.takes(count))
+                    || loc.selector().is_none() && !standard::c_headers(loc.text()).is_empty())
+        };
         binding.namespace.is_none()
+            && !loc.call_arguments().is_some_and(may_call_outside)
             && binding.entities.first().is_some_and(|first| !in_hidden_class(first) && !is_declared_again(first))
             && binding.entities.iter().all(is_gone)
     }

@@ -65,11 +65,12 @@ impl<'f> Analysis<'f> {
                 (self.feature(optional).symbols.matches(name) || is_hidden())
                     && locals.local(name, loc.at).is_none()
                     && !self.globals_named(name).chain(self.members_named(name)).any(is_exposed)
+                    && !self.is_made_by_project(optional, name)
             };
             is_plain
                 && !parameters.contains(&name)
                 && self
-                    .macro_leaks(optional, name, place, loc.after() == Kind::LParen, depth + 1)
+                    .macro_leaks(optional, name, place, matches!(loc.after(), Kind::LParen | Kind::End), depth + 1)
                     .unwrap_or_else(is_missing)
                 && !self.is_dropped_from(&|place| self.is_exposed(optional, place), loc, place, depth + 1)
         })

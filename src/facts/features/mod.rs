@@ -3,6 +3,7 @@
 mod inference;
 mod leaks;
 mod macros;
+mod own_names;
 mod presumption;
 mod roots;
 mod stand_ins;
@@ -38,6 +39,7 @@ pub struct Optional {
     pub on: Set,
     pub world: World,
     hidden: std::sync::OnceLock<leaks::Hidden>,
+    made: super::Memo<Box<[u8]>, bool>,
     /// The macros by which a file may test the condition.
     switches: Vec<Vec<u8>>,
     judged: presumption::Judged,
@@ -164,6 +166,7 @@ impl<'f> Facts<'f> {
             on,
             world,
             hidden: Default::default(),
+            made: Default::default(),
             switches,
             judged: Default::default(),
             lists: Default::default(),

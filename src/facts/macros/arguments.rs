@@ -10,7 +10,7 @@ const MAX_MACRO_DEPTH: usize = 12;
 type IsRead<'a> = &'a dyn Fn(Place) -> bool;
 
 impl<'f> Analysis<'f> {
-    /// Whether a macro around the token drops it, quotes it or pastes it in the build at hand.
+    /// Whether a macro around the token drops it, quotes it, pastes it or makes it a member in the build at hand.
     pub fn is_dropped(&self, is_read: IsRead, loc: Loc<'f>) -> bool {
         self.is_dropped_from(is_read, loc, loc.place(), 0)
     }
@@ -26,13 +26,22 @@ impl<'f> Analysis<'f> {
                     position += usize::from(code.kind(at) == Kind::Comma);
                     at = if code.kind(at) == Kind::LParen { code.skip(at) } else { at + 1 };
                 }
-                let mut exposed = self.definitions_at(call.text(), place);
-                exposed.retain(|&found| is_read(self.place_of(found)));
-                !exposed.is_empty() && exposed.iter().all(|&found| self.drops(is_read, found, position, place, depth))
+                self.always_drops(is_read, call.text(), position, place, depth)
             })
     }
 
+    fn always_drops(&self, is_read: IsRead, name: &[u8], position: usize, place: Place, depth: usize) -> bool {
+        let mut exposed = self.definitions_at(name, place);
+        exposed.retain(|&found| is_read(self.place_of(found)));
+        !exposed.is_empty() && exposed.iter().all(|&found| self.drops(is_read, found, position, place, depth))
+    }
+
     fn drops(&self, is_read: IsRead, definition: Definition, position: usize, place: Place, depth: usize) -> bool {
+        let bytes = &self.file(definition.file).bytes;
+        if let Some(alias) = self.define(definition).filter(|define| define.parameters.is_none()) {
+            return matches!(&words(bytes, alias.body)[..], [other] if depth < MAX_MACRO_DEPTH
+                && self.always_drops(is_read, &other.text, position, place, depth + 1));
+        }
         let parameters = self.macro_parameters(definition);
         let name: &[u8] = match parameters.iter().position(|name| *name == b"...") {
             Some(rest) if position >= rest => b"__VA_ARGS__",
@@ -41,7 +50,6 @@ impl<'f> Analysis<'f> {
                 None => return false,
             },
         };
-        let bytes = &self.file(definition.file).bytes;
         let is_named_rest = self.define(definition).and_then(|define| define.parameters).is_some_and(|list| {
             words(bytes, list).windows(2).any(|pair| pair[0].kind == Kind::Ident && pair[1].kind == Kind::Ellipsis)
         });
@@ -51,7 +59,9 @@ impl<'f> Analysis<'f> {
         body.code.all().map(|at| body.at(at)).filter(|loc| loc.text() == name).all(|loc| {
             let is_pasted = loc.before() == Kind::Paste && body.code.kind_before(loc.at, 2) != Kind::Comma
                 || loc.after() == Kind::Paste;
-            loc.before() == Kind::Hash || is_pasted || self.is_dropped_from(is_read, loc, place, depth + 1)
+            matches!(loc.before(), Kind::Hash | Kind::Dot | Kind::Arrow)
+                || is_pasted
+                || self.is_dropped_from(is_read, loc, place, depth + 1)
         })
     }
 }

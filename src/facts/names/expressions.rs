@@ -252,6 +252,7 @@ pub(in crate::facts) fn is_cast_at(code: &Code, open: Tok) -> bool {
     let before = code.kind(open - 1);
     let is_operand = before.is_name()
         || matches!(before, If | For | While | Switch | Constexpr | Sizeof | Decltype | Builtin | Noexcept | RBracket)
+        || matches!(before, Explicit | Requires)
         || before == Greater && code.partner(open - 1).is_some()
         || before == RParen && code.partner(open - 1).is_some_and(|opener| code.kind(opener - 1).is_name());
     let next = code.kind(close + 1);

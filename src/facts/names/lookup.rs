@@ -88,7 +88,7 @@ impl<'f> Analysis<'f> {
     fn local(&self, loc: Loc<'f>, source: &'f Source, decl: Option<&Entity<'f>>) -> Option<Entity<'f>> {
         let (at, name) = (self.position_in(loc, source)?.at, loc.text());
         let body = self.body(source, decl);
-        let written = body.local(name, at).map(|local| Entity { source, decl: local.decl });
+        let written = body.local(name, at).map(|local| self.as_constrained(Entity { source, decl: local.decl }));
         written.or_else(|| {
             body.unnamed(at)
                 .filter(|call| call.kind == DeclKind::MacroCall && self.may_declare(source.at(call.name), name))

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::symbols::Symbol;
+use crate::facts::standard::habits;
 use crate::facts::{Analysis, Entity, Loc, Origin, Source};
 use crate::scan::{Body, DeclKind, Kind, Tok, Traits};
 
@@ -101,7 +102,9 @@ impl<'f> Analysis<'f> {
         let mut namespace = innermost.namespace();
         for entity in std::iter::successors(Some(innermost), Entity::parent) {
             match entity.kind() {
-                DeclKind::Function | DeclKind::Variable if loc.at > entity.decl.name || entity.decl.name == 0 => {
+                DeclKind::Function | DeclKind::Variable | DeclKind::Concept | DeclKind::Other
+                    if loc.at > entity.decl.name || entity.decl.name == 0 =>
+                {
                     scopes.frames.push(Frame::Locals { source: loc.source, decl: Some(entity) });
                 }
                 DeclKind::Class if entity.decl.body != 0 && loc.at > entity.decl.body => {
@@ -135,9 +138,24 @@ impl<'f> Analysis<'f> {
         let code = entity.code();
         let read = || {
             let all = entity.decl.heads(code).flat_map(|head| code.template_parameters(head));
-            all.map(|parameter| (code.text(parameter.name), entity.with(parameter))).collect()
+            all.map(|parameter| (code.text(parameter.name), self.as_constrained(entity.with(parameter)))).collect()
         };
         entity.is_template().then(|| self.parameters.get((entity.source.id, entity.decl.first), read))
+    }
+
+    /// The skeleton reads `Concept T` among template parameters as a value, because it knows no names.
+    pub fn as_constrained(&self, parameter: Entity<'f>) -> Entity<'f> {
+        let (code, written) = (parameter.code(), parameter.decl.type_name());
+        let is_concept = |(end, last): (Tok, Tok)| {
+            let others = self.global_symbols(code.text(last)).filter(|other| other.kinds().is_empty());
+            end == written.end
+                && (code.text(written.start) == b"std" && habits::is_concept(code.text(last))
+                    || self.entities(others, code.text(last)).any(|other| other.kind() == DeclKind::Concept))
+        };
+        match parameter.kind() == DeclKind::ValueParameter && code.name_from(written.start).is_some_and(is_concept) {
+            true => parameter.with(parameter.decl.with_kind(DeclKind::TypeParameter)),
+            false => parameter,
+        }
     }
 
     /// The classes that the qualifier of a declared name goes through, innermost first, each with its part.

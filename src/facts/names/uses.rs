@@ -8,6 +8,9 @@ use super::initialisers::form::Form;
 use crate::facts::{Analysis, Answer, Definition, Entity, Facts, Loc};
 use crate::scan::{Decl, DeclKind, Kind, Toks, Traits, is_name_byte, words};
 
+/// Aliases may refer to each other in a circle.
+const MAX_ALIASES: usize = 8;
+
 impl<'f> Facts<'f> {
     /// Every token of the project's code that spells this name.
     pub fn occurrences(&'f self, name: &[u8]) -> impl Iterator<Item = Loc<'f>> + use<'f> {
@@ -109,8 +112,13 @@ impl<'f> Analysis<'f> {
     /// Those of some declarations of its name that declare the same thing.
     pub fn same_as(&self, entity: &Entity<'f>, named: impl Iterator<Item = Entity<'f>>) -> Vec<Entity<'f>> {
         let signature = signature(entity);
-        let alike: Vec<Entity> =
-            named.filter(|other| other.kind() == entity.kind() && self::signature(other) == signature).collect();
+        let is_alike = |other: &Entity<'f>| {
+            let theirs = self::signature(other);
+            theirs == signature
+                || theirs.len() == signature.len()
+                    && self.unaliased_signature(other) == self.unaliased_signature(entity)
+        };
+        let alike: Vec<Entity> = named.filter(|other| other.kind() == entity.kind() && is_alike(other)).collect();
         let class = self.class_of(entity);
         let is_virtual = class.is_some() && alike.iter().any(|other| other.decl.is(Traits::VIRTUAL));
         let is_private = |entity: &Entity| entity.decl.is(Traits::STATIC) && class.is_none();
@@ -131,6 +139,24 @@ impl<'f> Analysis<'f> {
             _ => false,
         };
         alike.into_iter().filter(is_same).collect()
+    }
+
+    /// The `signature` with each plain alias replaced by the name that it stands for.
+    fn unaliased_signature(&self, function: &Entity<'f>) -> Vec<(&'f [u8], bool)> {
+        let last_part =
+            |typed: &Entity<'f>| Some(typed.source.at(typed.code().name_from(typed.decl.type_name().start)?.1));
+        let alias_in = |typed: &Entity<'f>| match self.guessing().name(last_part(typed)?).binding.entities[..] {
+            [alias] if alias.kind() == DeclKind::Alias && last_part(&alias)?.after() != Kind::Less => Some(alias),
+            _ => None,
+        };
+        let resolved = |parameter: Decl| {
+            let chain = std::iter::successors(Some(function.with(parameter)), alias_in).take(MAX_ALIASES);
+            chain.fold((&b""[..], false), |(_, is_pointer), typed| {
+                let (last, is_own_pointer) = spelled_type(&typed);
+                (last, is_pointer || is_own_pointer)
+            })
+        };
+        function.code().parameters(function.decl.parameters).map(resolved).collect()
     }
 
     pub fn derives_from(&self, class: &Entity<'f>, base: &Entity<'f>) -> bool {
@@ -227,6 +253,12 @@ impl<'f> Analysis<'f> {
 }
 
 impl<'f> Loc<'f> {
+    /// Whether it starts the member in `offsetof(Class, member)`.
+    pub fn is_in_offsetof(self) -> bool {
+        let open = || self.code().groups_around(self.at, self.declaration().map_or(1, |user| user.decl.first)).next();
+        self.before() == Kind::Comma && open().is_some_and(|open| self.code().text(open - 1).ends_with(b"offsetof"))
+    }
+
     /// The `(` of the call that this name makes.
     pub fn call_arguments(self) -> Option<Self> {
         let next = self.template_arguments().map_or(self.at, |arguments| arguments.end) + 1;
@@ -244,12 +276,18 @@ pub(super) fn is_same_class(a: &Entity, b: &Entity) -> bool {
 
 /// The types of the parameters, as far as two declarations of one function must spell them alike.
 pub fn signature<'f>(function: &Entity<'f>) -> Vec<(&'f [u8], bool)> {
-    let code = function.code();
-    let of = |parameter: Decl| {
-        let last = code
-            .name_from(parameter.type_name().start)
-            .map_or(parameter.type_name().end.saturating_sub(1), |(_, last)| last);
-        (code.text(last), parameter.is(Traits::POINTER))
-    };
-    code.parameters(function.decl.parameters).map(of).collect()
+    function
+        .code()
+        .parameters(function.decl.parameters)
+        .map(|parameter| spelled_type(&function.with(parameter)))
+        .collect()
+}
+
+/// The last part of a type's name, and whether it is a pointer.
+fn spelled_type<'f>(typed: &Entity<'f>) -> (&'f [u8], bool) {
+    let (code, name) = (typed.code(), typed.decl.type_name());
+    let last = code.name_from(name.start).map_or(name.end.saturating_sub(1), |(_, last)| last);
+    let is_pointer =
+        typed.decl.is(Traits::POINTER) || typed.kind() == DeclKind::Alias && code.kind(name.end - 1) == Kind::Star;
+    (code.text(last), is_pointer)
 }

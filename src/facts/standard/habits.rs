@@ -15,6 +15,8 @@ struct Table {
     member_values: String,
     found_by_argument: String,
     without_arguments: String,
+    concepts: String,
+    alternatives: String,
     constructing: String,
     modifying: String,
     pure: String,
@@ -56,6 +58,14 @@ pub fn is_found_by_argument(name: &[u8]) -> bool {
 
 pub fn takes_no_arguments(name: &[u8]) -> bool {
     lists(&TABLE.without_arguments, name)
+}
+
+pub fn is_concept(name: &[u8]) -> bool {
+    lists(&TABLE.concepts, name)
+}
+
+pub fn holds_alternatives(template: &[u8]) -> bool {
+    lists(&TABLE.alternatives, template)
 }
 
 /// `make_unique<T>(...)` and `emplace_back(...)` pass their arguments to a constructor.

@@ -41,7 +41,10 @@ impl<'f> Analysis<'f> {
         !matches!(name.source.origin, Origin::Attribute(_))
             && !is_cut_off
             && is_plain_use(name)
-            && (!self.member_kinds(name.text()).is_empty() || self.is_logged(name))
+            && match self.member_kinds(name.text()) {
+                kinds if name.is_qualifier() => kinds.contains(Kinds::TYPE),
+                kinds => !kinds.is_empty() || self.is_logged(name),
+            }
     }
 
     /// Whether a compiler said that it does not know the name here.
@@ -126,7 +129,8 @@ impl<'f> Analysis<'f> {
             (is_value && self.has_unknown_base(&innermost)).then_some(Inherited { class: innermost, base: None, kinds })
         });
         // Where a declaration spells its type, a function or a field can only be the operand of `decltype` or `sizeof`.
-        found.filter(|found| {
+        let is_type = |found: &Inherited| found.kinds.contains(Kinds::TYPE);
+        found.filter(|found| !name.is_qualifier() || is_type(found)).filter(|found| {
             let is_constant = found.kinds.contains(Kinds::TYPE) || found.kinds.contains(Kinds::STATIC | Kinds::DATA);
             (is_constant && name.after() != Kind::LParen || self.is_in_expression(name))
                 && !is_designator(name)
@@ -221,10 +225,30 @@ impl<'f> Analysis<'f> {
             && self.is_using_namespace(name, b"std");
         let is_global_elsewhere = || inherited.base.is_none() && !is_empty_call(name) && self.may_be_global(text);
         let is_open = has_dependent_arguments && is_free_function()
+            || self.may_be_found_by_argument(name)
             || may_be_outside
             || is_global_elsewhere()
             || self.follows_opaque_macro(name, inherited);
         (!self.is_c_library(name, inherited)).and(|| if is_open { Answer::Unknown } else { Answer::Yes })
+    }
+
+    /// Whether the namespace of an argument's class has a function of this name.
+    fn may_be_found_by_argument(&self, name: Loc<'f>) -> bool {
+        let (code, text) = (name.code(), name.text());
+        let has_function = |class: &Entity<'f>| {
+            let mut functions = self.global_symbols(text).filter(|other| other.kinds().contains(Kinds::FUNCTION));
+            functions.any(|function| function.namespace() == class.namespace() && !function.is_out_of_line())
+        };
+        // The library's aliases for numbers bring no namespace with them.
+        let is_number = |argument: &Toks| {
+            let found = self.guessing().name(name.to(argument.end - 1)).binding.entities;
+            found.first().is_some_and(|variable| self.is_arithmetic(variable))
+        };
+        name.call_arguments().into_iter().flat_map(|open| code.items(code.inside(open.at))).any(|argument| {
+            let given = self.guessing().expression(name.source, argument.clone());
+            given.classes.iter().any(has_function)
+                || given.is_outside && habits::is_found_by_argument(text) && !is_number(&argument)
+        })
     }
 
     fn is_c_library(&self, name: Loc<'f>, inherited: &Inherited) -> Answer {
@@ -292,7 +316,7 @@ impl<'f> Analysis<'f> {
         if !is_type && !is_constant && self.has_this(name, &inherited.class) {
             access.extend(b"this->");
         } else {
-            if is_type && !self.is_assumed_type(name, || false) {
+            if is_type && !name.is_qualifier() && !self.is_assumed_type(name, || false) {
                 access.extend(b"typename ");
             }
             // Out of line, the base clause's parameters may have other names.
@@ -313,7 +337,11 @@ impl<'f> Analysis<'f> {
             return false;
         };
         let code = loc.code();
-        let is_static = |member: &Entity| member.decl.is(Traits::STATIC | Traits::FRIEND);
+        let is_static = |member: &Entity| {
+            member.decl.is(Traits::STATIC | Traits::FRIEND)
+                || member.loc().kind() == Kind::Operator && matches!(member.loc().after(), Kind::New | Kind::Delete)
+                || member.decl.parameters != 0 && member.code().kind(member.decl.parameters + 1) == Kind::This
+        };
         let is_declared_static =
             user.decl.is_qualified(code) && self.declared_members(class, user.name()).iter().any(is_static);
         let starts = match user.kind() {
@@ -371,7 +399,7 @@ fn is_designator(name: Loc) -> bool {
     };
     groups.next().is_some_and(|open| match code.kind(open) {
         Kind::LBracket => groups.next().is_some_and(is_assembly),
-        _ => is_assembly(open) || name.before() == Kind::Comma && code.text(open - 1).ends_with(b"offsetof"),
+        _ => is_assembly(open) || name.is_in_offsetof(),
     })
 }
 
@@ -384,11 +412,9 @@ fn is_plain_use(name: Loc) -> bool {
     let after = name.template_arguments().map_or(name.after(), |arguments| name.code().kind(arguments.end + 1));
     name.kind() == Ident
         && name.selector().is_none()
-        && !matches!(
-            name.before(),
-            Ident | Builtin | Auto | Class | Enum | Namespace | Jump | Using | Paste | Hash | Ellipsis | Typename
-        )
-        && !matches!(after, Scope | Paste)
+        && !matches!(name.before(), Ident | Builtin | Auto | Class | Enum | Namespace | Jump | Paste | Hash | Ellipsis)
+        && (after == Scope || !matches!(name.before(), Using | Typename))
+        && after != Paste
         && !ends_type
         && !is_label
         && !is_declared

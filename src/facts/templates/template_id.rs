@@ -110,8 +110,17 @@ impl<'f> Analysis<'f> {
             })
     }
 
+    /// Whether the name needs a list wherever a macro puts it. A macro's argument may bring a list with it.
+    pub fn needs_argument_list_anywhere(&self, name: Loc<'f>) -> Answer {
+        let copies = self.copies(name);
+        if copies.iter().any(|&copy| copy.template_arguments().is_some() || self.is_macro_parameter(copy)) {
+            return Answer::Unknown;
+        }
+        Answer::any(copies.into_iter().map(|copy| self.needs_argument_list(copy)))
+    }
+
     /// Whether a call without an argument list would miss the template that it names.
-    pub fn needs_argument_list(&self, name: Loc<'f>) -> Answer {
+    fn needs_argument_list(&self, name: Loc<'f>) -> Answer {
         if name.after() != Kind::LParen {
             return Answer::No;
         }

@@ -156,9 +156,6 @@ impl<'f> Analysis<'f> {
                 next => matches!(next, Comma | RParen | Greater | Semi | Assign),
             };
         let list = name.list();
-        let opens_lambda = |open: Loc| {
-            open.before() == RBracket && code.partner(open.at - 1).and_then(|open| code.lambda_body(open)).is_some()
-        };
         match (name.before, name.after) {
             (New | Operator | Arrow, _) => Position::Implied,
             (Less, _) if code.kind_before(name.tokens.start, 2) == Cast => Position::Implied,
@@ -167,7 +164,9 @@ impl<'f> Analysis<'f> {
             (Using, _) => self.position_in_using(&name),
             // A base clause that an `#if` or a macro kept from the skeleton.
             (Colon, LBrace) if !name.follows_question_mark() => Position::Assumed,
-            (LParen | Comma, _) if list.is_some_and(opens_lambda) => Position::Implied,
+            (LParen | Comma, _) if list.is_some_and(|open| open.kind() == LParen && open.follows_captures()) => {
+                Position::Implied
+            }
             (Requires | AmpAmp | Punct | Case, LBrace) => Position::Either,
             // A keyword that is written as a word, or a macro from outside, may follow a value.
             (_, Ident) if self.is_parted(last.to(name.tokens.end)) || last.to(name.tokens.end).is_macro() => {
@@ -289,7 +288,11 @@ impl<'f> Analysis<'f> {
         if less.before() == Kind::Template {
             let parameter = code.template_parameters(less.at).find(|parameter| parameter.tokens().contains(&start));
             return match parameter {
-                Some(parameter) if parameter.first == start || takes_type(&less.with(parameter)) => Position::Implied,
+                Some(parameter)
+                    if parameter.first == start || takes_type(&self.as_constrained(less.with(parameter))) =>
+                {
+                    Position::Implied
+                }
                 _ if name.after == Kind::LParen => Position::Either,
                 _ => Position::Value,
             };
@@ -339,14 +342,24 @@ impl<'f> Analysis<'f> {
         }
         let mut answers = candidates.iter().filter(|entity| is_primary(entity)).filter_map(|entity| {
             let code = entity.code();
+            let index = index.saturating_add(usize::from(entity.kind() == DeclKind::Concept && constrains(template)));
             let parameters: Vec<_> = code.template_parameters(entity.decl.heads(code).last()?).collect();
             let is_pack = |parameter: &&crate::scan::Decl| code.find(parameter.tokens(), Kind::Ellipsis).is_some();
-            let pack = parameters.iter().take(index + 1).find(is_pack);
-            pack.or(parameters.get(index)).map(|&parameter| takes_type(&entity.with(parameter)))
+            let pack = parameters.iter().take(index.saturating_add(1)).find(is_pack);
+            pack.or(parameters.get(index)).map(|&parameter| takes_type(&self.as_constrained(entity.with(parameter))))
         });
         let first = answers.next()?;
         answers.all(|answer| answer == first).then_some(first)
     }
+}
+
+/// Whether a concept stands before what it constrains, which is then its first argument.
+fn constrains(concept: Loc) -> bool {
+    let name = Name::ending_in(concept);
+    let starts_parameter = name.list().is_some_and(|open| open.before() == Kind::Template || open.follows_captures());
+    name.before == Kind::Arrow
+        || matches!(name.after, Kind::Auto | Kind::Decltype)
+        || starts_parameter && name.before != Kind::Assign
 }
 
 fn takes_type(parameter: &Entity) -> bool {

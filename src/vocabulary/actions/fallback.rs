@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use super::Action;
 use super::guard::leak;
 use crate::change::{Blocked, Fix, Line};
-use crate::facts::{Entity, FileId, FileSet, Loc, Optional, Place, signature};
+use crate::facts::{Entity, FileId, FileSet, Loc, Optional, Place, holds_alternatives, signature};
 use crate::scan::{DeclKind, Kind, Traits};
 use crate::text;
 use crate::vocabulary::Context;
@@ -22,6 +22,7 @@ pub const ACTION: Action = Action {
         let check = || {
             check_overloads(context, optional, name.text(), &stand_in)
                 .and_then(|()| check_null(context, name, &stand_in))
+                .and_then(|()| check_alternatives(context, optional, name.text(), &stand_in))
         };
         context.fallback_checks.borrow_mut().entry(name.text()).or_insert_with(check).clone()?;
         let home = home(context, optional, site.place());
@@ -142,6 +143,27 @@ fn check_overloads<'f>(context: &Context<'_, 'f>, optional: &Optional, name: &[u
         }
     }
     Ok(())
+}
+
+/// `variant<Handle, void*>` would hold one type twice.
+fn check_alternatives(context: &Context, optional: &Optional, name: &[u8], own: &str) -> Result<(), Blocked> {
+    let has_twin = |loc: &Loc| {
+        let code = loc.code();
+        let list = code.groups_around(loc.at, loc.declaration().map_or(1, |user| user.decl.first)).next();
+        let list = list.filter(|&less| code.kind(less) == Kind::Less && holds_alternatives(code.text(less - 1)));
+        let others =
+            list.into_iter().flat_map(|less| code.items(code.inside(less))).filter(|item| !item.contains(&loc.at));
+        others.map(|item| code.spell(item)).any(|other| {
+            context.stand_in(optional, &other).map_or(other, String::into_bytes).replace(" ", "")
+                == own.replace(' ', "").as_bytes()
+        })
+    };
+    match context.occurrences(name).filter(|loc| context.is_exposed(optional, loc.place())).find(has_twin) {
+        Some(loc) => {
+            Err(Blocked(format!("as `{own}`, {} would be the same as another alternative", context.mention(loc))))
+        }
+        None => Ok(()),
+    }
 }
 
 /// An integer cannot start as `nullptr`.

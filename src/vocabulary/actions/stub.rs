@@ -7,6 +7,7 @@ use crate::facts::{Entity, Place};
 use crate::scan::Kind;
 use crate::text;
 use crate::vocabulary::Context;
+use crate::vocabulary::including::outside_braces;
 use crate::vocabulary::stubbing::{Failure, unused, widest_region};
 
 pub const ACTION: Action = Action {
@@ -31,11 +32,18 @@ pub const ACTION: Action = Action {
         let span = context.extent(name, region.tokens.clone())?;
         let place = Place { file: site.file(), offset: span.start };
         let mut edits = context.include_condition(optional, place)?;
-        let lacks = |header: &&&str| !context.included_at(place).has_header(header.as_bytes()).is_yes();
-        let includes: Vec<Line> =
-            failure.headers().iter().filter(lacks).map(|header| Line::Include(format!("<{header}>").into())).collect();
-        if !includes.is_empty() {
-            edits.extend(context.lines_without(optional, place, includes)?);
+        for place in outside_braces(context, place, 0).into_iter().filter(|&place| context.is_exposed(optional, place))
+        {
+            let lacks = |header: &&&str| !context.included_at(place).has_header(header.as_bytes()).is_yes();
+            let includes: Vec<Line> = failure
+                .headers()
+                .iter()
+                .filter(lacks)
+                .map(|header| Line::Include(format!("<{header}>").into()))
+                .collect();
+            if !includes.is_empty() {
+                edits.extend(context.lines_without(optional, place, includes)?);
+            }
         }
         edits.push(Edit::wrap(site.file(), span, &optional.guard(), otherwise.into_iter().map(Line::code).collect()));
         let feature = &context.feature(optional).name;

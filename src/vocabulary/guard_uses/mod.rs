@@ -222,7 +222,8 @@ impl<'a, 'f> Hiding<'a, 'f> {
             let is_use = |loc: &Loc<'f>| {
                 self.is_live(*loc)
                     && !self.context.is_declaration_of(*loc)
-                    && self.context.referents(*loc).iter().all(|found| !found.source.is_file())
+                    && (decl.specialized(&expansion.code).is_some()
+                        || self.context.referents(*loc).iter().all(|found| !found.source.is_file()))
             };
             for loc in self.context.occurrences(name).filter(is_use).collect::<Vec<_>>() {
                 self.need(loc, "comes from a macro that would be guarded, but is used")?;
@@ -268,7 +269,7 @@ impl<'a, 'f> Hiding<'a, 'f> {
             }
             let refers = match context.is_initialised_member(loc) {
                 true if !entity.decl.is_type() => (context.classes_around(loc).first() == class.as_ref()).into(),
-                _ if let Some(class) = class.filter(|_| is_in_offsetof(loc)) => {
+                _ if let Some(class) = class.filter(|_| loc.is_in_offsetof()) => {
                     context.refers_to(loc.to(loc.at - 2), &[class])
                 }
                 _ => context.refers_to(loc, &declarations),
@@ -339,11 +340,4 @@ impl<'a, 'f> Hiding<'a, 'f> {
             _ => self.hide(owner),
         }
     }
-}
-
-/// The member in `offsetof(Class, member)`.
-fn is_in_offsetof(loc: Loc) -> bool {
-    let code = loc.code();
-    loc.before() == Kind::Comma
-        && code.partner(loc.at + 1).is_some_and(|open| open < loc.at && code.text(open - 1) == b"offsetof")
 }

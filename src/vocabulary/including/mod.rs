@@ -11,7 +11,7 @@ pub use placement::{after_includes, after_preamble};
 use super::Context;
 use crate::change::{Blocked, Edit};
 use crate::facts::inclusion::{condition, is_fragment};
-use crate::facts::{FileId, Place, Role, is_standard_header, normalized, relative, shown};
+use crate::facts::{FileId, Place, Role, generated_as, included_as, is_standard_header, normalized, relative, shown};
 use crate::text;
 
 #[derive(Clone, Copy)]
@@ -78,10 +78,22 @@ fn included_inside_braces(context: &Context, file: FileId, depth: usize) -> Opti
     })
 }
 
+/// Where the includes go that a place needs: there, or in its includers if they have it inside braces.
+pub fn outside_braces(context: &Context, place: Place, depth: usize) -> Vec<Place> {
+    if included_inside_braces(context, place.file, depth).is_none() {
+        return vec![place];
+    }
+    let includes = context.graph().to(place.file).iter().map(|edge| Place {
+        file: edge.from,
+        offset: context.file(edge.from).outline.directives[edge.directive].span.start,
+    });
+    includes.flat_map(|outer| outside_braces(context, outer, depth + 1)).collect()
+}
+
 /// The commonest spelling that does not depend on the includer's folder, else the relative path.
 fn spelling(context: &Context, from: FileId, target: FileId) -> String {
     let header = context.file(target);
-    let path = if header.role == Role::HeaderTemplate { header.path.with_extension("") } else { header.path.clone() };
+    let path = included_as(context.project, header);
     let folder_of = |file: FileId| context.file(file).path.parent().unwrap_or(Path::new(""));
     let mut uses: BTreeMap<String, (bool, usize)> = BTreeMap::new();
     for edge in context.graph().to(target) {
@@ -97,8 +109,10 @@ fn spelling(context: &Context, from: FileId, target: FileId) -> String {
             *seen = (seen.0 || is_neighbour, seen.1 + 1);
         }
     }
-    uses.into_iter()
-        .max_by_key(|(_, seen)| *seen)
-        .map(|(operand, _)| operand)
-        .unwrap_or_else(|| format!("\"{}\"", shown(&relative(folder_of(from), &path))))
+    uses.into_iter().max_by_key(|(_, seen)| *seen).map(|(operand, _)| operand).unwrap_or_else(|| {
+        format!(
+            "\"{}\"",
+            shown(&generated_as(context.project, header).unwrap_or_else(|| relative(folder_of(from), &path)))
+        )
+    })
 }

@@ -6,6 +6,6 @@ use crate::facts::Answer;
 pub const PREDICATE: Predicate = Predicate {
     name: "needs-argument-list",
     arguments: 0..=0,
-    expands: true,
-    test: |context, site, _| site.name().map_or(Answer::No, |name| context.needs_argument_list(name)),
+    expands: false,
+    test: |context, site, _| site.name().map_or(Answer::No, |name| context.needs_argument_list_anywhere(name)),
 };
