@@ -119,3 +119,27 @@ fn only_the_constraints_that_x86_lacks_are_hidden() {
     project.run(FIX).exits(0);
     assert_eq!(project.read("a.h"), format!("{accepted}#ifdef __CUDACC__\n{rejected}#endif  // __CUDACC__\n"));
 }
+
+#[test]
+fn device_options_are_presumed_off_where_a_module_makes_any_source_cuda() {
+    let header = "#ifdef APP_USE_CUDA\n__global__ void scale() {}\n#endif\n";
+    let project = Project::new(&[("a.h", header), ("main.cpp", "#include \"a.h\"\n")]);
+    project.run(&["check"]).exits(1);
+    let module = "function(as_cuda target)\n  get_target_property(sources ${target} SOURCES)\n  \
+                  set_source_files_properties(${sources} PROPERTIES LANGUAGE CUDA)\nendfunction()\n";
+    project.write("cmake/cuda.cmake", module);
+    project.write("backends/cuda/launch.cpp", "#include \"../../b.h\"\n");
+    project.write("b.h", "__global__ void shift() {}\n");
+    project.run(&["check"]).exits(0).says("cmake/cuda.cmake can make any source CUDA");
+    let log = "In file included from main.cpp:1:\na.h:2:1: error: '__global__' does not name a type\n";
+    project.run_with_input(&["fix", "--from-log", "-"], log.as_bytes()).exits(0);
+    assert!(project.read("a.h").contains("__CUDACC__"));
+}
+
+#[test]
+fn an_argument_that_the_toolkit_passes_to_one_side_is_not_judged() {
+    let header = "#include <nv/target>\n#define ON_DEVICE(code) NV_IF_TARGET(NV_IS_DEVICE, (code;))\n\
+                  inline void stop() { ON_DEVICE(__trap()) }\n";
+    let project = Project::new(&[("a.h", header), ("main.cpp", "#include \"a.h\"\n")]);
+    project.run(&["check"]).exits(0).says("could not be judged");
+}

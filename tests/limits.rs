@@ -170,3 +170,12 @@ fn guards_of_hundreds_of_macros_around_an_inferred_feature() {
     project.run(&["fix"]).exits(0);
     assert!(project.read("a.cpp").contains("t.template get"));
 }
+
+#[test]
+fn thousands_of_device_operators_of_a_class_that_is_everywhere() {
+    let operators = lines(2000, |n| format!("__device__ int operator+(Lane, Tag<{n}>) {{ return threadIdx.x; }}"));
+    let users = lines(2000, |n| format!("void use{n}(Lane*);"));
+    let header = format!("struct Lane {{}};\ntemplate <int> struct Tag {{}};\n{operators}{users}");
+    let report = Project::with_header("odd.h", header).run(&["check"]).exits(1).stdout;
+    assert!(report.contains("too much of the project would be hidden"), "{report:.2000}");
+}

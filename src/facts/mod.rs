@@ -199,7 +199,7 @@ impl<'p> Facts<'p> {
 
     /// What the user should know of how the project was read, one sentence each.
     pub fn notes(&self) -> Vec<String> {
-        self.feature_notes().into_iter().chain(self.second_copy_note()).collect()
+        self.feature_notes().into_iter().chain(self.second_copy_note()).chain(self.blanket_note()).collect()
     }
 
     /// The features whose condition was inferred.

@@ -131,10 +131,10 @@ impl Decl {
         }
     }
 
-    /// The `<` of each template head.
+    /// The `<` of each template head, or the `(` of a macro for one.
     pub fn heads(&self, code: &Code) -> impl Iterator<Item = Tok> {
         code.top_level(self.first..self.specifiers)
-            .filter(|&at| code.kind(at) == Kind::Less && code.kind(at - 1) == Kind::Template)
+            .filter(|&at| matches!(code.kind(at), Kind::Less | Kind::LParen) && code.kind(at - 1) == Kind::Template)
     }
 
     /// Whether a head declares parameters, which that of a full specialisation does not.

@@ -57,10 +57,13 @@ impl Code {
         Decl { kind, end: item.end, ..decl }
     }
 
-    /// Skips `template <...>` and `requires ...`.
+    /// Skips `template <...>` and `requires ...`, or macros for them, which have parentheses.
     pub(super) fn skip_heads(&self, mut at: Tok) -> Tok {
-        while self.kind(at) == Kind::Template && self.kind(at + 1) == Kind::Less {
+        while self.kind(at) == Kind::Template && matches!(self.kind(at + 1), Kind::Less | Kind::LParen) {
             at = self.skip(at + 1);
+            if self.kind(at) == Kind::LParen {
+                at = self.skip(at);
+            }
             while self.kind(at) == Kind::Requires || self.kind(at) == Kind::AmpAmp || self.text(at) == b"||" {
                 at += 1;
                 at = match self.kind(at) {

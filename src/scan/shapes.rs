@@ -18,7 +18,7 @@ pub(super) enum Shape {
     /// Opens these namespaces; one without a name is transparent to lookup.
     Opens(Vec<Box<[u8]>>),
     Closes(usize),
-    /// Stands for `typename` or `template`.
+    /// Stands for `typename`, `template` or `requires`.
     Keyword(Kind),
     Declarations,
     /// Part of an expression, a type or a declaration.
@@ -179,6 +179,13 @@ impl Learner<'_> {
             && matches!(only.kind, Kind::Typename | Kind::Template)
         {
             return Shape::Keyword(only.kind);
+        }
+        // Where concepts are emulated, the call stands for the keyword with its brackets.
+        let rest = body.iter().position(|word| *word.text == *b"__VA_ARGS__");
+        match rest.map(|rest| (&body[..rest], &body[rest + 1..])) {
+            Some(([keyword, _], [] | [_])) if keyword.kind == Kind::Template => return Shape::Keyword(Kind::Template),
+            Some(([keyword], [])) if keyword.kind == Kind::Requires => return Shape::Keyword(Kind::Requires),
+            _ => {}
         }
         let (mut opened, mut closed) = (Vec::new(), 0);
         let mut last = Shape::Attribute;

@@ -39,16 +39,10 @@ impl<'a> Reader<'a> {
 
     /// Declares the parameters of each requires-expression, which may stand in any part of a declaration.
     pub fn requirements(&mut self, tokens: Toks) {
-        use Kind::*;
         let code = self.code;
-        for keyword in tokens.filter(|&at| code.kind(at) == Requires && code.kind(at + 1) == LParen) {
-            let body = code.skip(keyword + 1);
-            let is_operand =
-                matches!(code.kind(keyword - 1), Assign | Requires | LParen | AmpAmp | Punct | Comma | Return | Less);
-            if is_operand && code.kind(body) == LBrace {
-                code.parameters(keyword + 1)
-                    .for_each(|parameter| self.declare(parameter, parameter.name..code.skip(body)));
-            }
+        for open in tokens.filter(|&at| code.starts_requirements(at)).map(|keyword| keyword + 1) {
+            let end = code.skip(code.skip(open));
+            code.parameters(open).for_each(|parameter| self.declare(parameter, parameter.name..end));
         }
     }
 
@@ -289,6 +283,15 @@ impl Code {
         let stops =
             |&at: &Tok| self.kind(at).closes() || matches!(self.kind(at), LBrace | Semi | Comma | Assign | Dot | Punct);
         self.top_level(after..self.all().end).take(64).find(stops).filter(|&stop| self.kind(stop) == LBrace)
+    }
+
+    /// Whether a requires-expression with parameters starts here, and not a requires-clause before a body.
+    pub fn starts_requirements(&self, at: Tok) -> bool {
+        use Kind::*;
+        self.kind(at) == Requires
+            && self.kind(at + 1) == LParen
+            && self.kind(self.skip(at + 1)) == LBrace
+            && matches!(self.kind(at - 1), Assign | Requires | LParen | AmpAmp | Punct | Comma | Return | Less)
     }
 
     /// Whether a statement, or a condition, reads as a declaration.

@@ -275,6 +275,10 @@ impl Writer<'_> {
             Kind::Hash | Kind::Paste => b"+",
             Kind::Template => b"template",
             Kind::Typename => b"typename",
+            Kind::Requires => b"requires",
+            // A macro for a template head.
+            Kind::LParen if code.kind(at - 1) == Kind::Template => b"<",
+            Kind::RParen if code.partner(at).is_some_and(|open| code.kind(open - 1) == Kind::Template) => b">",
             _ => code.text(at),
         };
         if code.kind(at) == Kind::Greater

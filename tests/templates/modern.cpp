@@ -62,3 +62,47 @@ template <class T> struct Derived : Base<T> {
   int rank() { typename @Base<T>::@Traits::type n = @Base<T>::@Traits::rank; return n; }
 };
 template struct Derived<int>;
+
+template <> auto Derived<long>::mode() { return Mode::On; }
+template <class T> concept Scalable = requires(const T::rep& factor, T::rep sum) { factor * sum; };
+
+namespace tls { struct Defaults; }
+struct tls::Defaults { static constexpr int tolerance = 5; };
+template <class T> struct Reloading : T, tls::Defaults { int delay() { return tolerance; } };
+struct Report { void to_chars(); int length; };
+template <class T> struct Measured : T, std::string { auto count() { return length(); } };
+template <class T> struct Printed : std::vector<T> { void print(T t) { to_chars(t); } };
+
+template <class T> struct Tokens { template <class> struct Token {}; };
+template <class T> struct Trailing : Tokens<T> { using Tokens<T>::Token; };
+template <template <class> class> struct Erased {};
+#define LIBRARY ::
+template <class T> using Boxed = LIBRARY Erased<Tokens<T>::template Token>;
+
+#define TEMPLATE(...) template <__VA_ARGS__>
+#define REQUIRES(...) requires __VA_ARGS__
+#define SIZED_TEMPLATE template <int args>
+#define MEMBER(name) name
+template <class T> struct Emulated : Base<T> {
+  TEMPLATE(class U, int value)
+  REQUIRES((value > 0))
+  int scaled(U u) { return value * u.@template @get<1>() + @this->@args; }
+  SIZED_TEMPLATE int count() { return args; }
+  int MEMBER(twice)(int value) { return 2 * value; }
+};
+
+namespace comm { template <class T> struct Kind { static int type(); }; template <class T> int send(T); }
+template <class T> int comm::send(T) { return Kind<T>::type(); }
+template <int N> struct Layout { template <class> struct Mapping {}; };
+template <class T> struct View {
+  template <int N> using Padded = Layout<N>;
+  template <int N> using Own = Layout<N + sizeof(T)>;
+  void map() { Padded<1>::Mapping<int>(); @typename @Own<1>::@template @Mapping<int> own; }
+};
+template <class T> struct Checked : std::vector<T> { auto count() { return this->std::vector<T>::size(); } };
+struct Guard { int string; };
+template <class T> struct Slot : T { void clear(std::string& text) { using std::string; text.~string(); } };
+#define PARAMETERS(name) struct name
+template <class T> struct Solver : Base<T> {
+  PARAMETERS(Options) { struct Limit { int n; Limit(int value) : n{value} {} }; };
+};

@@ -17,6 +17,8 @@ pub struct Premises {
     pub variables: Vec<Vec<u8>>,
     /// The macros that have this value, or none.
     pub fixed: Vec<(Vec<u8>, Option<i64>)>,
+    /// Further macros that are not defined.
+    pub undefined: NamePatterns,
     /// A library's macros and headers, and the configurations that have them.
     pub library: Option<(NamePatterns, NamePatterns, Set)>,
 }
@@ -73,6 +75,9 @@ impl Reader<'_> {
         }
         if let Some((_, value)) = self.premises.fixed.iter().find(|(fixed, _)| fixed == name) {
             return Meaning::fixed(*value);
+        }
+        if self.premises.undefined.matches(name) {
+            return Meaning::fixed(None);
         }
         // While its definitions are read, it is not defined yet.
         if let Some((_, is_tested)) = self.deriving.iter_mut().find(|(open, _)| open == name) {

@@ -19,10 +19,35 @@ impl Facts<'_> {
             let script = self.file(*script);
             let is_for_all = |line: &[u8]| has_any(line, &WORDS.all_as_cuda);
             file.path.starts_with(script.path.parent().unwrap_or(&script.path))
-                && (calls(script).any(|call| has_any(call, &WORDS.as_cuda) && lists(script, call, file))
+                && (calls(script).any(|call| has_any(call, &WORDS.as_cuda) && lists_source(script, call, file))
                     || build::statements(script).any(is_for_all))
         };
         self.project.config.device_sources.matches(&file.path) || self.cuda_scripts().iter().any(says_so)
+    }
+
+    /// A script that makes CUDA of sources which it does not name, as libraries do that run one code on any device.
+    /// Compile commands or a log tell what a host compiler really reads.
+    pub(super) fn blanket_cuda_script(&self) -> Option<FileId> {
+        let hints = &self.project.hints;
+        let names_source = |word: &[u8]| word.contains(&b'*') || word.to_path().ok().and_then(Role::of).is_some();
+        let is_blanket = |id: &FileId| {
+            let script = self.file(*id);
+            script.role == Role::CMake
+                && !script.foreign
+                && script.path.extension().is_some_and(|suffix| suffix == "cmake")
+                && calls(script)
+                    .any(|call| has_any(call, &WORDS.as_any_language) && !lists(script, call, &names_source, None))
+        };
+        let uses_cuda = !self.cuda_scripts().is_empty() && hints.commands.is_empty() && hints.errors.is_empty();
+        self.project.files().map(|(id, _)| id).filter(|_| uses_cuda).find(is_blanket)
+    }
+
+    /// Says so if device options are presumed off.
+    pub(in crate::facts) fn blanket_note(&self) -> Option<String> {
+        let script = self.file(self.host.get()?.blanket?).name();
+        Some(format!(
+            "{script} can make any source CUDA, so code under options like USE_CUDA is presumed not to reach a host compiler; compile_commands.json or --from-log tells"
+        ))
     }
 
     fn cuda_scripts(&self) -> &[FileId] {
@@ -55,15 +80,25 @@ fn arguments(call: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// Whether a command may name a source: itself, by a wildcard, or through variables.
-fn lists(script: &File, call: &[u8], source: &File) -> bool {
-    let name = source.path.file_name().unwrap_or_default().as_encoded_bytes();
-    let path = source.name();
+fn lists_source(script: &File, call: &[u8], source: &File) -> bool {
+    let (name, path) = (source.path.file_name().unwrap_or_default().as_encoded_bytes(), source.name());
+    let fits = |word: &[u8]| {
+        let last = word.rsplit_str("/").next().unwrap_or(word);
+        last == name || last.contains(&b'*') && is_wildcard_for(word, &path)
+    };
+    lists(script, call, &fits, Some(name))
+}
+
+/// Whether a word that `fits` is among a command's, also through variables. If one cannot be followed, it is enough
+/// that the script has the `name` anywhere.
+fn lists(script: &File, call: &[u8], fits: &dyn Fn(&[u8]) -> bool, name: Option<&[u8]>) -> bool {
+    let has_name = || name.is_some_and(|name| script.bytes.contains_str(name));
     let mut words: Vec<&[u8]> = arguments(call).collect();
     let mut followed: Vec<&[u8]> = Vec::new();
     while let Some(word) = words.pop() {
         let last = word.rsplit_str("/").next().unwrap_or(word);
         let Some(variable) = last.strip_prefix(b"${").and_then(|rest| rest.strip_suffix(b"}")) else {
-            if last == name || last.contains(&b'*') && is_wildcard_for(word, &path) {
+            if fits(word) {
                 return true;
             }
             continue;
@@ -77,13 +112,13 @@ fn lists(script: &File, call: &[u8], source: &File) -> bool {
             if arguments(other).take(3).any(|word| word == variable) {
                 // `foreach(source IN LISTS all)` names its list without braces, so any source of the script may be in it.
                 if other.contains_str("LISTS") {
-                    return script.bytes.contains_str(name) || script.bytes.contains_str("GLOB");
+                    return has_name() || script.bytes.contains_str("GLOB");
                 }
                 words.extend(arguments(other));
             }
         }
         // Set by a caller or in another script.
-        if words.len() == count && script.bytes.contains_str(name) {
+        if words.len() == count && has_name() {
             return true;
         }
     }

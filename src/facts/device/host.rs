@@ -18,6 +18,8 @@ pub struct Host {
     reached: FileSet,
     /// Sources with a host suffix that hold device code of their own, and so may well be compiled as CUDA.
     pub doubtful: FileSet,
+    /// The build file by which any source may become CUDA.
+    pub(super) blanket: Option<FileId>,
     /// The build may declare CUDA's words for every source.
     pub(super) is_forced: bool,
     pub(super) unprovided: Memo<(usize, Provider), Arc<Unprovided>>,
@@ -25,6 +27,11 @@ pub struct Host {
     pub(super) undefined_in: Memo<Box<[u8]>, Arc<FileSet>>,
     /// For each of the toolkit's libraries, the files that include a part of it which the host cannot have.
     pub(super) library_users: OnceLock<Vec<FileSet>>,
+}
+
+fn is_named_for_device(file: &File) -> bool {
+    let path = file.name().to_ascii_lowercase();
+    path.split(|letter: char| !letter.is_alphanumeric()).any(|word| WORDS.device_paths.iter().any(|sign| sign == word))
 }
 
 fn mentions_device_code(file: &File) -> bool {
@@ -35,12 +42,19 @@ impl<'f> Facts<'f> {
     pub(super) fn host(&'f self) -> &'f Host {
         self.host.get_or_init(|| {
             let fixed = WORDS.undefined.iter().map(|name| (name.clone().into_bytes(), None)).collect();
-            let mut reader =
-                Reader::new(self, Premises { fixed, variables: self.options_around_device_files(), library: None });
+            let blanket = self.blanket_cuda_script();
+            let undefined = blanket.map(|_| WORDS.device_options.clone()).unwrap_or_default();
+            let mut variables = self.options_around_device_files();
+            variables.retain(|option| !undefined.matches(option));
+            let mut reader = Reader::new(self, Premises { fixed, undefined, variables, library: None });
             let own = self.project.files().filter(|(_, file)| !file.foreign);
             let candidates: Vec<_> = own
                 .filter(|(id, file)| match file.role {
-                    Role::Source(language) => language != Language::Device && !self.is_built_as_cuda(*id),
+                    Role::Source(language) => {
+                        language != Language::Device
+                            && !self.is_built_as_cuda(*id)
+                            && !(blanket.is_some() && is_named_for_device(file))
+                    }
                     role => role == Role::Header && self.project.config.host_headers.matches(&file.path),
                 })
                 .collect();
@@ -68,6 +82,7 @@ impl<'f> Facts<'f> {
                 world,
                 roots,
                 doubtful,
+                blanket,
                 is_forced: self.build_may_provide(),
                 unprovided: Memo::default(),
                 undefined_in: Memo::default(),

@@ -10,6 +10,16 @@ use crate::facts::names::Dependence;
 use crate::facts::{Entity, Loc};
 use crate::scan::{DeclKind, Kind, Tok};
 
+/// How many places are searched for such calls in all. To hide the core classes of a large library would take minutes.
+const MAX_SEARCHED: usize = 5_000_000;
+
+/// A name by which code gets an object of some class.
+#[derive(Clone, Copy)]
+pub struct Handle<'f> {
+    name: Loc<'f>,
+    is_on_device: bool,
+}
+
 impl<'f> Spreader<'_, 'f> {
     pub fn is_unnamed_in_use(&self, function: &Entity<'f>) -> bool {
         matches!(function.loc().kind(), Kind::Operator | Kind::Tilde) || self.analysis.is_constructor(function)
@@ -21,11 +31,11 @@ impl<'f> Spreader<'_, 'f> {
         let is_for_device = analysis.space_of(function) == Space::Device;
         let mut seen = FxHashSet::default();
         for class in self.classes_served_by(function) {
-            for &handle in self.handles(&class).iter() {
+            let handles = self.handles(function, &class);
+            for handle in
+                handles.iter().filter(|handle| handle.is_on_device || !is_for_device).map(|handle| handle.name)
+            {
                 let Some(user) = handle.declaration().filter(|user| user != function) else { continue };
-                if is_for_device && analysis.space_of(&user) != Space::Device {
-                    continue;
-                }
                 let used = match function.loc().kind() {
                     _ if user.decl.is_qualified(user.code()) && defines(&user, function) => Some(user.loc()),
                     Kind::Operator if is_conversion(function) => Some(handle).filter(|_| is_converted(handle, &user)),
@@ -46,9 +56,9 @@ impl<'f> Spreader<'_, 'f> {
         let analysis = self.analysis;
         let Some(class) = analysis.class_of(member) else { return };
         let mut seen = FxHashSet::default();
-        let users = self.handles(&class);
-        for user in users.iter().filter_map(|handle| handle.declaration()).filter(|user| seen.insert(user.key())) {
-            if user.decl.body == 0 || analysis.is_templated(&user) || analysis.space_of(&user) != Space::Device {
+        let users = self.handles(member, &class);
+        for user in users.iter().filter(|handle| handle.is_on_device).filter_map(|handle| handle.name.declaration()) {
+            if user.decl.body == 0 || !seen.insert(user.key()) || analysis.is_templated(&user) {
                 continue;
             }
             let is_template =
@@ -82,13 +92,19 @@ impl<'f> Spreader<'_, 'f> {
 
     /// The names by which code gets an object of a class: its own, and those of aliases, fields, derived classes
     /// and functions that hold it, at any remove.
-    fn handles(&mut self, class: &Entity<'f>) -> Rc<[Loc<'f>]> {
+    fn handles(&mut self, asker: &Entity<'f>, class: &Entity<'f>) -> Rc<[Handle<'f>]> {
+        if self.searched > MAX_SEARCHED {
+            self.give_up(asker);
+            return Rc::new([]);
+        }
         let known = self.handles.get(&class.key()).cloned();
-        known.unwrap_or_else(|| {
-            let found: Rc<[Loc]> = self.find_handles(class).into();
-            self.handles.insert(class.key(), found.clone());
-            found
-        })
+        let found = known.unwrap_or_else(|| {
+            let placed = |name: Loc<'f>| Handle { name, is_on_device: self.analysis.space_at(name) == Space::Device };
+            self.find_handles(class).into_iter().map(placed).collect()
+        });
+        self.handles.insert(class.key(), found.clone());
+        self.searched += found.len();
+        found
     }
 
     fn find_handles(&self, class: &Entity<'f>) -> Vec<Loc<'f>> {

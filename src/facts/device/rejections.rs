@@ -139,10 +139,12 @@ impl<'a, 'f> Judge<'a, 'f> {
         if self.analysis.is_dropped(&|place| self.reads(place), loc) {
             Answer::No
         } else if callees.any(|callee| {
-            callee.kind() == Kind::Ident
-                && is_macro_case(callee.text())
-                && !callee.is_macro()
-                && callee.text().contains(&b'_')
+            let selects = |word: &&[u8]| WORDS.selecting_macros.iter().any(|listed| listed.as_bytes() == *word);
+            callee.is_macro() && self.analysis.spelled_out(vec![callee.text()], callee.place()).iter().any(selects)
+                || callee.kind() == Kind::Ident
+                    && is_macro_case(callee.text())
+                    && !callee.is_macro()
+                    && callee.text().contains(&b'_')
         }) {
             Answer::Unknown
         } else {

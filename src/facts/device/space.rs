@@ -15,6 +15,10 @@ pub enum Space {
 
 impl<'f> Analysis<'f> {
     pub fn space_of(&self, entity: &Entity<'f>) -> Space {
+        self.spaces.get((entity.key(), entity.decl.first), || self.space_by_qualifiers(entity))
+    }
+
+    fn space_by_qualifiers(&self, entity: &Entity<'f>) -> Space {
         let names = self.qualifiers_of(entity);
         let has = |wanted: &[String]| wanted.iter().any(|word| names.contains(&word.as_bytes()));
         match (has(&WORDS.device), has(&WORDS.host)) {

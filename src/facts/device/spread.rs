@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::host::Host;
+use super::implicit::Handle;
 use super::rejections::Rejected;
 use super::space::Space;
 use super::users::Index;
@@ -29,6 +30,8 @@ pub enum Obstacle {
     SharedFunction(Place),
     /// It is a function for both sides, or a class that has one, named here.
     Promised(Place),
+    /// So much depends on it that this declaration was not followed.
+    Unfollowed(Place),
 }
 
 #[derive(Default)]
@@ -64,7 +67,9 @@ pub(super) struct Spreader<'a, 'f> {
     pending: Vec<Entity<'f>>,
     pub index: Index<'f>,
     /// For a class, the names by which code gets an object of it.
-    pub handles: FxHashMap<LocKey, Rc<[Loc<'f>]>>,
+    pub handles: FxHashMap<LocKey, Rc<[Handle<'f>]>>,
+    /// How many of those have been looked at.
+    pub searched: usize,
 }
 
 pub(super) fn unit(entity: &Entity) -> Unit {
@@ -130,7 +135,7 @@ impl<'a, 'f> Spreader<'a, 'f> {
         let files: Vec<FileId> = host.files().filter(|&id| !host.doubtful.contains(id)).collect();
         let index = Index::new(analysis, host, &files);
         let (spread, hidden, pending, handles) = Default::default();
-        let mut spreader = Self { analysis, host, spread, hidden, pending, index, handles };
+        let mut spreader = Self { analysis, host, spread, hidden, pending, index, handles, searched: 0 };
         let mut includes = Vec::new();
         for file in files {
             let rejections = if spreader.is_source(file) { Arc::from([]) } else { analysis.rejections(file) };
@@ -176,6 +181,11 @@ impl<'a, 'f> Spreader<'a, 'f> {
         if let Some(shared) = members.filter(|member| self.is_read(member.loc())).find(is_shared) {
             self.spread.obstacles.insert(unit(&entity), Obstacle::Promised(shared.loc().place()));
         }
+    }
+
+    /// Its users are not known, so it cannot be hidden.
+    pub fn give_up(&mut self, entity: &Entity<'f>) {
+        self.spread.obstacles.entry(unit(entity)).or_insert(Obstacle::Unfollowed(entity.loc().place()));
     }
 
     /// A use of something that goes.

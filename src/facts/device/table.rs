@@ -20,6 +20,11 @@ pub struct Words {
     pub(super) kernel: String,
     pub(super) as_cuda: Vec<String>,
     pub(super) all_as_cuda: Vec<String>,
+    pub(super) as_any_language: Vec<String>,
+    #[serde(deserialize_with = "patterns")]
+    pub(super) device_options: NamePatterns,
+    pub(super) device_paths: Vec<String>,
+    pub(super) selecting_macros: Vec<String>,
     pub(super) forced: Vec<String>,
     #[serde(deserialize_with = "patterns")]
     pub(super) unrelated_headers: NamePatterns,

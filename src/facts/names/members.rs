@@ -175,9 +175,18 @@ impl<'f> Analysis<'f> {
                         .collect()
                 }
                 None => {
-                    let is_same = |other: &Symbol| other.namespace() == class.namespace() && other.defines_class();
-                    let same = self.visible(class.name(), class.source.file, is_same);
-                    same.into_iter().filter(is_definition).take(MAX_CLASSES / 2).collect()
+                    let may_be_same = |other: &Symbol| {
+                        other.defines_class() && (other.namespace() == class.namespace() || other.is_out_of_line())
+                    };
+                    let is_same = |other: &Entity| {
+                        let (code, name) = (other.code(), other.decl.name);
+                        let qualified =
+                            || [other.namespace(), b"::", &code.spell_name(code.name_start(name), name - 2)].concat();
+                        other.namespace() == class.namespace()
+                            || name > 2 && qualified().strip_prefix(b"::").unwrap_or(&qualified()) == class.namespace()
+                    };
+                    let found = self.visible(class.name(), class.source.file, may_be_same);
+                    found.into_iter().filter(is_definition).filter(is_same).take(MAX_CLASSES / 2).collect()
                 }
             }
         })

@@ -99,7 +99,7 @@ impl<'f> Analysis<'f> {
             return;
         };
         let code = loc.code();
-        let mut namespace = innermost.namespace();
+        let mut namespace = innermost.namespace().to_vec();
         for entity in std::iter::successors(Some(innermost), Entity::parent) {
             match entity.kind() {
                 DeclKind::Function | DeclKind::Variable | DeclKind::Concept | DeclKind::Other
@@ -120,14 +120,20 @@ impl<'f> Analysis<'f> {
             let defines = !matches!(entity.kind(), DeclKind::Using | DeclKind::UsingNamespace | DeclKind::Namespace);
             if defines && entity.decl.is_qualified(code) && loc.at > entity.decl.name && !entity.decl.is(Traits::FRIEND)
             {
-                for (class, qualifier) in self.owners(&entity) {
-                    namespace = class.namespace();
+                let owners = self.owners(&entity);
+                if owners.is_empty()
+                    && let Some(part) = code.part_before(entity.decl.name - 1)
+                {
+                    namespace = self.guessing().name(loc.to(part)).binding.namespace.unwrap_or(namespace);
+                }
+                for (class, qualifier) in owners {
+                    namespace = class.namespace().to_vec();
                     scopes.frames.push(Frame::Class { class, qualifier: Some(qualifier) });
                 }
             }
         }
         if !namespace.is_empty() {
-            let inner = std::mem::replace(&mut scopes.namespace, namespace.to_vec());
+            let inner = std::mem::replace(&mut scopes.namespace, namespace);
             if !inner.is_empty() {
                 scopes.namespace.extend(b"::".iter().chain(&inner));
             }

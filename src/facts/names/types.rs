@@ -129,8 +129,10 @@ impl<'f> Resolver<'_, 'f> {
         };
         if selector.kind() != Kind::Scope {
             // In `object.Base<T>::f()`, the class is also looked for around the expression.
-            if let Some(around) =
-                loc.is_qualifier().then(|| self.analysis.lookup(loc)).filter(|found| !found.is_empty())
+            if let Some(around) = loc
+                .is_qualifier()
+                .then(|| self.analysis.lookup(loc))
+                .filter(|found| !found.is_empty() || loc.text() == b"std")
             {
                 return self.followed(around);
             }
@@ -243,7 +245,8 @@ impl<'f> Resolver<'_, 'f> {
         } else if let Some(template) = first.filter(|first| first.is_template() && (has_arguments || !is_injected)) {
             // Its own parameters are replaced; those of the templates around it are not.
             let is_inner =
-                binding.class.filter(|_| !is_injected).is_some_and(|class| self.analysis.is_templated(&class));
+                binding.class.filter(|_| !is_injected).is_some_and(|class| self.analysis.is_templated(&class))
+                    && !self.is_self_contained_alias(template);
             denoted.dependent = Dependence::when(is_inner || template.kind() == DeclKind::TypeParameter);
             denoted.is_exact = false;
             if let Some(class) = self.current_instantiation(loc).filter(|_| template.kind() == DeclKind::Class) {
@@ -257,6 +260,18 @@ impl<'f> Resolver<'_, 'f> {
         }
         denoted.dependent = denoted.dependent.max(named.scope).or(|| self.arguments(loc));
         denoted
+    }
+
+    /// An alias template is replaced at once, so the class around it counts only if it names something of that class.
+    fn is_self_contained_alias(self, alias: &Entity<'f>) -> bool {
+        let is_own =
+            |found: &Entity| found.source.id == alias.source.id && alias.decl.tokens().contains(&found.decl.name);
+        let mut names = alias.decl.tokens().map(|at| alias.source.at(at)).filter(|loc| loc.kind().is_name());
+        alias.kind() == DeclKind::Alias
+            && names.all(|loc| {
+                !loc.is_macro()
+                    && (loc.selector().is_some() || self.analysis.lookup_inside(loc).entities.iter().all(is_own))
+            })
     }
 
     /// The enclosing class that `Name<arguments>` spells out in full.

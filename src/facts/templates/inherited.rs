@@ -1,9 +1,12 @@
-//! Unqualified names that only a dependent base declares, and how to reach them.
+//! Unqualified names that only a dependent base declares.
+
+mod access;
+mod rivals;
 
 use crate::facts::names::{Dependence, Kinds};
-use crate::facts::standard::{self, habits};
+use crate::facts::standard;
 use crate::facts::{Analysis, Answer, Entity, Loc, Origin, Role, Source};
-use crate::scan::{DeclKind, Kind, StatementKind, Tok, Toks, Traits, is_macro_case};
+use crate::scan::{DeclKind, Kind, Tok, Toks, Traits};
 use crate::text::Span;
 
 struct Inherited<'f> {
@@ -100,6 +103,14 @@ impl<'f> Analysis<'f> {
             || !is_empty_call(name) && !self.any_class_around(name, is_derived)
             || !self.may_be_inherited(name)
         {
+            return None;
+        }
+        // After `template <>`, the class's arguments are known, and so are its bases.
+        let is_specialised = |user: Entity| {
+            user.decl.is_qualified(user.code())
+                && user.decl.heads(user.code()).next().is_some_and(|head| user.code().inside(head).is_empty())
+        };
+        if self.outward(name).filter_map(|loc| self.declaration(loc)).any(is_specialised) {
             return None;
         }
         let classes = self.classes_around(name);
@@ -210,179 +221,6 @@ impl<'f> Analysis<'f> {
                 && name.code().enclosing(name.at, list.start).is_none()
         })
     }
-
-    /// Whether nothing from outside the project, or from a macro that cannot be read, may bind it either.
-    fn is_unbound(&self, name: Loc<'f>, inherited: &Inherited<'f>) -> Answer {
-        let (code, text) = (name.code(), name.text());
-        let has_dependent_arguments = name.after() == Kind::LParen
-            && self.strictly().expression(name.source, code.inside(name.at + 1)).dependent != Dependence::No;
-        let is_free_function = || {
-            habits::is_found_by_argument(text)
-                || self.global_symbols(text).any(|other| other.kinds().contains(Kinds::FUNCTION))
-        };
-        let may_be_outside = !is_empty_call(name)
-            && (habits::is_found_by_argument(text) || inherited.base.is_none())
-            && self.is_using_namespace(name, b"std");
-        let is_global_elsewhere = || inherited.base.is_none() && !is_empty_call(name) && self.may_be_global(text);
-        let is_open = has_dependent_arguments && is_free_function()
-            || self.may_be_found_by_argument(name)
-            || may_be_outside
-            || is_global_elsewhere()
-            || self.follows_opaque_macro(name, inherited);
-        (!self.is_c_library(name, inherited)).and(|| if is_open { Answer::Unknown } else { Answer::Yes })
-    }
-
-    /// Whether the namespace of an argument's class has a function of this name.
-    fn may_be_found_by_argument(&self, name: Loc<'f>) -> bool {
-        let (code, text) = (name.code(), name.text());
-        let has_function = |class: &Entity<'f>| {
-            let mut functions = self.global_symbols(text).filter(|other| other.kinds().contains(Kinds::FUNCTION));
-            functions.any(|function| function.namespace() == class.namespace() && !function.is_out_of_line())
-        };
-        // The library's aliases for numbers bring no namespace with them.
-        let is_number = |argument: &Toks| {
-            let found = self.guessing().name(name.to(argument.end - 1)).binding.entities;
-            found.first().is_some_and(|variable| self.is_arithmetic(variable))
-        };
-        name.call_arguments().into_iter().flat_map(|open| code.items(code.inside(open.at))).any(|argument| {
-            let given = self.guessing().expression(name.source, argument.clone());
-            given.classes.iter().any(has_function)
-                || given.is_outside && habits::is_found_by_argument(text) && !is_number(&argument)
-        })
-    }
-
-    fn is_c_library(&self, name: Loc<'f>, inherited: &Inherited) -> Answer {
-        let headers = standard::c_headers(name.text());
-        if headers.is_empty() || is_empty_call(name) && !habits::takes_no_arguments(name.text()) {
-            return Answer::No;
-        }
-        // A header gets what its includers have included.
-        let is_open = inherited.base.is_none()
-            || !self.graph().to(name.source.file).is_empty() && name.template_arguments().is_none();
-        let mut answer = if is_open { Answer::Unknown } else { Answer::No };
-        for id in self.included(name.source.file).iter() {
-            let file = self.file(id);
-            for (index, line) in file.outline.live() {
-                let Some(include) = line.include(&file.bytes) else { continue };
-                let spelled = file.spelling(include.header);
-                let is_named = |header: &&str| {
-                    spelled == header.as_bytes()
-                        || spelled.strip_prefix(b"c") == header.strip_suffix(".h").map(str::as_bytes)
-                };
-                if headers.iter().any(is_named) {
-                    return Answer::Yes;
-                }
-                // Any header from outside may include it in turn.
-                if self.graph().targets(id, index).next().is_none() {
-                    answer = Answer::Unknown;
-                }
-            }
-        }
-        answer
-    }
-
-    /// Whether a macro may have declared the name unseen: in the class, in the function's head, or earlier in its body.
-    fn follows_opaque_macro(&self, name: Loc<'f>, inherited: &Inherited<'f>) -> bool {
-        let (class, code) = (&inherited.class, name.code());
-        let is_call = |call: &Loc<'f>| is_macro_case(call.text()) && call.after() == Kind::LParen;
-        let is_opaque = |call: &Loc<'f>| self.expansion(*call).is_none();
-        let takes_it = |call: &Loc<'f>| {
-            call.code().items(call.code().inside(call.at + 1)).any(|item| call.code().text(item.end - 1) == name.text())
-        };
-        let members = class.code().members(Some(&class.decl)).filter(|member| member.kind == DeclKind::MacroCall);
-        let mut in_class = members.map(|call| class.source.at(call.name)).filter(is_call).filter(is_opaque);
-        let earlier = self.declaration(name).map_or(0..0, |user| user.decl.first..name.at).map(|at| name.to(at));
-        let mut in_function = earlier.filter(is_call).filter(|call| !call.macro_call().contains(&name.at));
-        let is_guess = inherited.base.is_none();
-        // A macro may also make a template's parameters, or those of the function that it stands in.
-        let has_macro_head = (class.decl.first..class.decl.specifiers).any(|at| class.source.at(at).is_macro());
-        if is_guess && (has_macro_head || !name.source.is_file()) {
-            return true;
-        }
-        in_class.any(|call| is_guess || takes_it(&call))
-            || in_function.any(|call| {
-                let is_head = code.kind(call.macro_call().end) != Kind::Semi;
-                takes_it(&call) && (is_head || is_guess && is_opaque(&call))
-                    || is_guess && call.is_macro() && is_opaque(&call)
-            })
-    }
-
-    /// What must stand before an inherited name: `this->`, or a qualifier where there is no `this` to use.
-    pub fn access_to(&self, name: Loc<'f>) -> Option<Vec<u8>> {
-        let inherited = self.inherited(name)?;
-        let is_type = inherited.kinds.contains(Kinds::TYPE);
-        let is_constant = inherited.kinds.contains(Kinds::STATIC) && self.may_need_constant(name);
-        let mut access = Vec::new();
-        if !is_type && !is_constant && self.has_this(name, &inherited.class) {
-            access.extend(b"this->");
-        } else {
-            if is_type && !name.is_qualifier() && !self.is_assumed_type(name, || false) {
-                access.extend(b"typename ");
-            }
-            // Out of line, the base clause's parameters may have other names.
-            let (class, code) = (&inherited.class, inherited.class.code());
-            let is_inside = name.source.id == class.source.id && class.decl.tokens().contains(&name.at);
-            let base = inherited.base.filter(|base| is_inside && code.kind(base.end - 1) != Kind::Ellipsis);
-            access.extend(base.map_or_else(|| class.name().to_vec(), |base| code.spell(base)));
-            access.extend(b"::");
-        }
-        if name.template_arguments().is_some() && inherited.kinds.contains(Kinds::TEMPLATE) {
-            access.extend(b"template ");
-        }
-        Some(access)
-    }
-
-    fn has_this(&self, name: Loc<'f>, class: &Entity<'f>) -> bool {
-        let Some((loc, user)) = self.outward(name).find_map(|loc| Some((loc, self.declaration(loc)?))) else {
-            return false;
-        };
-        let code = loc.code();
-        let is_static = |member: &Entity| {
-            member.decl.is(Traits::STATIC | Traits::FRIEND)
-                || member.loc().kind() == Kind::Operator && matches!(member.loc().after(), Kind::New | Kind::Delete)
-                || member.decl.parameters != 0 && member.code().kind(member.decl.parameters + 1) == Kind::This
-        };
-        let is_declared_static =
-            user.decl.is_qualified(code) && self.declared_members(class, user.name()).iter().any(is_static);
-        let starts = match user.kind() {
-            DeclKind::Function => code.skip(user.decl.parameters),
-            DeclKind::Variable if user.decl.initializer != 0 && code.kind(user.decl.initializer) != Kind::Colon => {
-                user.decl.initializer
-            }
-            _ => return false,
-        };
-        let body = self.body_at(loc);
-        let mut closures = body.around(loc.at).filter(|(_, statement)| statement.kind == StatementKind::Closure);
-        let hides_this = |open: u32| {
-            let captures = (open.saturating_sub(256).max(user.decl.first)..open).rev();
-            let mut captures =
-                captures.filter(|&at| code.kind(at) == Kind::LBracket && code.lambda_body(at) == Some(open));
-            captures.next().is_some_and(|captures| {
-                !code.items(code.inside(captures)).any(|item| {
-                    item.len() == 1 && code.kind(item.start) != Kind::Ident || code.kind(item.end - 1) == Kind::This
-                })
-            })
-        };
-        loc.at >= starts
-            && !is_static(&user)
-            && !is_declared_static
-            && self.classes_around(name).first() == Some(class)
-            && !closures.any(|(_, closure)| hides_this(closure.tokens.start))
-    }
-
-    fn may_need_constant(&self, name: Loc<'f>) -> bool {
-        use Kind::*;
-        let code = name.code();
-        let body = self.body_at(name);
-        let Some((_, statement)) = body.around(name.at).next() else { return false };
-        let start = statement.tokens.start;
-        let mut groups = code.groups_around(name.at, start);
-        matches!(code.kind(start), StaticAssert | Case | Constexpr | Const | Static | Enum | Using | Typedef)
-            || code.kind(start + 1) == Constexpr
-            || groups.any(|open| {
-                code.kind(open) == Less || code.kind(open) == LBracket && statement.kind == StatementKind::Declaration
-            })
-    }
 }
 
 fn is_empty_call(name: Loc) -> bool {
@@ -415,6 +253,7 @@ fn is_plain_use(name: Loc) -> bool {
         && !matches!(name.before(), Ident | Builtin | Auto | Class | Enum | Namespace | Jump | Paste | Hash | Ellipsis)
         && (after == Scope || !matches!(name.before(), Using | Typename))
         && after != Paste
+        && !(name.before() == Tilde && name.code().kind_before(name.at, 2).selects())
         && !ends_type
         && !is_label
         && !is_declared

@@ -49,6 +49,13 @@ impl<'f> Name<'f> {
         earlier.take(256).any(|kind| matches!(kind, Kind::Question | Kind::For | Kind::Case))
     }
 
+    /// Whether it is the type of a parameter of a requires-expression.
+    fn is_required_parameter(&self) -> bool {
+        let (code, limit) = (self.last.code(), self.last.declaration().map_or(0, |entity| entity.decl.first));
+        matches!(self.before, Kind::LParen | Kind::Comma | Kind::Const)
+            && code.enclosing(self.tokens.start, limit).is_some_and(|open| code.starts_requirements(open - 1))
+    }
+
     /// The bracket or angle in whose list it starts an item.
     fn list(&self) -> Option<Loc<'f>> {
         let open = match self.before {
@@ -81,6 +88,14 @@ impl<'f> Analysis<'f> {
             _ => Kinds::STATIC,
         };
         let is_value = kinds.intersects(rivals);
+        // Without arguments, a class template is no type.
+        if kinds.contains(Kinds::TEMPLATE) && last.template_arguments().is_none() {
+            if !evidence.resolved.is_empty() && evidence.resolved.iter().all(Entity::is_template) {
+                return Answer::No;
+            } else if name.before == Kind::Using && evidence.resolved.is_empty() && kinds.contains(Kinds::TYPE) {
+                return Answer::Unknown;
+            }
+        }
         match (kinds.contains(Kinds::TYPE), is_value) {
             (true, false) => Answer::Yes,
             (true, true) if self.is_statement_of_product(last) => {
@@ -147,6 +162,10 @@ impl<'f> Analysis<'f> {
         if let Some(position) = self.position_in_macro(&name).or_else(|| self.position_in_declaration(&name)) {
             return position;
         }
+        // It names a template, as an argument for another.
+        if last.before() == Template && last.template_arguments().is_none() && name.after != Ident {
+            return Position::Value;
+        }
         let pointers = (name.tokens.end..).take_while(|&at| code.kind(at).is_indirection() || code.kind(at) == Const);
         let declarator = pointers.last().map_or(name.tokens.end, |last| last + 1);
         let is_abstract = declarator > name.tokens.end
@@ -162,6 +181,7 @@ impl<'f> Analysis<'f> {
             (Const, _) if code.kind_before(name.tokens.start, 3) == Cast => Position::Implied,
             (Assign, _) if code.kind_before(name.tokens.start, 3) == Using => Position::Implied,
             (Using, _) => self.position_in_using(&name),
+            (_, Ident | Const | Amp | AmpAmp | Star) if name.is_required_parameter() => Position::Implied,
             // A base clause that an `#if` or a macro kept from the skeleton.
             (Colon, LBrace) if !name.follows_question_mark() => Position::Assumed,
             (LParen | Comma, _) if list.is_some_and(|open| open.kind() == LParen && open.follows_captures()) => {

@@ -81,6 +81,7 @@ fn explain(context: &Context, obstacle: Obstacle) -> Blocked {
             name(place),
             DEVICE_WORDS.device_pass
         ),
+        Obstacle::Unfollowed(place) => format!("too much of the project would be hidden, such as {}", name(place)),
         Obstacle::Promised(place) => {
             format!("a class would be hidden whose member {} the host is meant to have", name(place))
         }

@@ -1,0 +1,147 @@
+//! What else may bind a name that lookup does not find: headers from outside, macros, and argument-dependent lookup.
+
+use super::{Inherited, is_empty_call};
+use crate::facts::names::{Base, Dependence, Kinds};
+use crate::facts::standard::{self, habits};
+use crate::facts::{Analysis, Answer, Entity, Loc};
+use crate::scan::{DeclKind, Kind, Toks, is_macro_case};
+
+impl<'f> Analysis<'f> {
+    /// Whether nothing from outside the project, or from a macro that cannot be read, may bind it either.
+    pub(super) fn is_unbound(&self, name: Loc<'f>, inherited: &Inherited<'f>) -> Answer {
+        let (code, text) = (name.code(), name.text());
+        let has_dependent_arguments = name.after() == Kind::LParen
+            && self.strictly().expression(name.source, code.inside(name.at + 1)).dependent != Dependence::No;
+        let is_free_function = || {
+            habits::is_found_by_argument(text)
+                || self.global_symbols(text).any(|other| other.kinds().contains(Kinds::FUNCTION))
+        };
+        let may_be_outside = !is_empty_call(name)
+            && (habits::is_found_by_argument(text) || inherited.base.is_none())
+            && self.is_using_namespace(name, b"std");
+        let is_global_elsewhere = || inherited.base.is_none() && !is_empty_call(name) && self.may_be_global(text);
+        let is_guess = inherited.base.is_none();
+        let is_open = has_dependent_arguments
+            && (is_guess && self.has_outside_base(&inherited.class) || is_free_function())
+            || is_guess && self.has_unread_plain_base(&inherited.class)
+            || self.has_unread_head(name)
+            || self.may_be_found_by_argument(name)
+            || may_be_outside
+            || is_global_elsewhere()
+            || self.follows_opaque_macro(name, inherited);
+        (!self.is_c_library(name, inherited)).and(|| if is_open { Answer::Unknown } else { Answer::Yes })
+    }
+
+    /// Whether a dependent base is a template that the project does not define, so that its members say nothing of it.
+    fn has_outside_base(&self, class: &Entity<'f>) -> bool {
+        let is_template = |base: &Base| class.code().kind(base.tokens.end - 1) == Kind::Greater;
+        self.bases(class, true).iter().any(|base| is_template(base) && base.named.classes.is_empty())
+    }
+
+    /// Whether a base that is not dependent, and so is searched, has no definition in the project.
+    fn has_unread_plain_base(&self, class: &Entity<'f>) -> bool {
+        let (strict, likely) = (self.bases(class, false), self.bases(class, true));
+        let mut plain = likely.iter().zip(strict.iter()).filter(|(_, base)| base.named.dependent != Dependence::Yes);
+        plain.any(|(base, _)| base.named.classes.iter().flat_map(|one| self.variants(one)).next().is_none())
+    }
+
+    /// Whether a macro hides the parameters of the function around a name, or its template parameters.
+    fn has_unread_head(&self, name: Loc<'f>) -> bool {
+        // A macro in the place of a member's name may go on to declare whole functions.
+        let Some(user) = self.declaration(name) else {
+            return self.outer(name.source).and_then(Loc::named_declaration).is_some();
+        };
+        let (code, decl) = (name.code(), &user.decl);
+        let before =
+            code.decl_at(decl.first - 1).filter(|call| call.kind == DeclKind::MacroCall && call.end == decl.first);
+        let head =
+            before.map_or(decl.first, |call| call.first)..if decl.body == 0 { name.at } else { decl.body.min(name.at) };
+        let mut calls = code
+            .top_level(head)
+            .map(|at| name.to(at))
+            .filter(|call| call.is_macro() && (call.kind() == Kind::Ident || call.at == decl.name && decl.body != 0));
+        calls.any(|call| {
+            let words = self.spelled_out(vec![call.text()], call.place());
+            let has = |word: &[u8]| words.contains(&word);
+            let is_given = || call.macro_call().any(|at| code.text(at) == name.text() && at != name.at);
+            call.after() == Kind::LParen && code.kind(call.macro_call().end) == Kind::LParen
+                || call.at == decl.name && (has(b"struct") || has(b"class") && !has(b"template")) && decl.body != 0
+                || has(b"template") && (has(name.text()) || is_given())
+        })
+    }
+
+    /// Whether the namespace of an argument's class has a function of this name.
+    fn may_be_found_by_argument(&self, name: Loc<'f>) -> bool {
+        let (code, text) = (name.code(), name.text());
+        let has_function = |class: &Entity<'f>| {
+            let mut functions = self.global_symbols(text).filter(|other| other.kinds().contains(Kinds::FUNCTION));
+            functions.any(|function| function.namespace() == class.namespace() && !function.is_out_of_line())
+        };
+        // The library's aliases for numbers bring no namespace with them.
+        let is_number = |argument: &Toks| {
+            let found = self.guessing().name(name.to(argument.end - 1)).binding.entities;
+            found.first().is_some_and(|variable| self.is_arithmetic(variable))
+        };
+        name.call_arguments().into_iter().flat_map(|open| code.items(code.inside(open.at))).any(|argument| {
+            let given = self.guessing().expression(name.source, argument.clone());
+            given.classes.iter().any(has_function)
+                || given.is_outside && habits::is_found_by_argument(text) && !is_number(&argument)
+        })
+    }
+
+    fn is_c_library(&self, name: Loc<'f>, inherited: &Inherited) -> Answer {
+        let headers = standard::c_headers(name.text());
+        if headers.is_empty() || is_empty_call(name) && !habits::takes_no_arguments(name.text()) {
+            return Answer::No;
+        }
+        // A header gets what its includers have included.
+        let is_open = inherited.base.is_none()
+            || !self.graph().to(name.source.file).is_empty() && name.template_arguments().is_none();
+        let mut answer = if is_open { Answer::Unknown } else { Answer::No };
+        for id in self.included(name.source.file).iter() {
+            let file = self.file(id);
+            for (index, line) in file.outline.live() {
+                let Some(include) = line.include(&file.bytes) else { continue };
+                let spelled = file.spelling(include.header);
+                let is_named = |header: &&str| {
+                    spelled == header.as_bytes()
+                        || spelled.strip_prefix(b"c") == header.strip_suffix(".h").map(str::as_bytes)
+                };
+                if headers.iter().any(is_named) {
+                    return Answer::Yes;
+                }
+                // Any header from outside may include it in turn.
+                if self.graph().targets(id, index).next().is_none() {
+                    answer = Answer::Unknown;
+                }
+            }
+        }
+        answer
+    }
+
+    /// Whether a macro may have declared the name unseen: in the class, in the function's head, or earlier in its body.
+    fn follows_opaque_macro(&self, name: Loc<'f>, inherited: &Inherited<'f>) -> bool {
+        let (class, code) = (&inherited.class, name.code());
+        let is_call = |call: &Loc<'f>| is_macro_case(call.text()) && call.after() == Kind::LParen;
+        let is_opaque = |call: &Loc<'f>| self.expansion(*call).is_none();
+        let takes_it = |call: &Loc<'f>| {
+            call.code().items(call.code().inside(call.at + 1)).any(|item| call.code().text(item.end - 1) == name.text())
+        };
+        let members = class.code().members(Some(&class.decl)).filter(|member| member.kind == DeclKind::MacroCall);
+        let mut in_class = members.map(|call| class.source.at(call.name)).filter(is_call).filter(is_opaque);
+        let earlier = self.declaration(name).map_or(0..0, |user| user.decl.first..name.at).map(|at| name.to(at));
+        let mut in_function = earlier.filter(is_call).filter(|call| !call.macro_call().contains(&name.at));
+        let is_guess = inherited.base.is_none();
+        // A macro may also make a template's parameters, or those of the function that it stands in.
+        let has_macro_head = (class.decl.first..class.decl.specifiers).any(|at| class.source.at(at).is_macro());
+        if is_guess && (has_macro_head || !name.source.is_file()) {
+            return true;
+        }
+        in_class.any(|call| is_guess || takes_it(&call))
+            || in_function.any(|call| {
+                let is_head = code.kind(call.macro_call().end) != Kind::Semi;
+                takes_it(&call) && (is_head || is_guess && is_opaque(&call))
+                    || is_guess && call.is_macro() && is_opaque(&call)
+            })
+    }
+}
