@@ -183,7 +183,7 @@ impl<'a, 'f> Judge<'a, 'f> {
             None => self.is_declared_only_for_device(loc.text()).into(),
         };
         answer.and(|| {
-            if analysis.is_declaration_of(loc) {
+            if analysis.is_declaration_of(loc) || is_declared_in_macro_call(loc) {
                 return Answer::No;
             }
             let binding = analysis.guessing().name(loc).binding;
@@ -300,4 +300,18 @@ impl<'a, 'f> Judge<'a, 'f> {
             && functions.all(|&member| self.analysis.space_of(&class.with(member)) == Space::Device);
         Some(reused).filter(|_| is_for_device)
     }
+}
+
+/// `dim3 gridDim` among the arguments of a macro, and the uses of that name in the same call.
+fn is_declared_in_macro_call(name: Loc) -> bool {
+    const LOOKED_BACK: usize = 1024;
+    name.macros_around().last().is_some_and(|call| {
+        let earlier = (call.at..=name.at).rev().take(LOOKED_BACK).map(|at| name.to(at));
+        earlier.filter(|twin| twin.text() == name.text()).any(|twin| {
+            let before = twin.to(twin.at - 1);
+            matches!(twin.after(), Kind::Comma | Kind::RParen | Kind::Assign | Kind::Semi)
+                && matches!(before.kind(), Kind::Ident | Kind::Builtin)
+                && !before.is_macro()
+        })
+    })
 }
