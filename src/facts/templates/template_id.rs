@@ -112,6 +112,9 @@ impl<'f> Analysis<'f> {
 
     /// Whether the name needs a list wherever a macro puts it. A macro's argument may bring a list with it.
     pub fn needs_argument_list_anywhere(&self, name: Loc<'f>) -> Answer {
+        if name.name_end().kind() == Kind::Less {
+            return Answer::No;
+        }
         let copies = self.copies(name);
         if copies.iter().any(|&copy| copy.template_arguments().is_some() || self.is_macro_parameter(copy)) {
             return Answer::Unknown;
