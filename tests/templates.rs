@@ -8,6 +8,7 @@ use support::{Project, Ran};
 const CODEMODS: &str = "template-keyword,stray-template-keyword,typename-keyword,dependent-base";
 const EVERY_KEYWORD: &str = include_str!("templates/every_keyword.cpp");
 const FALSE_ALARMS: &str = include_str!("templates/false_alarms.cpp");
+const MODERN: &str = include_str!("templates/modern.cpp");
 
 /// Each keyword as a pattern, and what is left of a match without it.
 const THIS: (&str, &str) = (r"this->(?:template )?([^g]|go)", "$1");
@@ -52,6 +53,15 @@ fn valid_code_gets_no_finding() {
         Ran::of(project.command("c++").args(["-std=c++17", "-w", "-fsyntax-only", "a.cpp"]), b"").exits(0);
         project.run(&["check", "--only", CODEMODS]).exits(0);
         project.run(&["check", "--only", CODEMODS, "--ignore-triggers"]).exits(0);
+    }
+}
+
+#[test]
+fn triggers_hide_no_site_that_cannot_be_judged() {
+    for source in [EVERY_KEYWORD, FALSE_ALARMS, &MODERN.replace('@', "")] {
+        let project = Project::new(&[("a.cpp", source)]);
+        let report = |options: &[&str]| project.run(&[&["check", "--format=json"], options].concat()).json();
+        assert_eq!(report(&[]), report(&["--ignore-triggers"]));
     }
 }
 
@@ -111,7 +121,7 @@ fn using_enum_hides_the_members_of_a_dependent_base() {
 
 #[test]
 fn modern_code_gets_only_the_keywords_that_it_needs() {
-    let (_, marked) = include_str!("templates/modern.cpp").split_once('\n').unwrap();
+    let (_, marked) = MODERN.split_once('\n').unwrap();
     let (valid, stripped) = (marked.replace('@', ""), marked.split('@').step_by(2).collect::<String>());
     let project = Project::new(&[("a.cpp", &valid)]);
     Ran::of(project.command("c++").args(["-std=c++20", "-w", "-fsyntax-only", "a.cpp"]), b"").exits(0);
@@ -126,4 +136,31 @@ fn an_explicit_object_is_a_parameter() {
     let source = "template <class T> struct Node { Node* self; };\n\
         template <class T> struct List : Node<T> { int n; int size(this List& self) { return self.n; } };\n";
     Project::new(&[("a.cpp", source)]).run(&["check"]).exits(0);
+}
+
+#[test]
+fn the_standard_templates_have_the_members_that_the_table_lists() {
+    let table: toml::Table = include_str!("../data/standard-bases.toml").parse().unwrap();
+    let headers = "array atomic deque fstream iterator list map memory optional queue set sstream stack string \
+        string_view unordered_map unordered_set vector";
+    let mut source: String = headers.split(' ').map(|header| format!("#include <{header}>\n")).collect();
+    for (number, family) in table["base"].as_array().unwrap().iter().enumerate() {
+        let words = |key| family.get(key).map_or("", |list| list.as_str().unwrap()).split_whitespace();
+        for template in words("templates") {
+            let arguments = match template {
+                "array" => "int, 1",
+                "iterator" => "std::input_iterator_tag, int",
+                "iterator_traits" => "std::vector<int>::iterator",
+                _ if template == "pair" || template.ends_with("map") => "int, int",
+                _ => "char",
+            };
+            let base = format!("std::{template}<{arguments}>");
+            source += &format!("struct {template}{number} : {base} {{\n");
+            source.extend(words("functions").chain(words("fields")).map(|name| format!("using {base}::{name};\n")));
+            source.extend(words("types").map(|name| format!("typedef {base}::{name} the_{name};\n")));
+            source += "};\n";
+        }
+    }
+    let project = Project::new(&[("a.cpp", &source)]);
+    Ran::of(project.command("c++").args(["-std=c++17", "-w", "-fsyntax-only", "a.cpp"]), b"").exits(0);
 }

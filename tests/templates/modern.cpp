@@ -106,3 +106,34 @@ template <class T> struct Slot : T { void clear(std::string& text) { using std::
 template <class T> struct Solver : Base<T> {
   PARAMETERS(Options) { struct Limit { int n; Limit(int value) : n{value} {} }; };
 };
+
+#include <algorithm>
+#include <memory>
+#include <queue>
+#include <set>
+#include <vector>
+namespace standard_bases {
+template <class T> struct Session : std::enable_shared_from_this<Session<T>> {
+  auto keep() { return @this->@shared_from_this(); }
+};
+template <class T> struct Heap : ::std::priority_queue<T> {
+  T* raw() { return @this->@c.data(); }
+  int local(int c) { return c; }
+};
+template <class T> struct Samples : std::vector<T> {
+  bool add(T sample) { @this->@push_back(sample); return @this->@empty(); }
+  void first() { @typename std::vector<T>::@iterator it = @this->@begin(); }
+  void exchange(T& a, T& b) { using std::swap; swap(a, b); }
+  auto other(std::vector<T>& rest) { return size(rest) + (end(rest) - begin(rest)); }
+  auto known(std::vector<int>& rest) { return size(rest) + (end(rest) - begin(rest)) + empty(rest) + *data(rest); }
+};
+template <class T> struct Ranks : std::set<T> {
+  auto place(std::vector<T>& all, T key) { return lower_bound(all.begin(), all.end(), key); }
+  auto fixed(std::vector<int>& all) { return upper_bound(all.begin(), all.end(), 1); }
+  auto drop(std::vector<T>& all, T key) { return erase(all, key); }
+  auto own(T key) { return @this->@lower_bound(key); }
+};
+template <class T> struct Fixed : std::vector<int> {
+  auto count() { return size(); }
+};
+}

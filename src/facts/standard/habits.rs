@@ -14,6 +14,7 @@ struct Table {
     member_types: String,
     member_values: String,
     found_by_argument: String,
+    container_algorithms: String,
     without_arguments: String,
     concepts: String,
     alternatives: String,
@@ -52,8 +53,10 @@ pub fn takes_type(template: &[u8], is_standard: bool, position: usize) -> Option
     Some(letters[position.min(letters.len() - 1)]).filter(|&letter| letter != b'?').map(|letter| letter == b't')
 }
 
-pub fn is_found_by_argument(name: &[u8]) -> bool {
+/// Whether a call with so many arguments may mean a function of namespace std. Its algorithms take two or more.
+pub fn is_found_by_argument(name: &[u8], arguments: usize) -> bool {
     lists(&TABLE.found_by_argument, name)
+        || arguments >= 2 && (super::is_last_part(name) || lists(&TABLE.container_algorithms, name))
 }
 
 pub fn takes_no_arguments(name: &[u8]) -> bool {

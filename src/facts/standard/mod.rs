@@ -1,5 +1,6 @@
 //! The names and headers of the standard library and of Thrust, from `data/includes.toml` and `data/c-library.txt`.
 
+pub mod bases;
 pub mod habits;
 mod names;
 mod shadowing;

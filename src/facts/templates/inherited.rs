@@ -3,7 +3,7 @@
 mod access;
 mod rivals;
 
-use crate::facts::names::{Dependence, Kinds};
+use crate::facts::names::{Base, Dependence, Kinds};
 use crate::facts::standard;
 use crate::facts::{Analysis, Answer, Entity, Loc, Origin, Role, Source};
 use crate::scan::{DeclKind, Kind, Tok, Toks, Traits};
@@ -45,6 +45,7 @@ impl<'f> Analysis<'f> {
             && !is_cut_off
             && is_plain_use(name)
             && match self.member_kinds(name.text()) {
+                _ if standard::bases::any_has(name.text()) => true,
                 kinds if name.is_qualifier() => kinds.contains(Kinds::TYPE),
                 kinds => !kinds.is_empty() || self.is_logged(name),
             }
@@ -129,7 +130,7 @@ impl<'f> Analysis<'f> {
                 likely.iter().zip(strict.iter()).filter(|(_, base)| base.named.dependent == Dependence::Yes);
             dependent.into_iter().find_map(|(base, _)| {
                 let members = self.likely_members(&base.named.classes, name.text());
-                let kinds = Kinds::of(members.iter().copied());
+                let kinds = Kinds::of(members.iter().copied()) | standard_member(class, base, name);
                 (!kinds.is_empty()).then(|| Inherited { class: *class, base: Some(base.tokens.clone()), kinds })
             })
         };
@@ -221,6 +222,19 @@ impl<'f> Analysis<'f> {
                 && name.code().enclosing(name.at, list.start).is_none()
         })
     }
+}
+
+/// What a name is in a base like `std::vector<T>`, which the project does not define.
+fn standard_member(class: &Entity, base: &Base, name: Loc) -> Kinds {
+    let code = class.code();
+    let first = base.tokens.start + Tok::from(code.kind(base.tokens.start) == Kind::Scope);
+    let is_standard = base.named.classes.is_empty()
+        && code.text(first) == b"std"
+        && code.name_from(first).is_some_and(|(_, last)| last == first + 2);
+    let kinds = if is_standard { standard::bases::kinds(code.text(first + 2), name.text()) } else { Kinds::empty() };
+    let is_misused =
+        kinds == Kinds::FUNCTION && name.after() != Kind::LParen || kinds == Kinds::TYPE && name.after() == Kind::Less;
+    if is_misused { Kinds::empty() } else { kinds }
 }
 
 fn is_empty_call(name: Loc) -> bool {

@@ -13,11 +13,11 @@ impl<'f> Analysis<'f> {
         let has_dependent_arguments = name.after() == Kind::LParen
             && self.strictly().expression(name.source, code.inside(name.at + 1)).dependent != Dependence::No;
         let is_free_function = || {
-            habits::is_found_by_argument(text)
+            may_be_standard_function(name)
                 || self.global_symbols(text).any(|other| other.kinds().contains(Kinds::FUNCTION))
         };
         let may_be_outside = !is_empty_call(name)
-            && (habits::is_found_by_argument(text) || inherited.base.is_none())
+            && (may_be_standard_function(name) || inherited.base.is_none())
             && self.is_using_namespace(name, b"std");
         let is_global_elsewhere = || inherited.base.is_none() && !is_empty_call(name) && self.may_be_global(text);
         let is_guess = inherited.base.is_none();
@@ -82,10 +82,16 @@ impl<'f> Analysis<'f> {
             let found = self.guessing().name(name.to(argument.end - 1)).binding.entities;
             found.first().is_some_and(|variable| self.is_arithmetic(variable))
         };
+        // `items.begin()`
+        let is_result_from_outside = |argument: &Toks| {
+            let selector =
+                code.top_level(argument.clone()).find(|&at| matches!(code.kind(at), Kind::Dot | Kind::Arrow));
+            selector.is_some_and(|at| self.guessing().expression(name.source, argument.start..at).is_outside)
+        };
         name.call_arguments().into_iter().flat_map(|open| code.items(code.inside(open.at))).any(|argument| {
             let given = self.guessing().expression(name.source, argument.clone());
-            given.classes.iter().any(has_function)
-                || given.is_outside && habits::is_found_by_argument(text) && !is_number(&argument)
+            let is_outside = || given.is_outside && !is_number(&argument) || is_result_from_outside(&argument);
+            given.classes.iter().any(has_function) || may_be_standard_function(name) && is_outside()
         })
     }
 
@@ -144,4 +150,10 @@ impl<'f> Analysis<'f> {
                     || is_guess && call.is_macro() && is_opaque(&call)
             })
     }
+}
+
+fn may_be_standard_function(name: Loc) -> bool {
+    let code = name.code();
+    let arguments = name.call_arguments().map_or(0, |open| code.items(code.inside(open.at)).count());
+    habits::is_found_by_argument(name.text(), arguments)
 }
