@@ -127,6 +127,9 @@ template <class T> struct Samples : std::vector<T> {
   auto other(std::vector<T>& rest) { return size(rest) + (end(rest) - begin(rest)); }
   auto known(std::vector<int>& rest) { return size(rest) + (end(rest) - begin(rest)) + empty(rest) + *data(rest); }
 };
+template <class T> struct Trimmed : Samples<T> {
+  void trim() { @this->@shrink_to_fit(); }
+};
 template <class T> struct Ranks : std::set<T> {
   auto place(std::vector<T>& all, T key) { return lower_bound(all.begin(), all.end(), key); }
   auto fixed(std::vector<int>& all) { return upper_bound(all.begin(), all.end(), 1); }

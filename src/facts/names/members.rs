@@ -133,7 +133,7 @@ impl<'f> Analysis<'f> {
     }
 
     /// The class with all its bases and their specialisations.
-    pub(super) fn ancestors(&self, class: &Entity<'f>) -> Vec<Entity<'f>> {
+    pub fn ancestors(&self, class: &Entity<'f>) -> Vec<Entity<'f>> {
         self.walk_bases(vec![*class], |_| true)
     }
 

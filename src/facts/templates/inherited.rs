@@ -130,7 +130,11 @@ impl<'f> Analysis<'f> {
                 likely.iter().zip(strict.iter()).filter(|(_, base)| base.named.dependent == Dependence::Yes);
             dependent.into_iter().find_map(|(base, _)| {
                 let members = self.likely_members(&base.named.classes, name.text());
-                let kinds = Kinds::of(members.iter().copied()) | standard_member(class, base, name);
+                let kinds = if members.is_empty() {
+                    self.standard_member_through(class, base, name)
+                } else {
+                    Kinds::of(members.iter().copied())
+                };
                 (!kinds.is_empty()).then(|| Inherited { class: *class, base: Some(base.tokens.clone()), kinds })
             })
         };
@@ -148,6 +152,18 @@ impl<'f> Analysis<'f> {
                 && !is_designator(name)
                 && !self.is_used_enumerator(name)
         })
+    }
+
+    /// What a name is in the standard library's classes that a base is, or derives from.
+    fn standard_member_through(&self, class: &Entity<'f>, base: &Base<'f>, name: Loc<'f>) -> Kinds {
+        if !standard::bases::any_has(name.text()) {
+            return Kinds::empty();
+        }
+        let in_bases = |class: Entity<'f>| -> Kinds {
+            self.bases(&class, true).iter().map(|base| standard_member(&class, base, name)).collect()
+        };
+        let further: Kinds = base.named.classes.iter().flat_map(|one| self.ancestors(one)).map(in_bases).collect();
+        standard_member(class, base, name) | further
     }
 
     fn is_in_expression(&self, name: Loc<'f>) -> bool {
