@@ -21,10 +21,13 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import measuring
 from keywords import KEYWORDS, strip_tree
 from measuring import Command
+
+Report = dict[str, list[Any]]
 
 MB = 1e6
 HEADER = "include/cutlass/gemm/device/gemm.h"
@@ -90,6 +93,11 @@ def run_once(job: Job) -> Cost:
     if job.reset:
         subprocess.run(job.reset, cwd=job.tree, check=True)
     return cost
+
+
+def within_parse_limit(report: Report) -> Report:
+    """Without triggers more is parsed, so more is too costly to parse."""
+    return report | {"unjudged": [site for site in report["unjudged"] if PARSE_LIMIT not in site["reason"]]}
 
 
 def source_bytes(tree: Path) -> int:
@@ -170,19 +178,19 @@ class Bench:
     def same(self) -> Iterator[Result]:
         """the findings on all four libraries do not depend on triggers or threads (slow)"""
         for name in LIBRARIES:
-            usual = self._findings(name, self._threads)
+            usual = self._report(name, self._threads)
+            untriggered = self._report(name, self._threads, "--ignore-triggers")
             others = {
-                "without triggers": self._findings(name, self._threads, "--ignore-triggers"),
-                "on 1 thread": self._findings(name, 1),
-                "on 7 threads": self._findings(name, 7),
+                "without triggers": within_parse_limit(untriggered) == within_parse_limit(usual),
+                "on 1 thread": self._report(name, 1) == usual,
+                "on 7 threads": self._report(name, 7) == usual,
             }
-            differing = [how for how, found in others.items() if found != usual]
+            differing = [how for how, is_same in others.items() if not is_same]
             outcome = f"differ {' and '.join(differing)}" if differing else "the same"
-            found = f"{len(usual[0])}, and {len(usual[1])} unjudged"
+            found = f"{len(usual['findings'])}, and {len(usual['unjudged'])} unjudged"
             yield Result(f"findings on {name}", found, ", ".join(others), outcome, "the same", not differing)
 
-    def _findings(self, name: str, threads: int, *options: str) -> tuple[list[object], list[object]]:
-        """With the unjudged sites. Without triggers more is parsed, so more is too costly to parse."""
+    def _report(self, name: str, threads: int, *options: str) -> Report:
         command: Command = [
             "env",
             f"RAYON_NUM_THREADS={threads}",
@@ -191,8 +199,8 @@ class Bench:
             "--format=json",
             *options,
         ]
-        report = json.loads(measuring.run_fixer(command, self._copies(name)).stdout)
-        return report["findings"], [site for site in report["unjudged"] if PARSE_LIMIT not in site["reason"]]
+        report: Report = json.loads(measuring.run_fixer(command, self._copies(name)).stdout)
+        return report
 
     def _job(self, tree: Path, *arguments: str) -> Job:
         return Job([self._tool, *arguments], tree, self._threads)
