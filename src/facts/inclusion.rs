@@ -75,8 +75,7 @@ impl<'f> Included<'f> {
         if depth < MAX_FRAGMENT_DEPTH && (is_part || is_fragment(file)) {
             for edge in analysis.graph().to(place.file) {
                 if !self.files.contains_key(&edge.from) {
-                    let offset = analysis.file(edge.from).outline.directives[edge.directive].span.start;
-                    self.gather(analysis, Place { file: edge.from, offset }, false, depth + 1);
+                    self.gather(analysis, analysis.include_place(edge), false, depth + 1);
                 }
             }
         }
@@ -137,9 +136,8 @@ impl<'f> Analysis<'f> {
             .live()
             .any(|(_, line)| line.kind.opens_group() && self.file(file).subject(line) == b"__cplusplus");
         let is_in_linkage_block = |edge: &Edge| {
-            let offset = self.file(edge.from).outline.directives[edge.directive].span.start;
             let outer = self.source(edge.from);
-            let next = outer.code.token_from(offset);
+            let next = outer.code.token_from(self.include_place(edge).offset);
             let mut around = std::iter::successors(outer.at(next).declaration(), Entity::parent);
             around.any(|block| block.is_linkage_block() && block.decl.body < next)
         };

@@ -150,6 +150,10 @@ impl<'p> Facts<'p> {
         self.graph.get_or_init(|| IncludeGraph::new(self.project))
     }
 
+    pub fn include_place(&self, edge: &Edge) -> Place {
+        Place { file: edge.from, offset: self.file(edge.from).outline.directives[edge.directive].span.start }
+    }
+
     /// A file and all that it includes, under any condition.
     pub fn included(&self, file: FileId) -> &FileSet {
         self.included[file.index()].get_or_init(|| self.graph().closure([file], |_| true))

@@ -25,7 +25,8 @@ impl Code {
         Self::scan(bytes, &between_directives(bytes, outline), outline, shapes, file)
     }
 
-    /// The same declarations, in the same order, in less time. The bodies of most functions are empty, so the tokens have other numbers.
+    /// The same declarations, in the same order, in less time. The bodies of most functions are empty, so the tokens
+    /// have other numbers.
     pub fn skimmed(bytes: &Arc<Vec<u8>>, outline: &Outline, shapes: &Shapes, file: usize) -> Result<Self, Refusal> {
         let spans = between_directives(bytes, outline);
         let bodies = skim::likely_bodies(bytes, outline, &spans);

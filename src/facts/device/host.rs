@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use bstr::ByteSlice;
 use rayon::prelude::*;
 
-use super::provided::{Provider, Unprovided, include_place};
+use super::provided::{Provider, Unprovided};
 use super::table::WORDS;
 use crate::facts::conditions::{Premises, Reader, Set, World, is_platform_macro, macros_in, spelled};
 use crate::facts::{Answer, Edge, Facts, File, FileId, FileSet, Language, Memo, Place, Role};
@@ -176,7 +176,7 @@ impl Host {
     }
 
     pub(super) fn follows(&self, facts: &Facts, edge: &Edge) -> bool {
-        self.reads(facts, include_place(facts, edge))
+        self.reads(facts, facts.include_place(edge))
     }
 
     /// The includes that the host reads and that are not the project's.

@@ -100,9 +100,10 @@ impl<'f> Spreader<'_, 'f> {
         let known = self.handles.get(&class.key()).cloned();
         let found = known.unwrap_or_else(|| {
             let placed = |name: Loc<'f>| Handle { name, is_on_device: self.analysis.space_at(name) == Space::Device };
-            self.find_handles(class).into_iter().map(placed).collect()
+            let found: Rc<[Handle]> = self.find_handles(class).into_iter().map(placed).collect();
+            self.handles.insert(class.key(), found.clone());
+            found
         });
-        self.handles.insert(class.key(), found.clone());
         self.searched += found.len();
         found
     }

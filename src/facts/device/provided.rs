@@ -69,7 +69,7 @@ impl Host {
             let leading = facts.graph().includers(until.keys().copied(), |edge| self.follows(facts, edge));
             for edge in leading.iter().flat_map(|file| facts.graph().to(file)).filter(|edge| self.follows(facts, edge))
             {
-                let offset = include_place(facts, edge).offset;
+                let offset = facts.include_place(edge).offset;
                 until.entry(edge.from).and_modify(|first| *first = offset.min(*first)).or_insert(offset);
             }
             let is_forced = |root: FileId| {
@@ -78,7 +78,7 @@ impl Host {
                     && commands.is_some_and(|all| all.iter().all(|one| !one.lists_every_define))
             };
             let entered = facts.graph().closure(self.starts().filter(|&root| !is_forced(root)), |edge| {
-                let place = include_place(facts, edge);
+                let place = facts.include_place(edge);
                 self.follows(facts, edge)
                     && until.get(&edge.from).is_none_or(|&end| place.offset <= end)
                     && (provider != Provider::Always || is_unconditional(facts, place))
@@ -119,10 +119,6 @@ impl Host {
         let missing = TOOLKIT.libraries.iter().zip(users).filter(|(_, users)| users.contains(file));
         missing.flat_map(|(library, _)| &library.namespaces).map(String::as_bytes).collect()
     }
-}
-
-pub(super) fn include_place(facts: &Facts, edge: &Edge) -> Place {
-    Place { file: edge.from, offset: facts.file(edge.from).outline.directives[edge.directive].span.start }
 }
 
 fn may_include_toolkit(header: &[u8]) -> bool {

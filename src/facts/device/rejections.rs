@@ -133,8 +133,7 @@ impl<'a, 'f> Judge<'a, 'f> {
     /// Whether the macro calls around a token pass it on. One from outside may not.
     pub(super) fn survives_macros(&self, loc: Loc<'f>) -> Answer {
         let code = loc.code();
-        let limit = loc.declaration().map_or(0, |owner| owner.decl.first);
-        let opens = code.groups_around(loc.at, limit);
+        let opens = loc.groups_around();
         let mut callees = opens.filter(|&open| code.kind(open) == Kind::LParen).map(|open| loc.to(open - 1));
         if self.analysis.is_dropped(&|place| self.reads(place), loc) {
             Answer::No

@@ -235,15 +235,14 @@ impl<'f> Analysis<'f> {
                 })
         };
         // An overload from outside the project may take the call.
-        let may_call_outside = |open: Loc<'f>| {
-            let count = open.code().items(open.code().inside(open.at)).count();
+        let may_call_outside = |count: usize| {
             let is_free = |entity: &Entity<'f>| entity.kind() == DeclKind::Function && self.class_of(entity).is_none();
             binding.entities.iter().all(is_free)
                 && (binding.entities.iter().all(|function| !function.takes(count))
                     || loc.selector().is_none() && !standard::c_headers(loc.text()).is_empty())
         };
         binding.namespace.is_none()
-            && !loc.call_arguments().is_some_and(may_call_outside)
+            && !loc.argument_count().is_some_and(may_call_outside)
             && binding.entities.first().is_some_and(|first| !in_hidden_class(first) && !is_declared_again(first))
             && binding.entities.iter().all(is_gone)
     }

@@ -180,10 +180,12 @@ impl<'f> Analysis<'f> {
                     };
                     let is_same = |other: &Entity| {
                         let (code, name) = (other.code(), other.decl.name);
-                        let qualified =
-                            || [other.namespace(), b"::", &code.spell_name(code.name_start(name), name - 2)].concat();
-                        other.namespace() == class.namespace()
-                            || name > 2 && qualified().strip_prefix(b"::").unwrap_or(&qualified()) == class.namespace()
+                        let is_qualified_so = || {
+                            let path =
+                                [other.namespace(), b"::", &code.spell_name(code.name_start(name), name - 2)].concat();
+                            path.strip_prefix(b"::").unwrap_or(&path) == class.namespace()
+                        };
+                        other.namespace() == class.namespace() || name > 2 && is_qualified_so()
                     };
                     let found = self.visible(class.name(), class.source.file, may_be_same);
                     found.into_iter().filter(is_definition).filter(is_same).take(MAX_CLASSES / 2).collect()

@@ -6,7 +6,7 @@ use memchr::memmem;
 
 use super::initialisers::form::Form;
 use crate::facts::{Analysis, Answer, Definition, Entity, Facts, Loc};
-use crate::scan::{Decl, DeclKind, Kind, Toks, Traits, is_name_byte, words};
+use crate::scan::{Decl, DeclKind, Kind, Tok, Toks, Traits, is_name_byte, words};
 
 /// Aliases may refer to each other in a circle.
 const MAX_ALIASES: usize = 8;
@@ -255,8 +255,18 @@ impl<'f> Analysis<'f> {
 impl<'f> Loc<'f> {
     /// Whether it starts the member in `offsetof(Class, member)`.
     pub fn is_in_offsetof(self) -> bool {
-        let open = || self.code().groups_around(self.at, self.declaration().map_or(1, |user| user.decl.first)).next();
-        self.before() == Kind::Comma && open().is_some_and(|open| self.code().text(open - 1).ends_with(b"offsetof"))
+        self.before() == Kind::Comma
+            && self.groups_around().next().is_some_and(|open| self.code().text(open - 1).ends_with(b"offsetof"))
+    }
+
+    /// Every bracket or angle of its declaration that is open here, innermost first.
+    pub fn groups_around(self) -> impl Iterator<Item = Tok> + use<'f> {
+        self.code().groups_around(self.at, self.declaration().map_or(1, |user| user.decl.first))
+    }
+
+    /// How many arguments the call that this name makes has.
+    pub fn argument_count(self) -> Option<usize> {
+        self.call_arguments().map(|open| self.code().items(self.code().inside(open.at)).count())
     }
 
     /// The `(` of the call that this name makes.

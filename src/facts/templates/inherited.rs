@@ -243,11 +243,10 @@ impl<'f> Analysis<'f> {
 /// What a name is in a base like `std::vector<T>`, which the project does not define.
 fn standard_member(class: &Entity, base: &Base, name: Loc) -> Kinds {
     let code = class.code();
-    let first = base.tokens.start + Tok::from(code.kind(base.tokens.start) == Kind::Scope);
-    let is_standard = base.named.classes.is_empty()
-        && code.text(first) == b"std"
-        && code.name_from(first).is_some_and(|(_, last)| last == first + 2);
-    let kinds = if is_standard { standard::bases::kinds(code.text(first + 2), name.text()) } else { Kinds::empty() };
+    let last = code.name_from(base.tokens.start).filter(|_| base.named.classes.is_empty());
+    let spelled = last.map(|(_, last)| code.spell_name(base.tokens.start, last)).unwrap_or_default();
+    let kinds =
+        spelled.strip_prefix(b"std::").map_or(Kinds::empty(), |template| standard::bases::kinds(template, name.text()));
     let is_misused =
         kinds == Kinds::FUNCTION && name.after() != Kind::LParen || kinds == Kinds::TYPE && name.after() == Kind::Less;
     if is_misused { Kinds::empty() } else { kinds }
@@ -260,7 +259,7 @@ fn is_empty_call(name: Loc) -> bool {
 /// The member in `offsetof(Class, member)`, or the name of an operand or a label in `asm(...)`.
 fn is_designator(name: Loc) -> bool {
     let code = name.code();
-    let mut groups = code.groups_around(name.at, name.declaration().map_or(1, |user| user.decl.first));
+    let mut groups = name.groups_around();
     let is_assembly = |open: Tok| {
         let is_qualifier = |&at: &Tok| matches!(code.kind(at), Kind::Const | Kind::Inline | Kind::Jump);
         (0..open).rev().find(|at| !is_qualifier(at)).is_some_and(|keyword| code.kind(keyword) == Kind::Asm)

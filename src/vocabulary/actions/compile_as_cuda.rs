@@ -2,7 +2,7 @@
 
 use super::Action;
 use crate::change::{Blocked, Edit, EditKind, Fix};
-use crate::facts::{Answer, DEVICE_WORDS, Edge, FileId, Language, Place, Role, shown};
+use crate::facts::{Answer, DEVICE_WORDS, Edge, FileId, Language, Role, shown};
 use crate::scan::DeclKind;
 use crate::text::{self, Span};
 use crate::vocabulary::Context;
@@ -19,10 +19,7 @@ fn is_host_source(context: &Context, file: FileId) -> bool {
 }
 
 fn rename_readers(context: &Context, file: FileId) -> Result<Fix, Blocked> {
-    let is_read = |edge: &Edge| {
-        let offset = context.file(edge.from).outline.directives[edge.directive].span.start;
-        context.is_host_reached(Place { file: edge.from, offset }) != Answer::No
-    };
+    let is_read = |edge: &Edge| context.is_host_reached(context.include_place(edge)) != Answer::No;
     let readers = context.graph().includers([file], is_read);
     let own = context.file(file).name();
     if let Some(listed) = readers.iter().find(|&id| context.project.config.host_headers.matches(&context.file(id).path))

@@ -149,7 +149,7 @@ fn check_overloads<'f>(context: &Context<'_, 'f>, optional: &Optional, name: &[u
 fn check_alternatives(context: &Context, optional: &Optional, name: &[u8], own: &str) -> Result<(), Blocked> {
     let has_twin = |loc: &Loc| {
         let code = loc.code();
-        let list = code.groups_around(loc.at, loc.declaration().map_or(1, |user| user.decl.first)).next();
+        let list = loc.groups_around().next();
         let list = list.filter(|&less| code.kind(less) == Kind::Less && holds_alternatives(code.text(less - 1)));
         let others =
             list.into_iter().flat_map(|less| code.items(code.inside(less))).filter(|item| !item.contains(&loc.at));

@@ -70,11 +70,9 @@ fn included_inside_braces(context: &Context, file: FileId, depth: usize) -> Opti
         return None;
     }
     context.graph().to(file).iter().find_map(|edge| {
-        let offset = context.file(edge.from).outline.directives[edge.directive].span.start;
-        let is_nested = !context.source(edge.from).code.is_at_file_scope(offset);
-        is_nested
-            .then_some(Place { file: edge.from, offset })
-            .or_else(|| included_inside_braces(context, edge.from, depth + 1))
+        let place = context.include_place(edge);
+        let is_nested = !context.source(edge.from).code.is_at_file_scope(place.offset);
+        is_nested.then_some(place).or_else(|| included_inside_braces(context, edge.from, depth + 1))
     })
 }
 
@@ -83,10 +81,7 @@ pub fn outside_braces(context: &Context, place: Place, depth: usize) -> Vec<Plac
     if included_inside_braces(context, place.file, depth).is_none() {
         return vec![place];
     }
-    let includes = context.graph().to(place.file).iter().map(|edge| Place {
-        file: edge.from,
-        offset: context.file(edge.from).outline.directives[edge.directive].span.start,
-    });
+    let includes = context.graph().to(place.file).iter().map(|edge| context.include_place(edge));
     includes.flat_map(|outer| outside_braces(context, outer, depth + 1)).collect()
 }
 

@@ -9,27 +9,27 @@ use crate::scan::{DeclKind, Kind, Toks, is_macro_case};
 impl<'f> Analysis<'f> {
     /// Whether nothing from outside the project, or from a macro that cannot be read, may bind it either.
     pub(super) fn is_unbound(&self, name: Loc<'f>, inherited: &Inherited<'f>) -> Answer {
-        let (code, text) = (name.code(), name.text());
+        (!self.is_c_library(name, inherited))
+            .and(|| if self.may_have_rival(name, inherited) { Answer::Unknown } else { Answer::Yes })
+    }
+
+    fn may_have_rival(&self, name: Loc<'f>, inherited: &Inherited<'f>) -> bool {
+        let (code, text, is_guess) = (name.code(), name.text(), inherited.base.is_none());
+        let may_be_standard = habits::is_found_by_argument(text, name.argument_count().unwrap_or(0));
         let has_dependent_arguments = name.after() == Kind::LParen
             && self.strictly().expression(name.source, code.inside(name.at + 1)).dependent != Dependence::No;
-        let is_free_function = || {
-            may_be_standard_function(name)
-                || self.global_symbols(text).any(|other| other.kinds().contains(Kinds::FUNCTION))
+        let is_free_function =
+            || may_be_standard || self.global_symbols(text).any(|other| other.kinds().contains(Kinds::FUNCTION));
+        let may_be_outside = || {
+            (may_be_standard || is_guess) && self.is_using_namespace(name, b"std")
+                || is_guess && self.may_be_global(text)
         };
-        let may_be_outside = !is_empty_call(name)
-            && (may_be_standard_function(name) || inherited.base.is_none())
-            && self.is_using_namespace(name, b"std");
-        let is_global_elsewhere = || inherited.base.is_none() && !is_empty_call(name) && self.may_be_global(text);
-        let is_guess = inherited.base.is_none();
-        let is_open = has_dependent_arguments
-            && (is_guess && self.has_outside_base(&inherited.class) || is_free_function())
+        has_dependent_arguments && (is_guess && self.has_outside_base(&inherited.class) || is_free_function())
             || is_guess && self.has_unread_plain_base(&inherited.class)
             || self.has_unread_head(name)
-            || self.may_be_found_by_argument(name)
-            || may_be_outside
-            || is_global_elsewhere()
-            || self.follows_opaque_macro(name, inherited);
-        (!self.is_c_library(name, inherited)).and(|| if is_open { Answer::Unknown } else { Answer::Yes })
+            || self.may_be_found_by_argument(name, may_be_standard)
+            || !is_empty_call(name) && may_be_outside()
+            || self.follows_opaque_macro(name, inherited)
     }
 
     /// Whether a dependent base is a template that the project does not define, so that its members say nothing of it.
@@ -71,7 +71,7 @@ impl<'f> Analysis<'f> {
     }
 
     /// Whether the namespace of an argument's class has a function of this name.
-    fn may_be_found_by_argument(&self, name: Loc<'f>) -> bool {
+    fn may_be_found_by_argument(&self, name: Loc<'f>, may_be_standard: bool) -> bool {
         let (code, text) = (name.code(), name.text());
         let has_function = |class: &Entity<'f>| {
             let mut functions = self.global_symbols(text).filter(|other| other.kinds().contains(Kinds::FUNCTION));
@@ -91,7 +91,7 @@ impl<'f> Analysis<'f> {
         name.call_arguments().into_iter().flat_map(|open| code.items(code.inside(open.at))).any(|argument| {
             let given = self.guessing().expression(name.source, argument.clone());
             let is_outside = || given.is_outside && !is_number(&argument) || is_result_from_outside(&argument);
-            given.classes.iter().any(has_function) || may_be_standard_function(name) && is_outside()
+            given.classes.iter().any(has_function) || may_be_standard && is_outside()
         })
     }
 
@@ -150,10 +150,4 @@ impl<'f> Analysis<'f> {
                     || is_guess && call.is_macro() && is_opaque(&call)
             })
     }
-}
-
-fn may_be_standard_function(name: Loc) -> bool {
-    let code = name.code();
-    let arguments = name.call_arguments().map_or(0, |open| code.items(code.inside(open.at)).count());
-    habits::is_found_by_argument(name.text(), arguments)
 }
