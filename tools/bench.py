@@ -35,6 +35,8 @@ PARSE_LIMIT = "the limit of what one parse may cost"
 LIBRARIES = ["cutlass", "eigen", "thrust", "boost"]
 # Ten copies may cost twelve times as much as one, and other inputs get the same allowance for noise.
 SLACK = 1.2
+# Where both sides take under a second or so, other load on the host moves the median of a few runs.
+NOISY_REPEAT = 5
 GIT_ENVIRONMENT = {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
@@ -127,7 +129,7 @@ class Bench:
         tree = self._copies("cutlass")
         search = ["--count", f"--threads={self._threads}", r"(\.|->)\w+<", "."]
         ripgrep = Job([measuring.provided_by("peers") / "rg", "--no-config", *search], tree, self._threads)
-        ours, theirs = self._race(self._job(tree, "check", f"0/{HEADER}"), ripgrep, repeat=5)
+        ours, theirs = self._race(self._job(tree, "check", f"0/{HEADER}"), ripgrep, repeat=NOISY_REPEAT)
         ratio = ours.seconds / theirs.seconds
         what = "`check` on one header, against ripgrep"
         yield Result(what, ours, theirs, f"{ratio:.1f}x the time", "at most 5x", ratio <= 5)
@@ -169,7 +171,8 @@ class Bench:
 
     def threads(self) -> Iterator[Result]:
         """two threads against one"""
-        two, one = self._race(*(Job([self._tool, "check"], self._copies("cutlass"), n) for n in (2, 1)))
+        jobs = [Job([self._tool, "check"], self._copies("cutlass"), threads) for threads in (2, 1)]
+        two, one = self._race(*jobs, repeat=NOISY_REPEAT)
         ratio = one.seconds / two.seconds
         yield Result(
             "`check`, two threads against one", two, one, f"{ratio:.2f}x faster", "1.7x", ratio >= 1.7
