@@ -23,6 +23,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::engine;
 use crate::error::Result;
 use crate::report::output;
 
@@ -65,22 +66,13 @@ enum Command {
 /// The command line, for the binary alone.
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
-    rayon::broadcast(|_| widen_heap());
+    rayon::broadcast(|_| engine::widen_heap());
     match command.run() {
         Ok(clean) => ExitCode::from(u8::from(!clean)),
         Err(error) => {
             output::error(&error);
             ExitCode::from(2)
         }
-    }
-}
-
-/// glibc grows a thread's heap a page at a time and hands freed pages back, which costs a tenth of a short run.
-/// It stops doing both once it has freed a large block from the system and one from the heap. Neither is touched.
-fn widen_heap() {
-    for _ in 0..2 {
-        let mut block: Vec<u8> = Vec::new();
-        std::hint::black_box((block.try_reserve(30 << 20).is_ok(), &block));
     }
 }
 

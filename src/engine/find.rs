@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::matching::{self, Found};
 use super::merge::{self, Candidate};
 use super::plan::Entry;
-use super::{Engine, History, logged, remedies};
+use super::{Engine, History, logged, remedies, widen_heap};
 use crate::change::{Blocked, Finding};
 use crate::codemod::Requirement;
 use crate::error::{Error, Result};
@@ -61,6 +61,7 @@ pub(super) fn survey(engine: &Engine, project: &Project, history: &History) -> R
     let shares: Vec<(&[FileId], AtomicUsize)> =
         files.chunks(files.len().div_ceil(workers.max(1)).max(1)).map(|share| (share, AtomicUsize::new(0))).collect();
     let work = |own: usize| {
+        widen_heap();
         let in_turn = shares.iter().cycle().skip(own).take(shares.len());
         let claimed =
             in_turn.flat_map(|(share, next)| std::iter::from_fn(|| share.get(next.fetch_add(1, Ordering::Relaxed))));

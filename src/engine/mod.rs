@@ -3,6 +3,7 @@
 mod applied;
 mod choose;
 mod find;
+mod heap;
 mod history;
 mod includes;
 mod logged;
@@ -20,6 +21,7 @@ use std::collections::BTreeSet;
 pub use applied::Applied;
 pub use choose::{Batch, Choice, Chooser};
 pub use find::Survey;
+pub use heap::widen_heap;
 use history::History;
 use once::Waiting;
 pub use plan::{Plan, Selection};
