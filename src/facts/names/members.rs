@@ -51,9 +51,8 @@ impl<'f> Analysis<'f> {
             };
             let mut parts = calls(class.source, Some(class));
             let span = class.code().span_of(class.decl.tokens());
-            let outline = &self.file(class.source.file).outline;
             let edges = self.graph().from(class.source.file).iter().filter(|_| class.source.is_file());
-            for edge in edges.filter(|edge| span.contains(outline.directives[edge.directive].span.start)) {
+            for edge in edges.filter(|edge| span.contains(self.include_place(edge).offset)) {
                 parts.push(self.source(edge.to));
                 parts.extend(calls(self.source(edge.to), None));
             }
