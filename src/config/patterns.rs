@@ -49,3 +49,10 @@ impl NamePatterns {
             && std::str::from_utf8(name).is_ok_and(|name| self.globs.is_match(name))
     }
 }
+
+impl<'de> serde::Deserialize<'de> for NamePatterns {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let globs = Vec::<String>::deserialize(from)?;
+        Self::new(globs.iter().map(String::as_str)).map_err(|(_, cause)| serde::de::Error::custom(cause))
+    }
+}

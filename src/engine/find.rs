@@ -175,10 +175,29 @@ fn judge<'f>(context: &Context<'_, 'f>, requirements: &[Requirement], found: &Fo
             })
         })
     };
-    let answer = if requirements.iter().any(|requirement| requirement.predicate.expands) {
-        Answer::any(context.instances(&found.site).iter().map(&mut judge_at))
+    if !requirements.iter().any(|requirement| requirement.predicate.expands) {
+        return (judge_at(&found.site), cause);
+    }
+    let mut doubt = None;
+    let answer = Answer::any(context.instances(&found.site).iter().map(|instance| {
+        judge_at(instance).and(|| match why_unsure(context, &found.site, instance) {
+            None => Answer::Yes,
+            why => {
+                doubt = why;
+                Answer::Unknown
+            }
+        })
+    }));
+    (answer, doubt.map_or(cause, |doubt| format!("`{}` {doubt}", text::lossy(found.site.text()))))
+}
+
+/// Why the rules of the language may not apply to a site where it is compiled.
+fn why_unsure<'f>(context: &Context<'_, 'f>, site: &Site<'f>, instance: &Site<'f>) -> Option<&'static str> {
+    if !context.is_compiled_as_written(instance.first()).is_yes() {
+        Some("is given to a macro from outside the project")
+    } else if [site, instance].iter().any(|site| context.is_for_other_compiler(site.place())) {
+        Some("is in an #if arm for another compiler")
     } else {
-        judge_at(&found.site)
-    };
-    (answer, cause)
+        None
+    }
 }

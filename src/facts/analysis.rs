@@ -6,9 +6,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::names::{Base, Binding, Dependence, Parameters, Scopes, Type, UsingDirective};
+use super::names::{Base, Binding, Dependence, Made, Parameters, Scopes, Type, UsingDirective};
 use super::{Definition, Entity, Facts, FileId, Loc, LocKey, Origin, Site, SiteKind, Source, SourceId};
-use crate::scan::Body;
+use crate::scan::{Body, DeclKind};
 
 /// How far a question may lead through aliases, bases and operands.
 const MAX_NESTING: usize = 160;
@@ -57,6 +57,9 @@ pub struct Analysis<'f> {
     pub(super) scopes: Cache<ScopeKey, Rc<Scopes<'f>>>,
     pub(super) using_directives: Cache<FileId, Rc<[UsingDirective]>>,
     pub(super) namespace_members: Cache<(Vec<u8>, FileId), Binding<'f>>,
+    pub(super) made: Cache<(&'f [u8], FileId), Rc<Made<'f>>>,
+    pub(super) made_directives: Cache<FileId, Rc<[Entity<'f>]>>,
+    pub(super) unread_headers: Cache<(FileId, Option<usize>), Rc<super::unread::Headers>>,
     pub(super) class_parts: Cache<LocKey, Rc<[&'f Source]>>,
     pub(super) variants: Cache<LocKey, Vec<Entity<'f>>>,
     pub(super) bases: Cache<(LocKey, bool), Rc<[Base<'f>]>>,
@@ -83,6 +86,9 @@ impl<'f> Analysis<'f> {
             scopes: Cache::default(),
             using_directives: Cache::default(),
             namespace_members: Cache::default(),
+            made: Cache::default(),
+            made_directives: Cache::default(),
+            unread_headers: Cache::default(),
             class_parts: Cache::default(),
             variants: Cache::default(),
             bases: Cache::default(),
@@ -107,9 +113,13 @@ impl<'f> Analysis<'f> {
         answer
     }
 
-    /// Where a token is compiled: itself, or for one in a `#define`, its copies in the macro's expansions.
+    /// Where a token is compiled: itself, or its copies in expansions if it is in a `#define` or is the argument of a
+    /// macro that makes declarations.
     pub fn copies(&self, loc: Loc<'f>) -> Vec<Loc<'f>> {
-        let Origin::MacroBody(directive) = loc.source.origin else { return vec![loc] };
+        let Origin::MacroBody(directive) = loc.source.origin else {
+            let made = self.declaring_expansion(loc).map(|made| made.copies_of(loc.place()).collect::<Vec<_>>());
+            return made.filter(|copies| !copies.is_empty()).unwrap_or_else(|| vec![loc]);
+        };
         let definition = Definition { file: loc.source.file, directive };
         let expansions = self.expansions_of.get(definition, || {
             let (inside, outside): (Vec<Loc>, Vec<Loc>) =
@@ -121,9 +131,17 @@ impl<'f> Analysis<'f> {
         if copies.is_empty() { vec![loc] } else { copies }
     }
 
+    /// What the macro that stands for declarations, and has this token among its arguments, expands to.
+    fn declaring_expansion(&self, loc: Loc<'f>) -> Option<&'f Source> {
+        let call = loc.declaration().filter(|call| call.kind() == DeclKind::MacroCall && call.decl.name < loc.at)?;
+        self.expansion(call.loc())
+    }
+
     /// The same for a site. One of several tokens is followed only where they stay together.
     pub fn instances(&self, site: &Site<'f>) -> Vec<Site<'f>> {
-        if site.kind != SiteKind::Tokens || !matches!(site.source.origin, Origin::MacroBody(_)) {
+        let is_copied =
+            matches!(site.source.origin, Origin::MacroBody(_)) || self.declaring_expansion(site.first()).is_some();
+        if site.kind != SiteKind::Tokens || !is_copied {
             return vec![site.clone()];
         }
         let ends = self.copies(site.source.at(site.tokens.end.saturating_sub(1)));

@@ -19,6 +19,7 @@ mod project;
 mod source;
 mod standard;
 mod templates;
+mod unread;
 
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
@@ -62,6 +63,9 @@ pub struct Facts<'p> {
     copies: OnceLock<nearness::Copies>,
     definitions: OnceLock<macros::Definitions>,
     calls: macros::Calls,
+    spelled: OnceLock<macros::Spelled>,
+    declaring_calls: Memo<Box<[u8]>, Arc<[(FileId, u32)]>>,
+    arms: conditions::Arms,
     macro_words: Memo<u64, Arc<FxHashSet<u64>>>,
     expansions: Memo<(LocKey, Option<Definition>), Option<usize>>,
     symbols: OnceLock<names::Symbols>,
@@ -112,6 +116,9 @@ impl<'p> Facts<'p> {
             copies: OnceLock::new(),
             definitions: OnceLock::new(),
             calls: Default::default(),
+            spelled: OnceLock::new(),
+            declaring_calls: Memo::default(),
+            arms: Default::default(),
             macro_words: Memo::default(),
             expansions: Memo::default(),
             symbols: OnceLock::new(),
@@ -190,14 +197,13 @@ impl<'p> Facts<'p> {
     }
 
     fn fragment(&self, file: FileId, span: Span, origin: Origin) -> &Source {
-        let index = self
-            .fragments
-            .get(Place { file, offset: span.start }, || self.derive(file, &self.file(file).bytes, span, origin));
+        let read = || Code::of_fragment(&self.file(file).bytes, span, self.project.shapes(), file.index());
+        let index = self.fragments.get(Place { file, offset: span.start }, || self.derive(file, read(), origin));
         &self.derived[index]
     }
 
-    fn derive(&self, file: FileId, bytes: &Arc<Vec<u8>>, span: Span, origin: Origin) -> usize {
-        let code = Arc::new(Code::of_fragment(bytes, span, self.project.shapes(), file.index()));
+    fn derive(&self, file: FileId, code: Code, origin: Origin) -> usize {
+        let code = Arc::new(code);
         self.derived.push_with(|index| Source { id: SourceId::Derived(index), file, code, origin })
     }
 

@@ -120,6 +120,10 @@ impl Project {
         self.listed.contains(path) || self.files.iter().any(|file| file.path == path)
     }
 
+    pub(super) fn lacks_submodule(&self) -> bool {
+        false
+    }
+
     /// Learning runs on the thread pool, so it must not be asked for first from a thread of that pool.
     pub fn shapes(&self) -> &Shapes {
         self.shapes.get_or_init(|| {

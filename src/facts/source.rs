@@ -34,6 +34,8 @@ pub enum Origin {
         /// The outermost call, which is in a file.
         place: Place,
         spellings: Spellings,
+        /// The whole paths of its namespaces, with those around the call.
+        namespaces: Vec<Box<[u8]>>,
     },
 }
 
@@ -228,7 +230,11 @@ impl<'f> Entity<'f> {
 
     /// The path of the namespace that it is written in, such as `a::b`.
     pub fn namespace(&self) -> &'f [u8] {
-        &self.code().namespaces[usize::from(self.decl.namespace)]
+        let paths = match &self.source.origin {
+            Origin::Expansion { namespaces, .. } => namespaces,
+            _ => &self.code().namespaces,
+        };
+        &paths[usize::from(self.decl.namespace)]
     }
 
     /// Whether a class has a member for the operator that is named at `name`.

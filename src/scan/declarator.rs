@@ -25,7 +25,10 @@ pub(super) struct Specifiers {
 impl Code {
     /// The parameters of a function, a lambda or a handler.
     pub fn parameters(&self, open: Tok) -> impl Iterator<Item = Decl> {
-        let list = if open == 0 { 0..0 } else { self.inside(open) };
+        self.parameters_in(if open == 0 { 0..0 } else { self.inside(open) })
+    }
+
+    pub fn parameters_in(&self, list: Toks) -> impl Iterator<Item = Decl> {
         let only_void = list.len() == 1 && self.text(list.start) == b"void";
         self.items(list).filter(move |_| !only_void).map(|item| self.parameter(item, DeclKind::Parameter))
     }

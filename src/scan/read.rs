@@ -42,6 +42,14 @@ impl Code {
         Self::scan(bytes, &[span], &Outline::default(), shapes, file).unwrap_or_else(|_| Self::empty(bytes))
     }
 
+    /// The same for a text that stands between the braces of an enumeration.
+    pub fn of_enumerators(bytes: &Arc<Vec<u8>>, span: Span, shapes: &Shapes, file: usize) -> Self {
+        let mut code = Self::of_fragment(bytes, span, shapes, file);
+        let numbered = |(index, decl): (u32, Decl)| Decl { index, after_members: index + 1, ..decl };
+        code.decls = (0..).zip(code.enumerators(code.all())).map(numbered).collect();
+        code
+    }
+
     fn scan(
         bytes: &Arc<Vec<u8>>,
         spans: &[Span],
@@ -66,13 +74,13 @@ impl Code {
             return Err(Refusal::TooManyTokens);
         }
         let before = std::iter::once(None).chain(outline.directives.iter().map(|directive| directive.branch));
-        let conditionals: Vec<_> = (outline.directives.iter().zip(before))
+        let mut conditionals: Vec<_> = (outline.directives.iter().zip(before))
             .filter(|(directive, _)| directive.kind.is_conditional())
-            .map(|(directive, before)| (directive, outline.is_dead(before)))
+            .map(|(directive, before)| brackets::Conditional { directive, ends_lone_arm: outline.is_dead(before) })
             .collect();
         let marks = select(tokens, 0..tokens.len() as Tok, Kind::is_mark);
         let brackets = select(tokens, marks.iter().copied(), |kind| kind.opens() || kind.closes());
-        brackets::pair(tokens, &brackets, &conditionals)?;
+        brackets::pair(bytes, tokens, &brackets, &mut conditionals)?;
         angles::pair(tokens, &marks);
         (code.decls, code.namespaces, code.macro_braces) = skeleton::read(&code, shapes, file)?;
         Ok(code)

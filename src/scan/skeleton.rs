@@ -58,6 +58,10 @@ impl Reader<'_> {
             }
             let first = at;
             at = self.code.declaration(at..tokens.end, level, &mut found);
+            if let Some(head) = self.second_head(&found, parent) {
+                at = head.end;
+                found = vec![head];
+            }
             let is_namespace = found.first().is_some_and(|decl| decl.kind == DeclKind::Namespace);
             for decl in found.drain(..) {
                 self.record(decl, parent);
@@ -72,6 +76,18 @@ impl Reader<'_> {
         self.depth -= usize::from(self.depth <= MAX_DEPTH + 1);
     }
 
+    /// The head that a later arm of an `#if` gives the class or namespace around it. It starts no scope of its own.
+    fn second_head(&self, found: &[Decl], parent: u32) -> Option<Decl> {
+        let (decl, outer) = (found.first()?, self.decls.get(parent as usize)?);
+        let close = self.code.partner(decl.body)?;
+        let end = decl.body + 1;
+        (self.code.partner(outer.body) == Some(close)).then(|| Decl {
+            declarator_end: end,
+            end,
+            ..Decl::new(DeclKind::Other, decl.first)
+        })
+    }
+
     fn record(&mut self, decl: Decl, parent: u32) {
         let code = self.code;
         let index = self.decls.len() as u32;
@@ -79,7 +95,7 @@ impl Reader<'_> {
         match decl.kind {
             _ if decl.body == 0 => {}
             DeclKind::Class => self.members(code.inside(decl.body), index, Level::Class),
-            DeclKind::Enum => code.enumerators(&decl).for_each(|enumerator| self.record(enumerator, index)),
+            DeclKind::Enum => code.enumerators(code.inside(decl.body)).for_each(|value| self.record(value, index)),
             DeclKind::Namespace => {
                 let named = |&at: &Tok| code.kind(at) == Kind::Ident && code.kind_before(at, 1) != Kind::Inline;
                 let parts = (decl.first..decl.body).filter(named).filter(|_| code.kind(decl.first) != Kind::Inline);
@@ -255,7 +271,7 @@ impl Code {
         let calls_again = next == Ident && self.kind(end + 1) == LParen && is_macro_case(self.text(end));
         let starts_type = matches!(next, Builtin | Static | Inline | Virtual | Explicit | Auto | Constexpr | Extern)
             || next == Ident && self.name_from(end).is_some_and(|(after, _)| self.kind(after) == Ident);
-        (starts_declaration || has_arguments && (next == Semi || calls_again || starts_type)).then_some(end)
+        (starts_declaration || next == Semi || has_arguments && (calls_again || starts_type)).then_some(end)
     }
 
     fn declarators(&self, tokens: Toks, level: Level, found: &mut Vec<Decl>) -> Tok {
@@ -289,15 +305,20 @@ impl Code {
         }
     }
 
-    pub(super) fn enumerators(&self, enumeration: &Decl) -> impl Iterator<Item = Decl> {
-        let body = self.inside(enumeration.body);
+    pub(super) fn enumerators(&self, body: Toks) -> impl Iterator<Item = Decl> {
+        let follows_macro = |at: Tok| {
+            let call = if self.kind(at - 1) == Kind::RParen { self.partner(at - 1).unwrap_or(at) } else { at };
+            self.macro_calls.binary_search(&(call - 1)).is_ok()
+        };
         let mut starts = Vec::new();
         let mut angles_end = 0;
         let mut at = body.start;
         while at < body.end {
             // A comparison in one value may have paired up with one in the next.
             let is_outside = at >= angles_end || self.kind(at + 1) == Kind::Assign;
-            if is_outside && self.kind(at).is_name() && matches!(self.kind(at - 1), Kind::LBrace | Kind::Comma) {
+            // A macro may bring the comma with it.
+            let is_first = at == body.start || self.kind(at - 1) == Kind::Comma || follows_macro(at);
+            if is_outside && self.kind(at).is_name() && is_first {
                 starts.push(at);
             } else if self.kind(at) == Kind::Less {
                 angles_end = angles_end.max(self.skip(at));
@@ -305,7 +326,8 @@ impl Code {
             at = self.skip_brackets(at);
         }
         (0..starts.len()).map(move |index| {
-            let (first, end) = (starts[index], starts.get(index + 1).map_or(body.end, |next| next - 1));
+            let before_comma = |&next: &Tok| next - Tok::from(self.kind(next - 1) == Kind::Comma);
+            let (first, end) = (starts[index], starts.get(index + 1).map_or(body.end, before_comma));
             let initializer = if self.kind(first + 1) == Kind::Assign { first + 1 } else { 0 };
             Decl { name: first, initializer, declarator_end: end, end, ..Decl::new(DeclKind::Enumerator, first) }
         })

@@ -198,7 +198,7 @@ impl<'a> Reader<'a> {
                 match decl.kind {
                     DeclKind::Class if decl.body != 0 => reader.local_class(&decl, scope.end),
                     DeclKind::Enum if decl.body != 0 && !decl.is(Traits::SCOPED) => {
-                        code.enumerators(&decl)
+                        code.enumerators(code.inside(decl.body))
                             .for_each(|value| reader.declare(value, visible.start.max(decl.first)..scope.end));
                     }
                     DeclKind::Variable if decl.is(Traits::BINDING) && code.kind(decl.name - 1) == Kind::Comma => {}

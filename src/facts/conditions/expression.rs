@@ -267,8 +267,16 @@ impl<'a> Parser<'a> {
             open == 0
         })?;
         let arguments: Vec<u8> = self.words[self.at..][..length].iter().flat_map(|word| word.text.to_vec()).collect();
+        // `WORKAROUND(COMPILER, < 1300)` compares a version, and is false where nothing defines it.
+        let version = match &self.words[self.at..][..length] {
+            [first, comma, _, ..] if first.kind == Kind::Ident && comma.kind == Kind::Comma => Some(&*first.text),
+            _ => None,
+        };
         self.at += length + 1;
         Some(match (name, &arguments[..]) {
+            _ if version.is_some_and(|name| self.environment.defined(name).yes.is_empty()) => {
+                Value::of(Term::Number(0))
+            }
             (b"__has_include", [_, header @ .., _]) => Value::of_truth(self.environment.has_header(header)),
             (_, []) => self.environment.value(name),
             _ => Value::of(Term::Unknown),

@@ -1,5 +1,6 @@
 //! `#if` conditions as sets of configurations, carried through derived macros, includes and `#error`.
 
+mod arms;
 mod expression;
 mod macros;
 mod platform;
@@ -7,6 +8,7 @@ mod set;
 mod spelling;
 mod world;
 
+pub(super) use arms::Arms;
 pub use expression::{is_valid, macros_in, variables_in};
 pub use macros::Premises;
 pub use platform::is_platform_macro;

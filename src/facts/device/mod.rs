@@ -29,6 +29,14 @@ pub fn is_device_builtin(name: &[u8]) -> bool {
     table::TOOLKIT.group_of(name).is_some()
 }
 
+/// Whether a header from outside is the toolkit's, or that of another library which is known by name.
+pub fn is_known_header(header: &[u8]) -> bool {
+    let toolkit = &*table::TOOLKIT;
+    [&toolkit.host_headers, &toolkit.device_headers, &table::WORDS.unrelated_headers]
+        .iter()
+        .any(|known| known.matches(header))
+}
+
 impl<'f> Analysis<'f> {
     /// What a host compiler rejects in a file, if it reads it.
     pub fn rejections(&self, file: FileId) -> Arc<[Rejection]> {

@@ -21,25 +21,17 @@ pub struct Words {
     pub(super) as_cuda: Vec<String>,
     pub(super) all_as_cuda: Vec<String>,
     pub(super) as_any_language: Vec<String>,
-    #[serde(deserialize_with = "patterns")]
     pub(super) device_options: NamePatterns,
     pub(super) device_paths: Vec<String>,
     pub(super) selecting_macros: Vec<String>,
     pub(super) forced: Vec<String>,
-    #[serde(deserialize_with = "patterns")]
     pub(super) unrelated_headers: NamePatterns,
-    #[serde(deserialize_with = "patterns")]
     pub(super) library_names: NamePatterns,
     pub with_argument: Vec<String>,
     pub attached_pragmas: Vec<String>,
     pub vague_prefixes: Vec<String>,
     /// The end of a macro's name, and what a host compiler gets.
     pub portable: BTreeMap<String, (String, String)>,
-}
-
-fn patterns<'de, D: serde::Deserializer<'de>>(from: D) -> Result<NamePatterns, D::Error> {
-    let globs = Vec::<String>::deserialize(from)?;
-    NamePatterns::new(globs.iter().map(String::as_str)).map_err(|(_, cause)| serde::de::Error::custom(cause))
 }
 
 pub static WORDS: LazyLock<Words> =

@@ -72,7 +72,7 @@ impl<'f> Analysis<'f> {
                 && self
                     .macro_leaks(optional, name, place, matches!(loc.after(), Kind::LParen | Kind::End), depth + 1)
                     .unwrap_or_else(is_missing)
-                && !self.is_dropped_from(&|place| self.is_exposed(optional, place), loc, place, depth + 1)
+                && !self.is_dropped_from(&|place| self.is_exposed(optional, place), loc, place, &[definition])
         })
     }
 }

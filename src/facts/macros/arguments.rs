@@ -12,11 +12,12 @@ type IsRead<'a> = &'a dyn Fn(Place) -> bool;
 impl<'f> Analysis<'f> {
     /// Whether a macro around the token drops it, quotes it, pastes it or makes it a member in the build at hand.
     pub fn is_dropped(&self, is_read: IsRead, loc: Loc<'f>) -> bool {
-        self.is_dropped_from(is_read, loc, loc.place(), 0)
+        self.is_dropped_from(is_read, loc, loc.place(), &[])
     }
 
-    pub fn is_dropped_from(&self, is_read: IsRead, loc: Loc<'f>, place: Place, depth: usize) -> bool {
-        depth < MAX_MACRO_DEPTH
+    /// The same for a token in the last of the `outer` macros, which a call at `place` leads through.
+    pub fn is_dropped_from(&self, is_read: IsRead, loc: Loc<'f>, place: Place, outer: &[Definition]) -> bool {
+        outer.len() < MAX_MACRO_DEPTH
             && loc.macros_around().any(|call| {
                 let code = call.code();
                 // The preprocessor knows no angles.
@@ -26,21 +27,28 @@ impl<'f> Analysis<'f> {
                     position += usize::from(code.kind(at) == Kind::Comma);
                     at = if code.kind(at) == Kind::LParen { code.skip(at) } else { at + 1 };
                 }
-                self.always_drops(is_read, call.text(), position, place, depth)
+                self.always_drops(is_read, call.text(), position, place, outer)
             })
     }
 
-    fn always_drops(&self, is_read: IsRead, name: &[u8], position: usize, place: Place, depth: usize) -> bool {
-        let mut exposed = self.definitions_at(name, place);
+    fn always_drops(&self, is_read: IsRead, name: &[u8], position: usize, place: Place, outer: &[Definition]) -> bool {
+        let mut exposed = self.definitions_with(name, place, outer);
         exposed.retain(|&found| is_read(self.place_of(found)));
-        !exposed.is_empty() && exposed.iter().all(|&found| self.drops(is_read, found, position, place, depth))
+        !exposed.is_empty() && exposed.iter().all(|&found| self.drops(is_read, found, position, place, outer))
     }
 
-    fn drops(&self, is_read: IsRead, definition: Definition, position: usize, place: Place, depth: usize) -> bool {
-        let bytes = &self.file(definition.file).bytes;
+    fn drops(
+        &self,
+        is_read: IsRead,
+        definition: Definition,
+        position: usize,
+        place: Place,
+        outer: &[Definition],
+    ) -> bool {
+        let (bytes, inner) = (&self.file(definition.file).bytes, [outer, &[definition]].concat());
         if let Some(alias) = self.define(definition).filter(|define| define.parameters.is_none()) {
-            return matches!(&words(bytes, alias.body)[..], [other] if depth < MAX_MACRO_DEPTH
-                && self.always_drops(is_read, &other.text, position, place, depth + 1));
+            return matches!(&words(bytes, alias.body)[..], [other] if outer.len() < MAX_MACRO_DEPTH
+                && self.always_drops(is_read, &other.text, position, place, &inner));
         }
         let parameters = self.macro_parameters(definition);
         let name: &[u8] = match parameters.iter().position(|name| *name == b"...") {
@@ -61,7 +69,7 @@ impl<'f> Analysis<'f> {
                 || loc.after() == Kind::Paste;
             matches!(loc.before(), Kind::Hash | Kind::Dot | Kind::Arrow)
                 || is_pasted
-                || self.is_dropped_from(is_read, loc, place, depth + 1)
+                || self.is_dropped_from(is_read, loc, place, &inner)
         })
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ByName, Definition, by_name};
 use crate::facts::{Facts, FileId, FileToken, Loc, Memo, Place, Project};
-use crate::scan::{Kind, name_hash, words};
+use crate::scan::name_hash;
 
 /// A macro with thousands of calls shows what it does in the first few hundred.
 const MAX_CALLS: usize = 256;
@@ -25,8 +25,6 @@ pub(in crate::facts) struct Calls {
     in_files: OnceLock<ByName<FileToken>>,
     /// For a called macro and a defined one, the calls by the file whose definition they reach.
     by_definer: Memo<[u64; 2], Arc<FxHashMap<FileId, Vec<FileToken>>>>,
-    /// For each macro, the definitions whose body names it.
-    in_macros: OnceLock<ByName<Definition>>,
 }
 
 fn in_files(project: &Project) -> ByName<FileToken> {
@@ -39,23 +37,9 @@ fn in_files(project: &Project) -> ByName<FileToken> {
     by_name(found.collect::<Vec<_>>())
 }
 
-fn in_macros(project: &Project) -> ByName<Definition> {
-    let shapes = project.shapes();
-    let found = project.par_files().flat_map_iter(|(id, file)| {
-        let defines = file.outline.live().filter_map(|(index, line)| Some((index, line.define(&file.bytes)?)));
-        defines.flat_map(move |(directive, define)| {
-            (words(&file.bytes, define.body).into_iter())
-                .filter(move |word| word.kind == Kind::Ident && shapes.expands(&word.text, id.index()))
-                .map(move |word| (word.span.of(&file.bytes), Definition { file: id, directive }))
-        })
-    });
-    by_name(found.collect::<Vec<_>>())
-}
-
 impl Facts<'_> {
     /// The calls in files that expand a macro, directly or through other macros.
     pub fn calls_of(&self, definition: Definition) -> Vec<Loc<'_>> {
-        let wrappers = self.calls.in_macros.get_or_init(|| in_macros(self.project));
         let mut names = vec![(self.macro_name(definition), 0)];
         let mut seen: FxHashSet<&[u8]> = FxHashSet::from_iter([names[0].0]);
         let mut calls = Vec::new();
@@ -63,7 +47,7 @@ impl Facts<'_> {
         while let Some(&(name, depth)) = names.get(next).filter(|_| calls.len() < MAX_CALLS) {
             next += 1;
             calls.extend(self.calls_reaching(name, definition).into_iter().map(|(file, at)| self.source(file).at(at)));
-            let outer = wrappers.get(name).into_iter().flatten().map(|&outer| self.macro_name(outer));
+            let outer = self.macros_spelling(name).into_iter().map(|outer| self.macro_name(outer));
             names.extend(
                 outer.filter(|&outer| depth < MAX_WRAPPERS && seen.insert(outer)).map(|outer| (outer, depth + 1)),
             );

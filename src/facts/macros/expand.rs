@@ -32,7 +32,8 @@ enum Pending<'p> {
 struct Expander<'a, 'p> {
     facts: &'a Facts<'p>,
     call: Place,
-    chosen: Option<Definition>,
+    /// The definitions that have been chosen so far among several, which later choices must agree with.
+    taken: Vec<Definition>,
     active: Vec<Definition>,
     budget: usize,
     known: FxHashMap<Cow<'p, [u8]>, Option<Rc<Macro<'p>>>>,
@@ -53,8 +54,8 @@ pub(super) fn expand(
     span: Span,
     chosen: Option<Definition>,
 ) -> Option<(Vec<u8>, Spellings)> {
-    let mut expander =
-        Expander { facts, call, chosen, active: Vec::new(), budget: BUDGET, known: FxHashMap::default() };
+    let taken = chosen.into_iter().collect();
+    let mut expander = Expander { facts, call, taken, active: Vec::new(), budget: BUDGET, known: FxHashMap::default() };
     let tokens = expander.rescan(expander.lex(call.file, span), 0)?;
     if tokens.first().is_some_and(|first| first.place == Some(call)) {
         return None;
@@ -95,13 +96,17 @@ impl<'p> Expander<'_, 'p> {
             return None;
         }
         if !self.known.contains_key(&token.text) {
-            self.known.insert(token.text.clone(), self.read(&token.text).map(Rc::new));
+            let found = self.read(&token.text).map(Rc::new);
+            self.known.insert(token.text.clone(), found);
         }
         self.known[&token.text].clone()
     }
 
-    fn read(&self, name: &[u8]) -> Option<Macro<'p>> {
-        let definition = self.facts.expanded_definition(name, self.call, self.chosen)?;
+    fn read(&mut self, name: &[u8]) -> Option<Macro<'p>> {
+        let definition = self.facts.expanded_definition(name, self.call, &self.taken)?;
+        if self.facts.definitions(name).len() > 1 {
+            self.taken.push(definition);
+        }
         let define = self.facts.define(definition)?;
         let mut names = self.facts.macro_parameters(definition);
         let is_variadic = names.pop_if(|last| *last == b"...").is_some();

@@ -3,14 +3,17 @@
 mod arguments;
 mod calls;
 mod expand;
+mod spelling;
 
 use std::sync::Arc;
 
 pub(super) use calls::Calls;
 use rustc_hash::{FxHashMap, FxHashSet};
+pub(super) use spelling::{Spelled, USING_DIRECTIVE};
 
+use super::names::joined_path;
 use super::{Facts, File, FileId, Loc, Origin, Place, Project, Role, Source};
-use crate::scan::{Define, DirectiveKind, Kind, Tok, Toks, name_hash, words};
+use crate::scan::{Code, DeclKind, Define, DirectiveKind, Kind, Tok, Toks, name_hash, words};
 use crate::text::Span;
 
 /// How many definitions are read to learn which words a macro may spell.
@@ -173,6 +176,11 @@ impl<'p> Facts<'p> {
             })
     }
 
+    /// Whether a token is a macro that has this word in one of its definitions, or in a macro that those use.
+    pub fn may_spell(&self, call: Loc, word: &[u8]) -> bool {
+        call.is_macro() && self.vocabulary_of(call.text()).contains(&name_hash(word))
+    }
+
     /// The hashes of the unqualified words in all definitions of a macro and of the macros that it uses.
     fn vocabulary_of(&self, name: &[u8]) -> Arc<FxHashSet<u64>> {
         self.macro_words.get(name_hash(name), || {
@@ -192,11 +200,26 @@ impl<'p> Facts<'p> {
         })
     }
 
-    /// Of the definitions that a use may mean, the chosen one, or else the one that says most.
-    fn expanded_definition(&self, name: &[u8], place: Place, chosen: Option<Definition>) -> Option<Definition> {
-        let candidates = self.definitions_at(name, place);
+    /// Those of a macro's definitions that can be read together with a use and with the macros that lead to it.
+    pub fn definitions_with(&self, name: &[u8], place: Place, outer: &[Definition]) -> Vec<Definition> {
+        let all = self.definitions_at(name, place);
+        if all.len() < 2 {
+            return all;
+        }
+        let fits = |found: &Definition| {
+            let mut others = outer.iter().map(|&other| self.place_of(other)).chain([place]);
+            others.all(|other| !self.exclude_each_other(self.place_of(*found), other))
+        };
+        let fitting: Vec<Definition> = all.iter().copied().filter(fits).collect();
+        if fitting.is_empty() { all } else { fitting }
+    }
+
+    /// Of the definitions that a use may mean beside those `taken` already, the one that says most.
+    fn expanded_definition(&self, name: &[u8], place: Place, taken: &[Definition]) -> Option<Definition> {
+        let candidates = self.definitions_with(name, place, taken);
         let length = |&found: &Definition| self.define(found).map(|define| define.body.range().len());
-        chosen.filter(|chosen| candidates.contains(chosen)).or_else(|| candidates.into_iter().max_by_key(length))
+        let chosen = candidates.iter().find(|found| taken.contains(found)).copied();
+        chosen.or_else(|| candidates.into_iter().max_by_key(length))
     }
 
     /// What the macro call at `call` becomes.
@@ -210,17 +233,29 @@ impl<'p> Facts<'p> {
             return None;
         }
         // A choice that changes nothing must not cost an expansion of its own.
-        let is_usual = |&chosen: &Definition| {
-            self.expanded_definition(self.macro_name(chosen), call.place(), None) == Some(chosen)
-        };
+        let is_usual =
+            |&chosen: &Definition| self.expanded_definition(self.macro_name(chosen), call.place(), &[]) == Some(chosen);
         let chosen = chosen.filter(|chosen| self.definitions(self.macro_name(*chosen)).len() > 1 && !is_usual(chosen));
         let index = self.expansions.get((call.key(), chosen), || {
             let (text, spellings) = expand::expand(self, call.place(), call.code().span_of(call.macro_call()), chosen)?;
-            let origin = Origin::Expansion { call: call.key(), place: call.place(), spellings };
-            let span = Span::new(0, text.len());
-            Some(self.derive(call.source.file, &Arc::new(text), span, origin))
+            let (span, file) = (Span::new(0, text.len()), call.source.file);
+            let read = if self.is_among_enumerators(call) { Code::of_enumerators } else { Code::of_fragment };
+            let code = read(&Arc::new(text), span, self.project.shapes(), file.index());
+            let around = call.declaration().map_or(&b""[..], |outer| outer.namespace());
+            let namespaces = code.namespaces.iter().map(|inner| joined_path(around, inner).into()).collect();
+            let origin = Origin::Expansion { call: call.key(), place: call.place(), spellings, namespaces };
+            Some(self.derive(file, code, origin))
         })?;
         Some(&self.derived[index])
+    }
+
+    /// Whether a call stands in the place of enumerators, also in a file that is included there.
+    pub(super) fn is_among_enumerators(&self, call: Loc) -> bool {
+        let Some(own) = call.named_declaration() else { return false };
+        let outer = || self.embedding(call.source.file).and_then(Loc::declaration);
+        own.kind() == DeclKind::Enumerator
+            || own.parent().is_none()
+                && outer().is_some_and(|outer| matches!(outer.kind(), DeclKind::Enum | DeclKind::Enumerator))
     }
 }
 
@@ -246,6 +281,15 @@ impl<'f> Loc<'f> {
     /// The name with its arguments, if it has any.
     pub fn macro_call(self) -> Toks {
         self.at..if self.after() == Kind::LParen { self.code().skip(self.at + 1) } else { self.at + 1 }
+    }
+}
+
+impl<'f> Loc<'f> {
+    /// Where a token of an expansion was written. A pasted one was written nowhere.
+    pub fn written_at(self) -> Option<Place> {
+        let Origin::Expansion { spellings, .. } = &self.source.origin else { return Some(self.place()) };
+        let index = spellings.binary_search_by_key(&self.code().span(self.at).start, |(offset, _)| *offset).ok()?;
+        Some(spellings[index].1)
     }
 }
 

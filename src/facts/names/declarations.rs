@@ -97,3 +97,9 @@ pub(in crate::facts) fn holder<'c>(code: &'c Code, decl: &Decl) -> Option<&'c De
 pub(super) fn enclosing_namespaces(path: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| &path[..path.rfind("::").unwrap_or(0)]))
 }
+
+/// The path of one namespace, or a name, inside another. Either may be empty.
+pub(in crate::facts) fn joined_path(outer: &[u8], inner: &[u8]) -> Vec<u8> {
+    let separator: &[u8] = if outer.is_empty() || inner.is_empty() { b"" } else { b"::" };
+    [outer, separator, inner].concat()
+}

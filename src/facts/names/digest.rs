@@ -4,7 +4,7 @@
 
 use super::Kinds;
 use super::declarations::{declares_name, enclosing_namespaces, holder};
-use crate::scan::{Code, Decl, DeclKind, DirectiveKind, Kind, Outline, Traits, name_hash};
+use crate::scan::{Code, Decl, DeclKind, DirectiveKind, Kind, Outline, Tok, Traits, name_hash};
 
 /// What an entry says of its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,9 +13,11 @@ pub(super) enum Mention {
     Member,
     /// It gets a value among the arguments of a macro that declares, as in `CONSTANT(int, size = 4)`.
     MacroConstant,
-    /// It is the first argument of a macro at namespace scope, which may declare it.
-    MacroGlobal,
-    /// It is the last part of what a using-directive names.
+    /// It is a macro that is called at namespace scope, or a word among the arguments of one.
+    InCall,
+    /// The same in a class.
+    InMemberCall,
+    /// It is the last part of what a using-directive names. The empty name has them all.
     Directive,
     /// It is the path of a namespace.
     Namespace,
@@ -89,16 +91,21 @@ fn entries(code: &Code) -> Vec<Entry> {
     for decl in &code.decls {
         let holder = holder(code, decl);
         let is_global = decl.is(Traits::FRIEND) || holder.is_none_or(|holder| holder.kind == DeclKind::Namespace);
+        let is_call = decl.kind == DeclKind::MacroCall || code.macro_calls.binary_search(&decl.name).is_ok();
+        if is_call {
+            let mention = if is_global { Mention::InCall } else { Mention::InMemberCall };
+            entries.extend(names_in_call(code, decl.name).map(|at| entry(code.text(at), mention, decl.index)));
+        }
         let (name, mention) = match decl.kind {
-            DeclKind::UsingNamespace => (decl.name, Mention::Directive),
+            DeclKind::UsingNamespace => {
+                entries.push(Entry { namespace: decl.namespace, ..entry(b"", Mention::Directive, decl.index) });
+                (decl.name, Mention::Directive)
+            }
             DeclKind::MacroCall => {
                 let arguments = code.items(code.inside(decl.name + 1)).skip(1).map(|argument| argument.start);
                 let constants = arguments.filter(|&at| code.kind(at + 1) == Kind::Assign);
                 entries.extend(constants.map(|at| entry(code.text(at), Mention::MacroConstant, decl.index)));
-                if !is_global {
-                    continue;
-                }
-                (decl.name + 2, Mention::MacroGlobal)
+                continue;
             }
             _ if declares_name(code, decl) => (decl.name, if is_global { Mention::Global } else { Mention::Member }),
             _ => continue,
@@ -113,6 +120,14 @@ fn entries(code: &Code) -> Vec<Entry> {
     }
     entries.shrink_to_fit();
     entries
+}
+
+/// The macro, and the names among its arguments that it could declare. A skim does not have those in braces.
+fn names_in_call(code: &Code, call: Tok) -> impl Iterator<Item = Tok> {
+    let end = if code.kind(call + 1) == Kind::LParen { code.skip(call + 1) } else { call + 1 };
+    let next = |&at: &Tok| Some(if code.kind(at) == Kind::LBrace { code.skip(at) } else { at + 1 });
+    (std::iter::successors(Some(call), next).take_while(move |&at| at < end))
+        .filter(|&at| code.kind(at).is_name() && code.kind(at + 1) != Kind::Scope)
 }
 
 #[cfg(test)]

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::Binding;
 use super::declarations::enclosing_namespaces;
-use crate::facts::{Analysis, Loc};
+use crate::facts::macros::USING_DIRECTIVE;
+use crate::facts::{Analysis, Entity, FileId, Loc, Source};
 use crate::scan::{Code, DeclKind, Kind};
 use crate::text::Span;
 
@@ -34,13 +35,16 @@ impl<'f> Analysis<'f> {
 
     /// What the directives in force bring in for the name at `loc`.
     pub(super) fn through_directives(&self, loc: Loc<'f>, namespace: &[u8]) -> Binding<'f> {
-        let is_used = |path: &[u8]| {
-            !path.is_empty() && self.uses_namespace(loc, namespace, path.rsplit_str("::").next().unwrap_or(path))
-        };
+        let is_used = |path: &[u8]| self.is_brought_in(loc, namespace, path);
         let mut verdicts: FxHashMap<&[u8], bool> = FxHashMap::default();
         Binding::of(self.visible(loc.text(), loc.source.file, |found| {
             *verdicts.entry(found.namespace()).or_insert_with(|| is_used(found.namespace()))
         }))
+    }
+
+    /// Whether a directive for the namespace at `path` is in force at `loc`, which lies in `namespace`.
+    pub(super) fn is_brought_in(&self, loc: Loc<'f>, namespace: &[u8], path: &[u8]) -> bool {
+        !path.is_empty() && self.uses_namespace(loc, namespace, path.rsplit_str("::").next().unwrap_or(path))
     }
 
     /// Whether a `using namespace` that ends in this name is in force at `loc`.
@@ -64,17 +68,59 @@ impl<'f> Analysis<'f> {
     }
 
     fn uses_namespace(&self, loc: Loc<'f>, namespace: &[u8], last_part: &[u8]) -> bool {
-        let in_body = self.outward(loc).any(|loc| {
-            let body = self.body_at(loc);
-            body.unnamed(loc.at)
-                .any(|decl| decl.kind == DeclKind::UsingNamespace && loc.code().text(decl.name) == last_part)
-        });
-        let file = loc.source.file;
-        in_body
-            || self.directives_naming(last_part).any(|directive| {
-                enclosing_namespaces(namespace).any(|path| path == directive.namespace())
-                    && (self.included(file).contains(directive.file)
-                        || !directive.namespace().is_empty() && self.may_see(file, directive.file))
-            })
+        let is_named = |directive: &Entity| directive.name() == last_part;
+        self.local_directives(loc).iter().any(is_named)
+            || self.directives_naming(last_part).any(|it| self.is_in_force(loc, namespace, it.file, it.namespace()))
+            || self.made_directives(loc, namespace).iter().any(is_named)
     }
+
+    /// All using-directives that are in force at `loc`.
+    pub(in crate::facts) fn directives_at(&self, loc: Loc<'f>) -> Vec<Entity<'f>> {
+        let namespace = &self.scopes(loc).namespace;
+        let written =
+            self.directives_naming(b"").filter(|it| self.is_in_force(loc, namespace, it.file, it.namespace()));
+        let written = written.filter_map(|it| self.indexed_entity(it.file, it.position()));
+        written.chain(self.local_directives(loc)).chain(self.made_directives(loc, namespace)).collect()
+    }
+
+    /// For a directive that stands in the namespace `home` of a file.
+    fn is_in_force(&self, loc: Loc<'f>, namespace: &[u8], file: FileId, home: &[u8]) -> bool {
+        enclosing_namespaces(namespace).any(|path| path == home)
+            && (self.included(loc.source.file).contains(file)
+                || !home.is_empty() && self.may_see(loc.source.file, file))
+    }
+
+    /// Those in the blocks around a token, also from macros.
+    fn local_directives(&self, loc: Loc<'f>) -> Vec<Entity<'f>> {
+        let mut found = Vec::new();
+        for loc in self.outward(loc) {
+            for &decl in self.body_at(loc).unnamed(loc.at) {
+                let call = loc.to(decl.name);
+                if decl.kind == DeclKind::UsingNamespace {
+                    found.push(loc.with(decl));
+                } else if self.may_spell(call, b"namespace") {
+                    found.extend(self.expansion(call).into_iter().flat_map(directives_in));
+                }
+            }
+        }
+        found
+    }
+
+    /// Those that macros make in namespaces.
+    fn made_directives(&self, loc: Loc<'f>, namespace: &[u8]) -> Vec<Entity<'f>> {
+        let all = self.made_directives.get(loc.source.file, || {
+            let (expansions, _) = self.expansions_for(USING_DIRECTIVE, loc.source.file);
+            expansions.into_iter().flat_map(|(_, expansion)| directives_in(expansion)).collect()
+        });
+        all.iter().filter(|it| self.is_in_force(loc, namespace, it.source.file, it.namespace())).copied().collect()
+    }
+}
+
+fn directives_in(source: &Source) -> impl Iterator<Item = Entity<'_>> {
+    source
+        .code
+        .decls
+        .iter()
+        .filter(|decl| decl.kind == DeclKind::UsingNamespace)
+        .map(move |&decl| Entity { source, decl })
 }

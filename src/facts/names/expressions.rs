@@ -75,6 +75,9 @@ impl<'f> Resolver<'_, 'f> {
     fn this(self, loc: Loc<'f>) -> Type<'f> {
         let class = self.analysis.classes_around(loc).into_iter().next();
         match class {
+            Some(class) if self.analysis.is_in_instance(loc) => {
+                Type { is_pointer: true, classes: vec![class], ..Type::default() }
+            }
             Some(class) => Type { is_pointer: true, ..self.entity_type(&class) },
             None if self.analysis.scopes(loc).is_templated => Type::of(Dependence::Unknown),
             None => Type::default(),
@@ -180,7 +183,8 @@ impl<'f> Resolver<'_, 'f> {
         // Overload resolution waits if the object is dependent, and `this` is.
         let needs_object = |member: &Entity| member.kind() == DeclKind::Function && !member.decl.is(Traits::STATIC);
         let on_dependent_object = binding.class.is_some_and(|class| self.analysis.is_templated(&class))
-            && binding.entities.iter().any(needs_object);
+            && binding.entities.iter().any(needs_object)
+            && !self.analysis.is_in_instance(name);
         let dependent = result.dependent.max(Dependence::when(on_dependent_object));
         let dependent = dependent.or(|| self.expression(name.source, name.code().inside(open)).dependent);
         Type { dependent, is_exact: false, ..result }

@@ -1,6 +1,6 @@
 //! Unqualified lookup, and lookup in namespaces.
 
-use super::declarations::enclosing_namespaces;
+use super::declarations::{enclosing_namespaces, joined_path};
 use super::scopes::{Frame, Scopes};
 use super::symbols::Symbol;
 use crate::facts::{Analysis, Entity, FileId, Loc, Source};
@@ -35,6 +35,10 @@ fn fits(entity: &Entity, loc: Loc) -> bool {
         || matches!(entity.kind(), DeclKind::Using | DeclKind::NamespaceAlias)
 }
 
+fn is_out_of_line(entity: &Entity) -> bool {
+    entity.kind() != DeclKind::Using && entity.decl.is_qualified(entity.code())
+}
+
 impl<'f> Analysis<'f> {
     /// What the name at `loc` means there, taken as unqualified. Dependent bases are not searched.
     pub fn lookup(&self, loc: Loc<'f>) -> Binding<'f> {
@@ -45,10 +49,23 @@ impl<'f> Analysis<'f> {
         }
         let is_global =
             |found: &Binding| found.namespace.is_some() || found.entities.iter().any(|entity| fits(entity, loc));
-        (enclosing_namespaces(&scopes.namespace)
-            .map(|path| self.in_namespace(path, loc.text(), loc.source.file))
-            .find(is_global))
-        .unwrap_or_else(|| self.through_directives(loc, &scopes.namespace))
+        let mut around = enclosing_namespaces(&scopes.namespace);
+        if let Some(found) =
+            around.find_map(|path| Some(self.written_in(path, loc.text(), loc.source.file)).filter(is_global))
+        {
+            return found;
+        }
+        let used = self.through_directives(loc, &scopes.namespace);
+        if !used.is_empty() {
+            return used;
+        }
+        let is_in_scope = |made: &&Entity<'f>| {
+            enclosing_namespaces(&scopes.namespace).any(|path| path == made.namespace())
+                || self.is_brought_in(loc, &scopes.namespace, made.namespace())
+        };
+        let made = self.made_globals(loc.text(), loc.source.file);
+        let made = made.entities.iter().filter(|made| fits(made, loc) && !is_out_of_line(made));
+        Binding::of(made.filter(is_in_scope).copied().collect())
     }
 
     /// The same without namespaces, whose members never depend on a template parameter.
@@ -67,8 +84,12 @@ impl<'f> Analysis<'f> {
                     Some((_, parameter)) => Binding::of(vec![*parameter]),
                     None => continue,
                 },
-                Frame::Class { class, .. } => {
+                Frame::Class { class, is_instance, .. } => {
                     let mut found = self.own_member(class, name);
+                    if *is_instance && found.is_empty() {
+                        found.entities = self.likely_members(&[*class], name);
+                    }
+                    found.is_instantiated |= is_instance;
                     found.entities.retain(|member| found.is_instantiated || self.is_declared_for(member, loc));
                     Binding { class: Some(*class), ..found }
                 }
@@ -89,15 +110,7 @@ impl<'f> Analysis<'f> {
         let (at, name) = (self.position_in(loc, source)?.at, loc.text());
         let body = self.body(source, decl);
         let written = body.local(name, at).map(|local| self.as_constrained(Entity { source, decl: local.decl }));
-        written.or_else(|| {
-            body.unnamed(at)
-                .filter(|call| call.kind == DeclKind::MacroCall && self.may_declare(source.at(call.name), name))
-                .find_map(|call| {
-                    let source = self.expansion(source.at(call.name))?;
-                    let last = source.code.all().end - 1;
-                    self.body(source, None).local(name, last).map(|local| Entity { source, decl: local.decl })
-                })
-        })
+        written.or_else(|| self.made_local(source.at(at), name, &body, decl))
     }
 
     /// A later member is in scope only in bodies, initialisers and default arguments.
@@ -114,7 +127,19 @@ impl<'f> Analysis<'f> {
 
     /// What a namespace declares, as far as `file` can see it. Headers are often not self-contained, so any may count.
     pub(super) fn in_namespace(&self, path: &[u8], name: &'f [u8], file: FileId) -> Binding<'f> {
-        let inner = if path.is_empty() { name.to_vec() } else { [path, b"::", name].concat() };
+        let written = self.written_in(path, name, file);
+        if !written.is_empty() {
+            return written;
+        }
+        let made = self.made_globals(name, file);
+        Binding::of(
+            made.entities.iter().filter(|made| made.namespace() == path && !is_out_of_line(made)).copied().collect(),
+        )
+    }
+
+    /// The same without what macros declare.
+    fn written_in(&self, path: &[u8], name: &'f [u8], file: FileId) -> Binding<'f> {
+        let inner = joined_path(path, name);
         self.namespace_members.get((inner.clone(), file), || {
             let entities = self.visible(name, file, |found| found.namespace() == path && !found.is_out_of_line());
             Binding { namespace: self.is_namespace(&inner).then_some(inner), ..Binding::of(entities) }

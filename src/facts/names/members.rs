@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::declarations::{declares_name, holder};
+use super::declarations::{declares_name, holder, joined_path};
 use super::lookup::Binding;
 use super::symbols::Symbol;
 use super::types::{Dependence, Type};
-use crate::facts::{Analysis, Entity, Source};
+use crate::facts::{Analysis, Entity, Loc, Origin, Source};
 use crate::scan::{Decl, DeclKind, Kind, Toks, Traits};
 
 /// How many classes one search may visit.
@@ -40,24 +40,28 @@ impl<'f> Analysis<'f> {
     /// The expansions and files that stand among the members of a class.
     fn parts(&self, class: &Entity<'f>) -> Rc<[&'f Source]> {
         self.class_parts.get(class.key(), || {
-            let calls = |source: &'f Source, parent: Option<&Entity<'f>>| -> Vec<&'f Source> {
-                let members = source.code.members(parent.map(|parent| &parent.decl));
-                (members.filter(|member| {
-                    member.kind == DeclKind::MacroCall
-                        || member.kind == DeclKind::Function && source.at(member.name).is_macro()
-                }))
-                .filter_map(|call| self.expansion(source.at(call.name)))
-                .collect()
-            };
-            let mut parts = calls(class.source, Some(class));
-            let span = class.code().span_of(class.decl.tokens());
-            let edges = self.graph().from(class.source.file).iter().filter(|_| class.source.is_file());
-            for edge in edges.filter(|edge| span.contains(self.include_place(edge).offset)) {
-                parts.push(self.source(edge.to));
-                parts.extend(calls(self.source(edge.to), None));
-            }
-            parts.into()
+            let expansions = self.calls_among_members(class).into_iter().filter_map(|call| self.expansion(call));
+            expansions.chain(self.files_among_members(class)).collect()
         })
+    }
+
+    fn files_among_members(&self, class: &Entity<'f>) -> Vec<&'f Source> {
+        let span = class.code().span_of(class.decl.tokens());
+        let edges = self.graph().from(class.source.file).iter().filter(|_| class.source.is_file());
+        edges.filter(|edge| span.contains(self.include_place(edge).offset)).map(|edge| self.source(edge.to)).collect()
+    }
+
+    /// The macros, the project's or not, that stand for members of a class or for its enumerators.
+    fn calls_among_members(&self, class: &Entity<'f>) -> Vec<Loc<'f>> {
+        let mut calls = calls_among(class.source, Some(&class.decl));
+        calls.extend(self.files_among_members(class).into_iter().flat_map(|file| calls_among(file, None)));
+        calls
+    }
+
+    /// The macros among the members of a class that cannot be read, also those that its other macros expand to.
+    pub(in crate::facts) fn unread_calls_in(&self, class: &Entity<'f>) -> Vec<Loc<'f>> {
+        let unread = |call: Loc<'f>| self.expansion(call).map_or_else(|| vec![call], |made| calls_among(made, None));
+        self.calls_among_members(class).into_iter().flat_map(unread).collect()
     }
 
     pub fn bases(&self, class: &Entity<'f>, guess: bool) -> Rc<[Base<'f>]> {
@@ -107,7 +111,7 @@ impl<'f> Analysis<'f> {
                 self.walk_bases(self.variants(class), |class| {
                     let declared = if class.name() == name { vec![*class] } else { self.declared_members(class, name) };
                     found.extend(&declared);
-                    declared.iter().all(|member| member.kind() == DeclKind::Using)
+                    declared.is_empty() || declared.iter().any(|member| member.kind() == DeclKind::Using)
                 });
                 found
             })
@@ -151,12 +155,15 @@ impl<'f> Analysis<'f> {
     /// The definitions of a class and of its specialisations.
     pub fn variants(&self, class: &Entity<'f>) -> Vec<Entity<'f>> {
         let is_plain = !class.is_template() && class.decl.body != 0;
-        if is_plain || class.decl.is_local() || !class.source.is_file() {
+        let is_in_macro = !class.source.is_file() && self.declaration(class.loc()).is_none();
+        if is_plain || class.decl.is_local() || is_in_macro || matches!(class.source.origin, Origin::MacroBody(_)) {
             return vec![*class];
         }
         self.variants.get(class.key(), || {
             let is_definition = |other: &Entity| other.kind() == class.kind() && other.decl.body != 0;
-            match class.outer_class() {
+            let around_call =
+                || self.outer(class.source).filter(|_| !class.source.is_file())?.declaration()?.outer_class();
+            match class.outer_class().or_else(around_call) {
                 Some(parent) => {
                     let is_outside = |other: &Entity| {
                         let code = other.code();
@@ -180,13 +187,13 @@ impl<'f> Analysis<'f> {
                     let is_same = |other: &Entity| {
                         let (code, name) = (other.code(), other.decl.name);
                         let is_qualified_so = || {
-                            let path =
-                                [other.namespace(), b"::", &code.spell_name(code.name_start(name), name - 2)].concat();
-                            path.strip_prefix(b"::").unwrap_or(&path) == class.namespace()
+                            let qualifier = code.spell_name(code.name_start(name), name - 2);
+                            joined_path(other.namespace(), &qualifier) == class.namespace()
                         };
                         other.namespace() == class.namespace() || name > 2 && is_qualified_so()
                     };
-                    let found = self.visible(class.name(), class.source.file, may_be_same);
+                    let mut found = self.visible(class.name(), class.source.file, may_be_same);
+                    found.extend(&self.made_globals(class.name(), class.source.file).entities);
                     found.into_iter().filter(is_definition).filter(is_same).take(MAX_CLASSES / 2).collect()
                 }
             }
@@ -199,4 +206,19 @@ fn named_in<'f>(source: &'f Source, outer: Option<&Decl>, name: &[u8]) -> impl I
     (code.decls_named(name, outer))
         .filter(move |decl| declares_name(code, decl) && !decl.is(Traits::FRIEND))
         .map(move |&decl| Entity { source, decl })
+}
+
+/// The macro calls that stand for declarations directly in `outer`, or at the top of a text.
+fn calls_among<'f>(source: &'f Source, outer: Option<&Decl>) -> Vec<Loc<'f>> {
+    let mut calls = Vec::new();
+    for member in source.code.members(outer) {
+        let name = source.at(member.name);
+        match member.kind {
+            DeclKind::MacroCall => calls.push(name),
+            DeclKind::Function | DeclKind::Enumerator | DeclKind::Variable if name.is_macro() => calls.push(name),
+            DeclKind::Enum if !member.is(Traits::SCOPED) => calls.extend(calls_among(source, Some(member))),
+            _ => {}
+        }
+    }
+    calls
 }

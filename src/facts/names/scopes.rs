@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::declarations::joined_path;
 use super::symbols::Symbol;
 use crate::facts::standard::habits;
 use crate::facts::{Analysis, Entity, Loc, Origin, Source};
@@ -20,7 +21,8 @@ pub enum Frame<'f> {
     /// The template parameters of a declaration.
     Parameters(Parameters<'f>),
     /// A class, with the part of a qualifier that names it if it is entered from outside.
-    Class { class: Entity<'f>, qualifier: Option<Loc<'f>> },
+    /// After `template <>` it `is_instance`: its arguments are known, and so are its bases.
+    Class { class: Entity<'f>, qualifier: Option<Loc<'f>>, is_instance: bool },
 }
 
 pub struct Scopes<'f> {
@@ -56,9 +58,9 @@ impl<'f> Analysis<'f> {
             Origin::File => {
                 around().is_none_or(|(at, outer)| outer.kind() != DeclKind::Function || at == outer.decl.first)
             }
-            Origin::Expansion { .. } => {
-                around().is_none_or(|(at, outer)| outer.kind() == DeclKind::MacroCall && at == outer.decl.name)
-            }
+            Origin::Expansion { .. } => around().is_none_or(|(at, outer)| {
+                matches!(outer.kind(), DeclKind::MacroCall | DeclKind::Enumerator) && at == outer.decl.name
+            }),
         }
     }
 
@@ -86,12 +88,16 @@ impl<'f> Analysis<'f> {
         let key = (loc.source.id, decl.map(|entity| (entity.decl.index, stage(&entity))));
         self.scopes.get(key, || {
             let mut scopes = Scopes { frames: Vec::new(), namespace: Vec::new(), is_templated: false };
-            self.outward(loc).for_each(|loc| self.add_scopes(loc, &mut scopes));
+            let mut is_around_expansion = false;
+            for loc in self.outward(loc) {
+                self.add_scopes(loc, is_around_expansion, &mut scopes);
+                is_around_expansion = matches!(loc.source.origin, Origin::Expansion { .. });
+            }
             Rc::new(scopes)
         })
     }
 
-    fn add_scopes(&self, loc: Loc<'f>, scopes: &mut Scopes<'f>) {
+    fn add_scopes(&self, loc: Loc<'f>, is_around_expansion: bool, scopes: &mut Scopes<'f>) {
         let Some(innermost) = self.declaration(loc) else {
             if !self.holds_declarations(loc.source) {
                 scopes.frames.push(Frame::Locals { source: loc.source, decl: None });
@@ -108,7 +114,7 @@ impl<'f> Analysis<'f> {
                     scopes.frames.push(Frame::Locals { source: loc.source, decl: Some(entity) });
                 }
                 DeclKind::Class if entity.decl.body != 0 && loc.at > entity.decl.body => {
-                    scopes.frames.push(Frame::Class { class: entity, qualifier: None });
+                    scopes.frames.push(Frame::Class { class: entity, qualifier: None, is_instance: false });
                 }
                 _ => {}
             }
@@ -126,17 +132,16 @@ impl<'f> Analysis<'f> {
                 {
                     namespace = self.guessing().name(loc.to(part)).binding.namespace.unwrap_or(namespace);
                 }
+                let is_instance = entity.decl.heads(code).next().is_some_and(|head| code.inside(head).is_empty());
                 for (class, qualifier) in owners {
                     namespace = class.namespace().to_vec();
-                    scopes.frames.push(Frame::Class { class, qualifier: Some(qualifier) });
+                    scopes.frames.push(Frame::Class { class, qualifier: Some(qualifier), is_instance });
                 }
             }
         }
-        if !namespace.is_empty() {
-            let inner = std::mem::replace(&mut scopes.namespace, namespace);
-            if !inner.is_empty() {
-                scopes.namespace.extend(b"::".iter().chain(&inner));
-            }
+        // The namespaces of an expansion are whole paths already.
+        if !(is_around_expansion && scopes.namespace.starts_with(&namespace)) {
+            scopes.namespace = joined_path(&namespace, &scopes.namespace);
         }
     }
 
@@ -207,6 +212,11 @@ impl<'f> Analysis<'f> {
     pub fn classes_around(&self, loc: Loc<'f>) -> Vec<Entity<'f>> {
         let class = |frame: &Frame<'f>| if let Frame::Class { class, .. } = frame { Some(*class) } else { None };
         self.scopes(loc).frames.iter().filter_map(class).collect()
+    }
+
+    /// Whether a token is in an explicit specialisation of a member of a class template.
+    pub(in crate::facts) fn is_in_instance(&self, loc: Loc<'f>) -> bool {
+        self.scopes(loc).frames.iter().any(|frame| matches!(frame, Frame::Class { is_instance: true, .. }))
     }
 
     pub fn any_class_around(&self, loc: Loc<'f>, test: impl Fn(&Entity<'f>) -> bool) -> bool {

@@ -39,13 +39,12 @@ impl Symbols {
         let digests: Vec<_> = facts.project.par_files().with_max_len(8).map(|(id, _)| (id, facts.digest(id))).collect();
         let all = digests.iter().flat_map(|&(file, digest)| {
             let is_embedded = facts.embedded_at(file).is_some();
-            digest.entries.iter().enumerate().filter_map(move |(index, entry)| {
+            digest.entries.iter().enumerate().map(move |(index, entry)| {
                 let mention = match entry.mention {
                     Mention::Global if is_embedded && entry.marks.contains(Marks::OUTERMOST) => Mention::Member,
-                    Mention::MacroGlobal if is_embedded => return None,
                     mention => mention,
                 };
-                Some(Row { key: key(entry.hash, mention), file, entry: index as u32 })
+                Row { key: key(entry.hash, mention), file, entry: index as u32 }
             })
         });
         let mut buckets = vec![0_u32; (1 << BUCKET_BITS) + 1];
@@ -86,6 +85,11 @@ impl<'f> Symbol<'f> {
         self.entry.kinds
     }
 
+    /// Its position among the declarations of its file.
+    pub fn position(&self) -> u32 {
+        self.entry.decl
+    }
+
     pub fn is_out_of_line(&self) -> bool {
         self.entry.marks.contains(Marks::OUT_OF_LINE)
     }
@@ -115,7 +119,7 @@ impl<'f> Facts<'f> {
     }
 
     /// The token after that include.
-    pub(super) fn embedding(&self, file: FileId) -> Option<Loc<'_>> {
+    pub(in crate::facts) fn embedding(&self, file: FileId) -> Option<Loc<'_>> {
         let Edge { from, directive, .. } = self.embedded_at(file)?;
         let outer = self.source(from);
         Some(outer.at(outer.code.token_from(self.file(from).outline.directives[directive].span.end)))
@@ -132,21 +136,24 @@ impl<'f> Facts<'f> {
         self.symbols(name, mention).next().is_some()
     }
 
+    /// `None` if a full scan refuses the file, although a skim did not.
+    pub(super) fn indexed_entity(&'f self, file: FileId, decl: u32) -> Option<Entity<'f>> {
+        let source = self.source(file);
+        Some(Entity { source, decl: *source.code.decls.get(decl as usize)? })
+    }
+
     pub fn entity(&'f self, file: FileId, decl: u32) -> Entity<'f> {
         let source = self.source(file);
         Entity { source, decl: source.code.decls[decl as usize] }
     }
 
-    /// The index knows names only by their hashes, and a full scan may refuse a file that a skim did not, so this checks them.
+    /// The index knows names only by their hashes, so this checks them.
     pub(in crate::facts) fn entities(
         &'f self,
         symbols: impl IntoIterator<Item = Symbol<'f>>,
         name: &[u8],
     ) -> impl Iterator<Item = Entity<'f>> {
-        let entities = symbols.into_iter().filter_map(|symbol| {
-            let source = self.source(symbol.file);
-            Some(Entity { source, decl: *source.code.decls.get(symbol.entry.decl as usize)? })
-        });
+        let entities = symbols.into_iter().filter_map(|symbol| self.indexed_entity(symbol.file, symbol.position()));
         entities.filter(move |entity| entity.name() == name)
     }
 
@@ -181,9 +188,16 @@ impl<'f> Facts<'f> {
         })
     }
 
-    /// Whether some namespace declares this name, or may do so through a macro.
-    pub fn may_be_global(&self, name: &[u8]) -> bool {
-        self.is_mentioned(name, Mention::Global) || self.is_mentioned(name, Mention::MacroGlobal)
+    /// The macro calls at namespace scope that have this word as their macro or among their arguments.
+    pub(super) fn calls_with(&self, word: &[u8]) -> impl Iterator<Item = (FileId, u32)> + use<'_, 'f> {
+        self.symbols(word, Mention::InCall).map(|symbol| (symbol.file, symbol.entry.decl))
+    }
+
+    /// Whether a macro could declare a member of this name, which the index does not have.
+    pub(in crate::facts) fn may_be_made_member(&self, name: &[u8]) -> bool {
+        self.is_mentioned(name, Mention::InCall)
+            || self.is_mentioned(name, Mention::InMemberCall)
+            || self.is_spelled_by_macro(name)
     }
 
     pub fn is_namespace(&self, path: &[u8]) -> bool {

@@ -278,7 +278,7 @@ impl<'f> Resolver<'_, 'f> {
     fn current_instantiation(self, name: Loc<'f>) -> Option<Entity<'f>> {
         let given = name.template_arguments()?;
         self.analysis.scopes(name).frames.iter().find_map(|frame| {
-            let Frame::Class { class, qualifier } = frame else { return None };
+            let Frame::Class { class, qualifier, .. } = frame else { return None };
             let code = class.code();
             let spelled = Some(qualifier.unwrap_or(class.loc())).filter(|_| class.name() == name.text())?;
             let own: Vec<Vec<u8>> = match spelled.template_arguments() {

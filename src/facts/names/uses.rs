@@ -5,8 +5,8 @@ use std::sync::Arc;
 use memchr::memmem;
 
 use super::initialisers::form::Form;
-use crate::facts::{Analysis, Answer, Definition, Entity, Facts, Loc};
-use crate::scan::{Decl, DeclKind, Kind, Tok, Toks, Traits, is_name_byte, words};
+use crate::facts::{Analysis, Answer, Entity, Facts, Loc};
+use crate::scan::{Decl, DeclKind, Kind, Tok, Toks, Traits, is_name_byte};
 
 /// Aliases may refer to each other in a circle.
 const MAX_ALIASES: usize = 8;
@@ -34,25 +34,6 @@ impl<'f> Facts<'f> {
             let all = is_split.then(|| self.source(id).code.all()).into_iter().flatten();
             written.chain(all).map(move |at| self.source(id).at(at)).filter(move |loc| loc.text() == name)
         })
-    }
-
-    /// The macros whose body spells this word, and does not take it as a parameter.
-    pub fn macros_spelling(&'f self, word: &[u8]) -> Vec<Definition> {
-        let finder = memmem::Finder::new(word);
-        let mut found = Vec::new();
-        for (id, file) in self.project.files() {
-            for (directive, line) in file.outline.live() {
-                let definition = Definition { file: id, directive };
-                let body = line
-                    .define(&file.bytes)
-                    .map(|define| define.body)
-                    .filter(|body| finder.find(body.of(&file.bytes)).is_some());
-                let spells =
-                    body.is_some_and(|body| words(&file.bytes, body).iter().any(|spelled| *spelled.text == *word));
-                found.extend((spells && !self.macro_parameters(definition).contains(&word)).then_some(definition));
-            }
-        }
-        found
     }
 }
 

@@ -103,6 +103,15 @@ pub fn is_last_part(part: &[u8]) -> bool {
     TABLE.last_parts.contains(part)
 }
 
+/// Whether namespace std itself declares the name, in any standard.
+pub fn is_in_std(name: &[u8]) -> bool {
+    static NAMES: LazyLock<FxHashSet<&[u8]>> = LazyLock::new(|| {
+        let lines = include_str!("../../../data/std-names.txt").lines().filter(|line| !line.starts_with('#'));
+        lines.flat_map(str::split_whitespace).map(str::as_bytes).collect()
+    });
+    NAMES.contains(name)
+}
+
 /// Whether `outer` declares every name that `inner` would be added for, as `<iostream>` does for `<ostream>`.
 fn contains(outer: &str, inner: &str) -> bool {
     let tables = DATA.header.iter().filter(|table| table.name == inner);

@@ -47,7 +47,7 @@ impl<'f> Analysis<'f> {
             && match self.member_kinds(name.text()) {
                 _ if standard::bases::any_has(name.text()) => true,
                 kinds if name.is_qualifier() => kinds.contains(Kinds::TYPE),
-                kinds => !kinds.is_empty() || self.is_logged(name),
+                kinds => !kinds.is_empty() || self.is_logged(name) || self.may_be_made_member(name.text()),
             }
     }
 
@@ -74,7 +74,7 @@ impl<'f> Analysis<'f> {
 
     /// The names of a file that are worth a lookup, as far as their classes tell.
     pub fn names_in_class_templates(&self, source: &'f Source) -> Vec<Loc<'f>> {
-        let mut names = Vec::new();
+        let (mut names, mut arguments_of_macros) = (Vec::new(), Vec::new());
         let mut add = |tokens: Toks, classes: &[Entity<'f>]| {
             let is_derived = classes.iter().any(|class| self.has_dependent_base(class));
             let all = tokens.filter(|&at| source.code.kind(at) == Kind::Ident).map(|at| source.at(at));
@@ -84,7 +84,11 @@ impl<'f> Analysis<'f> {
             add(source.code.all(), &self.classes_around(outer));
         }
         for entity in source.code.decls.iter().map(|&decl| Entity { source, decl }) {
-            if entity.kind() == DeclKind::Class && entity.decl.body != 0 && self.is_templated(&entity) {
+            if entity.kind() == DeclKind::MacroCall && self.may_spell(entity.loc(), b"template") {
+                // The macro may put its arguments into a class template.
+                let arguments = entity.decl.tokens().skip(1).map(|at| source.at(at));
+                arguments_of_macros.extend(arguments.filter(|&name| self.may_be_inherited(name)));
+            } else if entity.kind() == DeclKind::Class && entity.decl.body != 0 && self.is_templated(&entity) {
                 add(entity.decl.tokens(), &[entity]);
             } else if entity.decl.is_qualified(&source.code) && entity.is_template() {
                 add(
@@ -93,6 +97,7 @@ impl<'f> Analysis<'f> {
                 );
             }
         }
+        names.append(&mut arguments_of_macros);
         names.sort_by_key(|name| name.at);
         names.dedup_by_key(|name| name.at);
         names
@@ -106,12 +111,7 @@ impl<'f> Analysis<'f> {
         {
             return None;
         }
-        // After `template <>`, the class's arguments are known, and so are its bases.
-        let is_specialised = |user: Entity| {
-            user.decl.is_qualified(user.code())
-                && user.decl.heads(user.code()).next().is_some_and(|head| user.code().inside(head).is_empty())
-        };
-        if self.outward(name).filter_map(|loc| self.declaration(loc)).any(is_specialised) {
+        if self.is_in_instance(name) {
             return None;
         }
         let classes = self.classes_around(name);

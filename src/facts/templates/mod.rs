@@ -73,8 +73,9 @@ impl<'f> Analysis<'f> {
     /// What the members of this name are in the project and in the standard library.
     fn usual_kinds(&self, name: Loc<'f>) -> Kinds {
         let (own, standard) = (self.member_kinds(name.text()), habits::kinds(name.text()));
-        // A trait's `::value` is a value and its `::type` a type, whatever one class makes of those words.
-        if name.before() == Kind::Scope && matches!(name.text(), b"value" | b"type") {
+        // A trait's `::value` is a value and its `::type` a type, whatever one class makes of those words. A call
+        // is as likely to mean that class's function.
+        if name.before() == Kind::Scope && name.after() != Kind::LParen && matches!(name.text(), b"value" | b"type") {
             standard
         } else {
             own | standard

@@ -45,6 +45,7 @@ impl<'f> Analysis<'f> {
         };
         let is_type = |item: Toks| match code.kind(item.start) {
             Const | Class => true,
+            _ if has_logic(name, &item) && !matches!(code.kind(item.end - 1), AmpAmp | Ellipsis) => false,
             Builtin | Typename | Decltype => {
                 !matches!(code.kind(item.end - 1), RParen | RBrace)
                     || code.skip(item.start + 1) == item.end && code.kind(item.start) == Decltype
@@ -101,7 +102,7 @@ impl<'f> Analysis<'f> {
         };
         let mut names = code.top_level(arguments.clone()).map(|at| name.to(at));
         next.is_literal()
-            || matches!(next, Kind::This | Kind::Sizeof | Kind::Cast)
+            || matches!(next, Kind::This | Kind::Sizeof | Kind::Cast | Kind::Typename | Kind::Builtin)
             || next == Kind::Ident && (on_object || has_logic(name, arguments))
             || names.any(|loc| {
                 loc.kind() == Kind::Ident
@@ -133,11 +134,15 @@ impl<'f> Analysis<'f> {
         if overloads.is_empty() {
             overloads.extend(self.members_named(name.text()));
         }
+        // A using-declaration brings the overloads of a base in beside those of its class.
+        let is_beside = |plain: &Entity<'f>, template: &Entity<'f>| {
+            let brings = |class: Entity<'f>| self.likely_members(&[class], name.text()).contains(plain);
+            plain.source.id == template.source.id && plain.decl.parent == template.decl.parent
+                || template.outer_class().is_some_and(brings)
+        };
         overloads.retain(fits);
-        let is_beside_template = |plain: &&Entity| {
-            let is_sibling =
-                |other: &Entity| other.source.id == plain.source.id && other.decl.parent == plain.decl.parent;
-            !plain.is_template() && overloads.iter().any(|other| other.is_template() && is_sibling(other))
+        let is_beside_template = |plain: &&Entity<'f>| {
+            !plain.is_template() && overloads.iter().any(|other| other.is_template() && is_beside(plain, other))
         };
         let rivals: Vec<&Entity> = overloads.iter().filter(is_beside_template).collect();
         match rivals.iter().find(|rival| rival.code().kind(rival.decl.initializer + 1) != Kind::Delete) {

@@ -74,6 +74,10 @@ impl<'f> Analysis<'f> {
     /// Whether the name that ends in this part is a type.
     pub fn is_type(&self, last: Loc<'f>) -> Answer {
         let position = self.position(last);
+        // Only a macro can stand directly before a name, and it may be one for the keyword.
+        if position != Position::Value && position != Position::Assumed && Name::ending_in(last).before == Kind::Ident {
+            return Answer::Unknown;
+        }
         if position == Position::Value || position >= Position::Implied {
             return (position != Position::Value).into();
         }
@@ -97,6 +101,12 @@ impl<'f> Analysis<'f> {
             }
         }
         match (kinds.contains(Kinds::TYPE), is_value) {
+            // The code is valid as it stands, and a namesake in some other class does not show that it is meant otherwise.
+            (true, false)
+                if position == Position::Either && evidence.resolved.is_empty() && std::env::var("STRICT").is_ok() =>
+            {
+                Answer::Unknown
+            }
             (true, false) => Answer::Yes,
             (true, true) if self.is_statement_of_product(last) => {
                 self.both_ways(last, &evidence, [(Kinds::TYPE, "a type"), (Kinds::STATIC, "a value")])
@@ -109,7 +119,13 @@ impl<'f> Analysis<'f> {
 
     /// Whether a compiler takes the name for a type without being told, under C++20 rules if `is_modern`.
     pub fn is_assumed_type(&self, last: Loc<'f>, is_modern: impl FnOnce() -> bool) -> bool {
-        match self.position(last) {
+        // A macro may use its argument twice, and put the keyword before only one of them.
+        let twins = last.written_at().into_iter().flat_map(|written| last.source.copies_of(written));
+        match twins
+            .map(|twin| self.position(twin))
+            .find(|&it| it == Position::Assumed)
+            .unwrap_or_else(|| self.position(last))
+        {
             Position::Implied => is_modern(),
             position => position == Position::Assumed,
         }

@@ -37,8 +37,8 @@ pub const INHERITED_NAME: Trigger = Trigger {
     name: "inherited-name",
     sites: |context, file| {
         let written = context.names_in_class_templates(context.source(file)).into_iter();
-        let mut sites: Vec<Site> =
-            written.filter(|&name| context.is_inherited(name) != Answer::No).map(Site::token).collect();
+        let may_hold = |name| context.copies(name).into_iter().any(|it| context.is_inherited(it) != Answer::No);
+        let mut sites: Vec<Site> = written.filter(|&name| may_hold(name)).map(Site::token).collect();
         let in_macro = |name: Loc| !name.source.is_file();
         let looks = |name| in_macro(name) && context.may_be_inherited(name);
         sites.extend(names(context, file, |_| true, looks, |name| context.is_inherited(name)));

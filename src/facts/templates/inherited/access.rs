@@ -2,7 +2,7 @@
 
 use crate::facts::names::Kinds;
 use crate::facts::{Analysis, Entity, Loc};
-use crate::scan::{DeclKind, Kind, StatementKind, Traits};
+use crate::scan::{Decl, DeclKind, Kind, StatementKind, Traits};
 
 impl<'f> Analysis<'f> {
     /// What must stand before an inherited name: `this->`, or a qualifier where there is no `this` to use.
@@ -28,6 +28,16 @@ impl<'f> Analysis<'f> {
             access.extend(b"template ");
         }
         Some(access)
+    }
+
+    /// The innermost class around a token that a function declares.
+    pub(super) fn local_class_around(&self, name: Loc<'f>) -> Option<Decl> {
+        self.outward(name).find_map(|loc| {
+            let holds = |class: &Decl| {
+                class.kind == DeclKind::Class && class.body != 0 && loc.code().inside(class.body).contains(&loc.at)
+            };
+            self.body_at(loc).locals.iter().map(|local| local.decl).rfind(holds)
+        })
     }
 
     fn has_this(&self, name: Loc<'f>, class: &Entity<'f>) -> bool {
@@ -64,6 +74,7 @@ impl<'f> Analysis<'f> {
         loc.at >= starts
             && !is_static(&user)
             && !is_declared_static
+            && self.local_class_around(name).is_none()
             && self.classes_around(name).first() == Some(class)
             && !closures.any(|(_, closure)| hides_this(closure.tokens.start))
     }

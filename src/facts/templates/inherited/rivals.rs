@@ -4,7 +4,7 @@ use super::{Inherited, is_empty_call};
 use crate::facts::names::{Base, Dependence, Kinds};
 use crate::facts::standard::{self, habits};
 use crate::facts::{Analysis, Answer, Entity, Loc};
-use crate::scan::{DeclKind, Kind, Toks, is_macro_case};
+use crate::scan::{DeclKind, Kind, Toks};
 
 impl<'f> Analysis<'f> {
     /// Whether nothing from outside the project, or from a macro that cannot be read, may bind it either.
@@ -18,31 +18,46 @@ impl<'f> Analysis<'f> {
         let may_be_standard = habits::is_found_by_argument(text, name.argument_count().unwrap_or(0));
         let has_dependent_arguments = name.after() == Kind::LParen
             && self.strictly().expression(name.source, code.inside(name.at + 1)).dependent != Dependence::No;
-        let is_free_function =
-            || may_be_standard || self.global_symbols(text).any(|other| other.kinds().contains(Kinds::FUNCTION));
-        let may_be_outside = || {
-            (may_be_standard || is_guess) && self.is_using_namespace(name, b"std")
-                || is_guess && self.may_be_global(text)
+        let is_function = |kinds: Kinds| kinds.contains(Kinds::FUNCTION);
+        let made = self.made_globals(text, name.source.file);
+        let is_free_function = || {
+            may_be_standard
+                || self.global_symbols(text).any(|other| is_function(other.kinds()))
+                || is_function(Kinds::of(made.entities.iter().copied()))
         };
-        has_dependent_arguments && (is_guess && self.has_outside_base(&inherited.class) || is_free_function())
-            || is_guess && self.has_unread_plain_base(&inherited.class)
+        // With only a namesake in some class to go by, any other way to bind the name is as likely.
+        let is_as_likely = || {
+            has_dependent_arguments
+                || !is_empty_call(name) && (self.global_symbols(text).next().is_some() || !made.entities.is_empty())
+                || self.includes_unknown_library(name.place())
+                || self.may_be_macro_parameter(name, &inherited.class)
+        };
+        has_dependent_arguments && is_free_function()
+            || is_guess && is_as_likely()
+            || self.classes_around(name).iter().any(|class| self.has_unread_plain_base(class, text))
+            || self.local_class_around(name).is_some_and(|class| class.initializer != 0)
             || self.has_unread_head(name)
             || self.may_be_found_by_argument(name, may_be_standard)
-            || !is_empty_call(name) && may_be_outside()
-            || self.follows_opaque_macro(name, inherited)
+            || self.may_be_declared_unseen(name)
     }
 
-    /// Whether a dependent base is a template that the project does not define, so that its members say nothing of it.
-    fn has_outside_base(&self, class: &Entity<'f>) -> bool {
-        let is_template = |base: &Base| class.code().kind(base.tokens.end - 1) == Kind::Greater;
-        self.bases(class, true).iter().any(|base| is_template(base) && base.named.classes.is_empty())
-    }
-
-    /// Whether a base that is not dependent, and so is searched, has no definition in the project.
-    fn has_unread_plain_base(&self, class: &Entity<'f>) -> bool {
+    /// Whether a base that is not dependent, and so is searched, may have the name where the project does not show it.
+    fn has_unread_plain_base(&self, class: &Entity<'f>, name: &[u8]) -> bool {
+        let is_unread = |derived: &Entity<'f>, base: &Base<'f>| {
+            let is_standard = derived.code().text(base.tokens.start) == b"std";
+            base.named.classes.iter().flat_map(|one| self.variants(one)).next().is_none()
+                && (!is_standard || standard::bases::any_has(name))
+        };
+        let hides_members = |class: &Entity<'f>| {
+            self.bases(class, true).iter().any(|base| is_unread(class, base))
+                || self.may_have_unseen_member(class, name)
+        };
         let (strict, likely) = (self.bases(class, false), self.bases(class, true));
         let mut plain = likely.iter().zip(strict.iter()).filter(|(_, base)| base.named.dependent != Dependence::Yes);
-        plain.any(|(base, _)| base.named.classes.iter().flat_map(|one| self.variants(one)).next().is_none())
+        plain.any(|(base, _)| {
+            is_unread(class, base)
+                || base.named.classes.iter().flat_map(|one| self.ancestors(one)).any(|it| hides_members(&it))
+        })
     }
 
     /// Whether a macro hides the parameters of the function around a name, or its template parameters.
@@ -125,29 +140,8 @@ impl<'f> Analysis<'f> {
         answer
     }
 
-    /// Whether a macro may have declared the name unseen: in the class, in the function's head, or earlier in its body.
-    fn follows_opaque_macro(&self, name: Loc<'f>, inherited: &Inherited<'f>) -> bool {
-        let (class, code) = (&inherited.class, name.code());
-        let is_call = |call: &Loc<'f>| is_macro_case(call.text()) && call.after() == Kind::LParen;
-        let is_opaque = |call: &Loc<'f>| self.expansion(*call).is_none();
-        let takes_it = |call: &Loc<'f>| {
-            call.code().items(call.code().inside(call.at + 1)).any(|item| call.code().text(item.end - 1) == name.text())
-        };
-        let members = class.code().members(Some(&class.decl)).filter(|member| member.kind == DeclKind::MacroCall);
-        let mut in_class = members.map(|call| class.source.at(call.name)).filter(is_call).filter(is_opaque);
-        let earlier = self.declaration(name).map_or(0..0, |user| user.decl.first..name.at).map(|at| name.to(at));
-        let mut in_function = earlier.filter(is_call).filter(|call| !call.macro_call().contains(&name.at));
-        let is_guess = inherited.base.is_none();
-        // A macro may also make a template's parameters, or those of the function that it stands in.
-        let has_macro_head = (class.decl.first..class.decl.specifiers).any(|at| class.source.at(at).is_macro());
-        if is_guess && (has_macro_head || !name.source.is_file()) {
-            return true;
-        }
-        in_class.any(|call| is_guess || takes_it(&call))
-            || in_function.any(|call| {
-                let is_head = code.kind(call.macro_call().end) != Kind::Semi;
-                takes_it(&call) && (is_head || is_guess && is_opaque(&call))
-                    || is_guess && call.is_macro() && is_opaque(&call)
-            })
+    /// Whether a macro makes the parameters of a class template, or those of the function that a name stands in.
+    fn may_be_macro_parameter(&self, name: Loc<'f>, class: &Entity<'f>) -> bool {
+        !name.source.is_file() || (class.decl.first..class.decl.specifiers).any(|at| class.source.at(at).is_macro())
     }
 }

@@ -1,0 +1,192 @@
+//! What was not read, and so is unknown and not empty: macros and namespaces from outside, and absent headers.
+
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+
+use super::inclusion::is_fragment;
+use super::{Analysis, Answer, Entity, Facts, File, FileId, FileSet, Loc, Place, Role, device, standard};
+use crate::config::NamePatterns;
+use crate::scan::{DeclKind, Directive, DirectiveKind, Kind, is_macro_case, is_name_byte};
+
+#[derive(serde::Deserialize)]
+struct Outside {
+    plain_macros: NamePatterns,
+    harmless_namespaces: NamePatterns,
+}
+
+static OUTSIDE: LazyLock<Outside> =
+    LazyLock::new(|| toml::from_str(include_str!("../../data/outside.toml")).expect("data/outside.toml is valid"));
+
+/// The headers that every build of a place includes, and whose declarations are not known.
+#[derive(Default)]
+pub(super) struct Headers {
+    /// One is missing, generated or skipped, and may declare anything.
+    has_absent: bool,
+    /// One belongs to a library of which not even the name is known.
+    has_library: bool,
+    /// The templates of generated ones.
+    templates: Vec<FileId>,
+}
+
+impl<'f> Analysis<'f> {
+    /// Whether a token is compiled as it is written. A macro from outside may quote it, paste it or declare it.
+    pub fn is_compiled_as_written(&self, loc: Loc<'f>) -> Answer {
+        let is_argument = |loc: Loc<'f>| {
+            let opens = loc.groups_around().filter(|&open| loc.code().kind(open) == Kind::LParen);
+            opens.map(|open| loc.to(open - 1)).any(|callee| self.is_outside_macro(callee))
+        };
+        if self.outward(loc).any(is_argument) { Answer::Unknown } else { Answer::Yes }
+    }
+
+    /// A name that is written like a macro and that nothing in the project declares or defines.
+    fn is_outside_macro(&self, name: Loc<'f>) -> bool {
+        let text = name.text();
+        name.kind() == Kind::Ident
+            && is_macro_case(text)
+            && !name.is_macro()
+            && name.selector().is_none()
+            && !OUTSIDE.plain_macros.matches(text)
+            && !self.is_macro_parameter(name)
+            && self.member_kinds(text).is_empty()
+            && self.lookup(name).is_empty()
+            // `TEST(suite, name) { }` is read as a function, and is still a macro.
+            && (!self.is_declaration_of(name) || name.named_declaration().is_some_and(|it| it.decl.type_name().is_empty()))
+    }
+
+    /// Whether a name that lookup does not find may have been declared where it could not look.
+    pub fn may_be_declared_unseen(&self, name: Loc<'f>) -> bool {
+        let headers = self.unread_headers(name.place());
+        headers.has_absent
+            || headers.templates.iter().any(|&template| spells(self.file(template), name.text()))
+            || self.made_globals(name.text(), name.source.file).is_open
+            || self.directives_at(name).iter().any(|directive| self.may_bring_unseen(directive, name.text()))
+            || self.classes_around(name).iter().any(|class| self.may_have_unseen_member(class, name.text()))
+            || self.outward(name).any(|here| self.may_be_unseen_local(here, name.text()))
+    }
+
+    /// Whether a place has the headers of a library from outside, whose global names may be any.
+    pub(super) fn includes_unknown_library(&self, place: Place) -> bool {
+        self.unread_headers(place).has_library
+    }
+
+    fn may_bring_unseen(&self, directive: &Entity<'f>, name: &[u8]) -> bool {
+        match directive.name() {
+            b"std" => standard::is_in_std(name),
+            last if OUTSIDE.harmless_namespaces.matches(last) => false,
+            _ => self.guessing().name(directive.loc()).binding.namespace.is_none(),
+        }
+    }
+
+    pub(super) fn may_have_unseen_member(&self, class: &Entity<'f>, name: &[u8]) -> bool {
+        self.unread_calls_in(class).into_iter().any(|call| self.may_declare_unseen(call, name))
+    }
+
+    /// Whether a macro that cannot be read stands earlier in a block around a token, or heads a statement around it.
+    fn may_be_unseen_local(&self, here: Loc<'f>, name: &[u8]) -> bool {
+        let body = self.body_at(here);
+        let earlier = body.unnamed(here.at).filter(|call| call.kind == DeclKind::MacroCall).map(|call| call.name);
+        let heads = body.around(here.at).map(|(_, statement)| here.to(statement.tokens.start)).filter(|head| {
+            let is_loop = head.after() == Kind::LParen && here.code().kind(head.macro_call().end) == Kind::LBrace;
+            let is_followed = here.code().kind(head.macro_call().end).is_name() && is_macro_case(head.text());
+            head.kind().is_name() && head.macro_call().end <= here.at && (is_loop || is_followed)
+        });
+        earlier.map(|at| here.to(at)).chain(heads).any(|call| match self.expansion(call) {
+            Some(made) => {
+                let body = self.body(made, None);
+                let inner = body.unnamed(made.code.all().end - 1).filter(|inner| inner.kind == DeclKind::MacroCall);
+                inner.map(|inner| made.at(inner.name)).any(|inner| self.may_declare_unseen(inner, name))
+            }
+            None => self.may_declare_unseen(call, name),
+        })
+    }
+
+    /// For a macro without an expansion. One of the project's was too large, but its words are known.
+    fn may_declare_unseen(&self, call: Loc<'f>, name: &[u8]) -> bool {
+        if call.is_macro() { self.may_declare(call, name) } else { !OUTSIDE.plain_macros.matches(call.text()) }
+    }
+
+    fn unread_headers(&self, place: Place) -> Rc<Headers> {
+        let branch = self.file(place.file).outline.branch_at(place.offset);
+        self.unread_headers.get((place.file, branch), || {
+            let mut starts = vec![(place.file, branch)];
+            // A piece of a file leans on what that file includes.
+            if self.file(place.file).role == Role::Header && is_fragment(self.file(place.file)) {
+                let arm = |from: FileId, directive: usize| self.file(from).outline.directives[directive].branch;
+                starts
+                    .extend(self.graph().to(place.file).iter().map(|edge| (edge.from, arm(edge.from, edge.directive))));
+            }
+            Rc::new(self.gather_unread(starts))
+        })
+    }
+
+    /// Follows the includes of files, each read in some branch. What only one option includes cannot serve all builds.
+    fn gather_unread(&self, mut pending: Vec<(FileId, Option<usize>)>) -> Headers {
+        let mut headers = Headers::default();
+        let mut seen: FileSet = pending.iter().map(|(file, _)| *file).collect();
+        while let Some((id, branch)) = pending.pop() {
+            let file = self.file(id);
+            headers.has_absent |= file.refusal().is_some();
+            headers.templates.extend((file.role == Role::HeaderTemplate).then_some(id));
+            let includes = file.outline.live().filter(|(_, line)| line.kind == DirectiveKind::Include);
+            for (index, line) in includes.filter(|(_, line)| !is_optional(file, line, branch)) {
+                let mut targets = self.graph().targets(id, index).peekable();
+                match line.include(&file.bytes) {
+                    _ if targets.peek().is_some() => {}
+                    Some(include) if self.is_known_header(file.spelling(include.header)) => {}
+                    Some(include) if !include.quoted && !self.project.lacks_submodule() => headers.has_library = true,
+                    _ => headers.has_absent = true,
+                }
+                pending.extend(targets.filter(|&target| seen.insert(target)).map(|target| (target, None)));
+            }
+        }
+        headers
+    }
+}
+
+impl Facts<'_> {
+    /// A header from outside whose names are known, or are kept apart from a program's by a prefix or a namespace.
+    pub(super) fn is_known_header(&self, header: &[u8]) -> bool {
+        standard::is_standard_header(header)
+            || device::is_known_header(header)
+            || self.project.config.features.iter().any(|feature| feature.headers.matches(header))
+    }
+
+    /// A source or a header that could not be read, and that may include one of these files.
+    pub fn unread_user_of(&self, files: impl IntoIterator<Item = FileId>) -> Option<&File> {
+        let is_includable = |&id: &FileId| self.file(id).role == Role::Header || !self.graph().to(id).is_empty();
+        let leading = self.graph().includers(files.into_iter().filter(is_includable), |_| true);
+        let may_include = |unread: &File| {
+            // Without its NUL bytes, UTF-16 shows its includes.
+            let text = unread.bytes.replace(b"\0", b"");
+            let mut names = leading.iter().filter_map(|id| self.file(id).path.file_name());
+            names.any(|name| text.is_empty() || text.contains_str(name.as_encoded_bytes()))
+        };
+        let is_unread = |file: &&File| {
+            file.role.is_code() && file.refusal().is_some() && !self.project.config.exclude.matches(&file.path)
+        };
+        self.project.files().map(|(_, file)| file).filter(is_unread).find(|file| may_include(file))
+    }
+}
+
+/// Whether a build that reads the branch `from` may pass over a directive, and get nothing in its place.
+fn is_optional(file: &File, line: &Directive, from: Option<usize>) -> bool {
+    let outline = &file.outline;
+    let has_else = |arm: usize| {
+        let last = outline.group(arm).pop().unwrap_or(arm);
+        outline.directives[outline.branches[last].opener].kind == DirectiveKind::Else
+    };
+    let has_include = |arm: usize| {
+        let inside = outline.branches[arm].opener..outline.branches[arm].closer.unwrap_or(0);
+        inside.into_iter().any(|index| outline.directives[index].kind == DirectiveKind::Include)
+    };
+    let mut apart = outline.enclosing(line.branch).take_while(|&arm| outline.enclosing(from).all(|own| own != arm));
+    apart.any(|arm| {
+        !outline.branches[arm].include_guard && !(has_else(arm) && outline.group(arm).into_iter().all(has_include))
+    })
+}
+
+fn spells(file: &File, name: &[u8]) -> bool {
+    file.bytes.split(|&byte| !is_name_byte(byte)).any(|word| word == name)
+}
