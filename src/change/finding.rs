@@ -20,11 +20,13 @@ pub struct Fix {
     pub edits: Arc<Vec<Edit>>,
     /// What the user must know or do once it is applied, one sentence each.
     pub notes: Vec<String>,
+    /// Why it needs review here, although its codemod is safe elsewhere.
+    pub doubt: Option<String>,
 }
 
 impl Fix {
     pub fn new(edits: Vec<Edit>) -> Self {
-        Self { edits: Arc::new(edits), notes: Vec::new() }
+        Self { edits: Arc::new(edits), notes: Vec::new(), doubt: None }
     }
 
     pub fn with_note(mut self, note: String) -> Self {

@@ -15,7 +15,7 @@ use crate::codemod::Requirement;
 use crate::error::{Error, Result};
 use crate::facts::{Analysis, Answer, Facts, FileId, FileSet, Project, Site};
 use crate::text::{self, Span};
-use crate::vocabulary::Context;
+use crate::vocabulary::{Context, Predicate};
 
 /// Analysis recurses through aliases and bases, to a depth that it limits itself.
 const STACK_BYTES: usize = 64 << 20;
@@ -175,18 +175,17 @@ fn judge<'f>(context: &Context<'_, 'f>, requirements: &[Requirement], found: &Fo
             })
         })
     };
-    if !requirements.iter().any(|requirement| requirement.predicate.expands) {
-        return (judge_at(&found.site), cause);
-    }
+    let any = |has: fn(&Predicate) -> bool| requirements.iter().any(|requirement| has(requirement.predicate));
+    let instances = if any(|it| it.expands) { context.instances(&found.site) } else { vec![found.site.clone()] };
     let mut doubt = None;
-    let answer = Answer::any(context.instances(&found.site).iter().map(|instance| {
-        judge_at(instance).and(|| match why_unsure(context, &found.site, instance) {
-            None => Answer::Yes,
-            why => {
-                doubt = why;
-                Answer::Unknown
-            }
-        })
+    let answer = Answer::any(instances.iter().map(|instance| {
+        let answer = judge_at(instance);
+        if answer == Answer::No || !any(|it| it.needs_plain_code) {
+            return answer;
+        }
+        let Some(why) = why_unsure(context, &found.site, instance) else { return answer };
+        doubt = Some(why);
+        Answer::Unknown
     }));
     (answer, doubt.map_or(cause, |doubt| format!("`{}` {doubt}", text::lossy(found.site.text()))))
 }

@@ -6,7 +6,7 @@ use super::matching::Found;
 use super::merge::Candidate;
 use super::plan::Entry;
 use super::soundness;
-use crate::change::{Blocked, Edit, EditKind, Fix, Remedy};
+use crate::change::{Blocked, Edit, EditKind, Fix, Remedy, Safety};
 use crate::codemod::{Captures, Transform};
 use crate::vocabulary::{Arguments, Context};
 
@@ -45,11 +45,12 @@ pub fn candidate<'c, 'f>(
         if fix.as_ref().is_ok_and(|fix| changes_nothing(context, fix)) {
             return None;
         }
+        let has_doubt = fix.as_ref().is_ok_and(|fix| fix.doubt.is_some());
         Some(Remedy {
             codemod: entry.codemod.name.clone(),
             title: transform.title.sentence(context, &found.captures),
             trade_off: transform.trade_off.clone(),
-            safety: transform.safety,
+            safety: if has_doubt { Safety::Review } else { transform.safety },
             unattended: entry.codemod.unattended,
             enabled: entry.enabled,
             review_waived: entry.review_waived,
@@ -83,6 +84,7 @@ fn run_steps<'f>(
             .map_err(|property| Blocked(format!("{} has no {property}", context.mention_site(site))))?;
         let part = (step.action.run)(context, site, &Arguments(arguments))?;
         whole.notes.extend(part.notes);
+        whole.doubt = whole.doubt.or(part.doubt);
         if whole.edits.is_empty() {
             whole.edits = part.edits;
         } else {

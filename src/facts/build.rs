@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
-use super::{File, Project, Role};
+use super::{File, Language, Project, Role};
 use crate::config::standard_year;
 use crate::scan::is_name_byte;
 
@@ -21,6 +21,13 @@ static CONFIGURE_FILE: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = format!(r"(?i-u)configure_file\s*\(\s*(?:input\s*:\s*)?{path}[\s,]+(?:output\s*:\s*)?{path}");
     Regex::new(&pattern).expect("the regex is valid")
 });
+
+static FLAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)[-/]D ?(\w+)").expect("the regex is valid"));
+
+static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)(?:-D)?(\w+)").expect("the regex is valid"));
+
+static LIST_OF_MACROS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i-u)compile_definitions|defines *=").expect("the regex is valid"));
 
 /// The lines of a build file that are no comments.
 pub(super) fn statements(file: &File) -> impl Iterator<Item = &[u8]> {
@@ -51,16 +58,52 @@ pub(super) fn may_define_as_zero(project: &Project, name: &[u8]) -> bool {
         .any(|line| line.find_iter(&assigned).any(|at| matches!(line.get(at + assigned.len()), Some(b'0' | b'$'))))
 }
 
+/// A macro that a line of a build file gives to a compiler.
+pub(super) struct Given<'p> {
+    pub name: &'p [u8],
+    pub line: &'p [u8],
+    /// No `if` of the build file is around it.
+    pub is_always: bool,
+}
+
+/// `-DNAME`, or a name in one of CMake's commands for definitions or in Bazel's `defines`.
+pub(super) fn given_macros(project: &Project) -> Vec<Given<'_>> {
+    let mut all = Vec::new();
+    for (_, file) in project.files().filter(|(_, file)| file.role.is_build()) {
+        let (mut depth, mut lists_names) = (0_usize, false);
+        for line in statements(file) {
+            let first = line.trim_ascii_start().split(|&byte| !is_name_byte(byte)).next().unwrap_or_default();
+            match &first.to_ascii_lowercase()[..] {
+                b"if" | b"ifeq" | b"ifneq" | b"ifdef" | b"ifndef" | b"function" | b"macro" => depth += 1,
+                b"endif" | b"endfunction" | b"endmacro" => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            lists_names |= LIST_OF_MACROS.is_match(line);
+            let pattern = if lists_names { &NAME } else { &FLAG };
+            let names = pattern.captures_iter(line).filter_map(|found| found.get(1));
+            let is_always = depth == 0 && file.role != Role::Bazel;
+            all.extend(names.map(|name| Given { name: name.as_bytes(), line, is_always }));
+            lists_names &= line.find_byteset(")]").is_none();
+        }
+    }
+    all
+}
+
+/// The macros that the compile commands define.
+pub(super) fn commanded_macros(project: &Project, language: impl Fn(Language) -> bool) -> impl Iterator<Item = &[u8]> {
+    let commands = project.hints.commands.values().flatten().filter(move |command| language(command.language));
+    commands.flat_map(|command| &command.defines).map(|(name, _)| name.as_bytes())
+}
+
 /// Whether a compile command or a build file gives the compiler this macro.
 pub(super) fn defines(project: &Project, name: &[u8]) -> bool {
-    let mut given = project.hints.commands.values().flatten().flat_map(|command| &command.defines);
     let is_definition = |line: &[u8], at: usize| match (&line[..at], line.get(at + name.len())) {
         (_, Some(&next)) if is_name_byte(next) => false,
         ([.., b'-' | b'/', b'D'], _) | ([.., b' ' | b'"' | b'('], Some(b'=')) => true,
         _ => false,
     };
     let files = project.files().filter(|(_, file)| file.role.is_build() && file.bytes.contains_str(name));
-    given.any(|(defined, _)| defined.as_bytes() == name)
+    commanded_macros(project, |_| true).any(|defined| defined == name)
         || files
             .flat_map(|(_, file)| statements(file))
             .any(|line| line.find_iter(name).any(|at| is_definition(line, at)))
@@ -68,7 +111,7 @@ pub(super) fn defines(project: &Project, name: &[u8]) -> bool {
 
 /// Where the build writes the header that it makes from a template, below the folders that variables name.
 pub fn generated_as(project: &Project, template: &File) -> Option<PathBuf> {
-    let name = template.path.file_name().filter(|_| template.role == Role::HeaderTemplate)?.as_encoded_bytes();
+    let name = template.path.file_name().filter(|_| template.is_template())?.as_encoded_bytes();
     let files = project.files().filter(|(_, file)| file.role.is_build() && file.bytes.contains_str(name));
     let mut calls = files.flat_map(|(_, file)| CONFIGURE_FILE.captures_iter(&file.bytes));
     let call = calls.find(|call| call[1].rsplit_str("/").next() == Some(name))?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::names::Digest;
-use crate::scan::{Code, Directive, Outline, Refusal, has_split_name};
+use crate::scan::{Code, Directive, DirectiveKind, Outline, Refusal, has_split_name};
 use crate::text::{Lines, Span};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -55,9 +55,10 @@ impl Role {
             }
             ("cmake", _) | (_, "CMakeLists.txt") => Role::CMake,
             ("bazel" | "bzl", _) | (_, "BUILD") => Role::Bazel,
-            ("mk" | "bazelrc", _) | (_, "Makefile" | "makefile" | "GNUmakefile" | "meson.build" | "setup.py") => {
+            ("mk" | "mak" | "make" | "makefile" | "am" | "bazelrc", _) | (_, "meson.build" | "setup.py") => {
                 Role::Script
             }
+            _ if matches!(name.split('.').next(), Some("Makefile" | "makefile" | "GNUmakefile")) => Role::Script,
             _ => return None,
         })
     }
@@ -110,6 +111,26 @@ impl File {
             lines: OnceLock::new(),
             has_split_name: OnceLock::new(),
         }
+    }
+
+    /// A file that is known only by its path.
+    pub(super) fn not_checked_out(path: PathBuf, role: Role, foreign: bool) -> Self {
+        let empty = Self::new(path, role, Arc::default(), foreign);
+        Self { has_code: false, refusal: Refusal::NotCheckedOut.into(), ..empty }
+    }
+
+    /// The same file with nothing cached.
+    pub(super) fn renewed(&self) -> Self {
+        match self.refusal() {
+            Some(Refusal::NotCheckedOut) => Self::not_checked_out(self.path.clone(), self.role, self.foreign),
+            _ => Self::new(self.path.clone(), self.role, self.bytes.clone(), self.foreign),
+        }
+    }
+
+    /// Whether the build makes a header of it. Some projects give the two the same name.
+    pub fn is_template(&self) -> bool {
+        self.role == Role::HeaderTemplate
+            || self.outline.directives.iter().any(|line| line.kind == DirectiveKind::Configured)
     }
 
     /// Why the file has no code. Some causes show only once its code has been asked for.

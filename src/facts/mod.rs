@@ -9,6 +9,7 @@ mod device;
 mod features;
 mod file;
 mod hints;
+mod include_order;
 mod includes;
 pub mod inclusion;
 mod macros;
@@ -36,13 +37,13 @@ pub use file::{File, FileId, Language, Role};
 pub use hints::{CompileCommand, CompilerError, Hints};
 pub use includes::{Edge, FileSet, IncludeGraph};
 pub use macros::Definition;
-pub use names::{constructor_name, signature};
+pub use names::{Accepts, constructor_name, signature};
 pub use paths::{normalized, relative, shown};
 pub use project::{Project, Revision, Splice, spliced};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 pub use source::{Entity, Loc, LocKey, Origin, Place, Site, SiteKind, Source, SourceId};
 pub use standard::habits::{holds_alternatives, only_modifies};
-pub use standard::is_standard_header;
+pub use standard::{header_year, is_standard_header};
 
 use crate::scan::{Code, Tok};
 use crate::text::Span;
@@ -73,6 +74,7 @@ pub struct Facts<'p> {
     standard: OnceLock<Option<u32>>,
     occurrences: Memo<Box<[u8]>, Arc<[FileToken]>>,
     optionals: OnceLock<Vec<Optional>>,
+    stand_in_notes: boxcar::Vec<String>,
     host: OnceLock<device::Host>,
     cuda_scripts: OnceLock<Vec<FileId>>,
     uses_hip: OnceLock<bool>,
@@ -126,6 +128,7 @@ impl<'p> Facts<'p> {
             standard: OnceLock::new(),
             occurrences: Memo::default(),
             optionals: OnceLock::new(),
+            stand_in_notes: boxcar::Vec::new(),
             host: OnceLock::new(),
             cuda_scripts: OnceLock::new(),
             uses_hip: OnceLock::new(),

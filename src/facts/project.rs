@@ -12,7 +12,7 @@ use super::includes::HeaderIndex;
 use super::names::Digest;
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
-use crate::scan::{Code, DirectiveKind, Kind, MAX_FILE_BYTES, Shapes, words};
+use crate::scan::{Code, DirectiveKind, Kind, MAX_FILE_BYTES, Shapes, is_fortran, words};
 use crate::store::{Entry, FileChange, Store, Version};
 use crate::text::Span;
 
@@ -24,6 +24,8 @@ pub struct Project {
     files: Vec<Arc<File>>,
     /// Every path of the store, whether or not it was read.
     listed: Arc<FxHashSet<PathBuf>>,
+    /// A submodule is not checked out, so a header that is not found may be one of its.
+    pub(super) lacks_submodule: bool,
     shapes: Arc<OnceLock<Shapes>>,
 }
 
@@ -98,9 +100,17 @@ impl Project {
                 }
             }
         }
+        files = files.into_par_iter().filter(|file| !holds_fortran(file)).collect();
+        let gaps = store.gaps();
+        for path in gaps.files {
+            let Some(role) = Role::of(&path).filter(|role| role.is_code()) else { continue };
+            let foreign = config.exclude.matches(&path);
+            files.push(Arc::new(File::not_checked_out(path, role, foreign)));
+        }
         files.par_sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
         let listed = Arc::new(entries.into_iter().map(|entry| entry.path).collect());
-        Ok(Self { config: Arc::new(config), hints: Hints::default(), files, listed, shapes: Arc::default() })
+        let (config, lacks_submodule) = (Arc::new(config), gaps.lacks_submodule);
+        Ok(Self { config, hints: Hints::default(), files, listed, lacks_submodule, shapes: Arc::default() })
     }
 
     pub fn file(&self, id: FileId) -> &File {
@@ -118,10 +128,6 @@ impl Project {
     /// Whether a new file could not be given this path.
     pub fn has_path(&self, path: &Path) -> bool {
         self.listed.contains(path) || self.files.iter().any(|file| file.path == path)
-    }
-
-    pub(super) fn lacks_submodule(&self) -> bool {
-        false
     }
 
     /// Learning runs on the thread pool, so it must not be asked for first from a thread of that pool.
@@ -196,7 +202,7 @@ impl Project {
         {
             // A new or changed macro may change what is masked in any file.
             next.shapes = Arc::default();
-            next.files = next.files.par_iter().map(|file| renew(file, &file.path, file.bytes.clone())).collect();
+            next.files = next.files.par_iter().map(|file| Arc::new(file.renewed())).collect();
         }
         next
     }
@@ -211,6 +217,12 @@ impl Project {
         changes.sort_by(|a, b| a.after.path.as_os_str().cmp(b.after.path.as_os_str()));
         changes
     }
+}
+
+fn holds_fortran(file: &File) -> bool {
+    matches!(file.role, Role::Header | Role::HeaderTemplate)
+        && file.refusal().is_none()
+        && is_fortran(&file.bytes, &file.outline)
 }
 
 /// Where a span lies after splices. It grows to hold what is put at either end of it.

@@ -1,22 +1,25 @@
 //! What was not read, and so is unknown and not empty: macros and namespaces from outside, and absent headers.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 
 use super::inclusion::is_fragment;
-use super::{Analysis, Answer, Entity, Facts, File, FileId, FileSet, Loc, Place, Role, device, standard};
+use super::{Analysis, Answer, Entity, Facts, File, FileId, FileSet, Loc, Place, Role, build, device, standard};
 use crate::config::NamePatterns;
 use crate::scan::{DeclKind, Directive, DirectiveKind, Kind, is_macro_case, is_name_byte};
 
 #[derive(serde::Deserialize)]
-struct Outside {
+pub(super) struct Outside {
+    pub stand_in_folders: NamePatterns,
+    generated_headers: NamePatterns,
     plain_macros: NamePatterns,
     harmless_namespaces: NamePatterns,
 }
 
-static OUTSIDE: LazyLock<Outside> =
+pub(super) static OUTSIDE: LazyLock<Outside> =
     LazyLock::new(|| toml::from_str(include_str!("../../data/outside.toml")).expect("data/outside.toml is valid"));
 
 /// The headers that every build of a place includes, and whose declarations are not known.
@@ -33,15 +36,21 @@ pub(super) struct Headers {
 impl<'f> Analysis<'f> {
     /// Whether a token is compiled as it is written. A macro from outside may quote it, paste it or declare it.
     pub fn is_compiled_as_written(&self, loc: Loc<'f>) -> Answer {
-        let is_argument = |loc: Loc<'f>| {
-            let opens = loc.groups_around().filter(|&open| loc.code().kind(open) == Kind::LParen);
-            opens.map(|open| loc.to(open - 1)).any(|callee| self.is_outside_macro(callee))
-        };
-        if self.outward(loc).any(is_argument) { Answer::Unknown } else { Answer::Yes }
+        if self.outside_macros_around(loc).next().is_some() { Answer::Unknown } else { Answer::Yes }
+    }
+
+    /// The macros from outside that have a token among their arguments.
+    pub fn outside_macros_around(&self, loc: Loc<'f>) -> impl Iterator<Item = Loc<'f>> {
+        let callees = self.outward(loc).flat_map(|loc| {
+            loc.groups_around()
+                .filter(move |&open| loc.code().kind(open) == Kind::LParen)
+                .map(move |open| loc.to(open - 1))
+        });
+        callees.filter(|&callee| self.is_outside_macro(callee))
     }
 
     /// A name that is written like a macro and that nothing in the project declares or defines.
-    fn is_outside_macro(&self, name: Loc<'f>) -> bool {
+    pub fn is_outside_macro(&self, name: Loc<'f>) -> bool {
         let text = name.text();
         name.kind() == Kind::Ident
             && is_macro_case(text)
@@ -61,9 +70,14 @@ impl<'f> Analysis<'f> {
         headers.has_absent
             || headers.templates.iter().any(|&template| spells(self.file(template), name.text()))
             || self.made_globals(name.text(), name.source.file).is_open
-            || self.directives_at(name).iter().any(|directive| self.may_bring_unseen(directive, name.text()))
+            || self.may_be_brought_from_outside(name)
             || self.classes_around(name).iter().any(|class| self.may_have_unseen_member(class, name.text()))
             || self.outward(name).any(|here| self.may_be_unseen_local(here, name.text()))
+    }
+
+    /// Whether a using-directive for a namespace from outside may bring a name in.
+    pub(super) fn may_be_brought_from_outside(&self, name: Loc<'f>) -> bool {
+        self.directives_at(name).iter().any(|directive| self.may_bring_unseen(directive, name.text()))
     }
 
     /// Whether a place has the headers of a library from outside, whose global names may be any.
@@ -135,7 +149,7 @@ impl<'f> Analysis<'f> {
                 match line.include(&file.bytes) {
                     _ if targets.peek().is_some() => {}
                     Some(include) if self.is_known_header(file.spelling(include.header)) => {}
-                    Some(include) if !include.quoted && !self.project.lacks_submodule() => headers.has_library = true,
+                    Some(include) if !include.quoted && !self.project.lacks_submodule => headers.has_library = true,
                     _ => headers.has_absent = true,
                 }
                 pending.extend(targets.filter(|&target| seen.insert(target)).map(|target| (target, None)));
@@ -153,8 +167,55 @@ impl Facts<'_> {
             || self.project.config.features.iter().any(|feature| feature.headers.matches(header))
     }
 
+    /// The include of a generated header from which the other files that test a macro get it, if this one lacks it.
+    pub fn generated_home(&self, name: &[u8], user: FileId) -> Option<&[u8]> {
+        if !self.definitions(name).is_empty() || build::defines(self.project, name) {
+            return None;
+        }
+        let generated_in = |start: FileId| -> Vec<&[u8]> {
+            let mut operands = Vec::new();
+            for id in self.included(start).iter() {
+                let file = self.file(id);
+                let absent = file.outline.live().filter(|(index, _)| self.graph().targets(id, *index).next().is_none());
+                let headers = absent.filter_map(|(_, line)| Some(line.include(&file.bytes)?.header));
+                let generated = headers.filter(|header| OUTSIDE.generated_headers.matches(header.of(&file.bytes)));
+                operands.extend(generated.map(|header| &file.bytes[header.start - 1..=header.end]));
+            }
+            operands
+        };
+        let testers =
+            self.project.files().filter(|(id, file)| *id != user && !file.foreign && self.names_any(*id, &[name]));
+        let mut counts: BTreeMap<&[u8], usize> = BTreeMap::new();
+        let own = generated_in(user);
+        // A file that tests it already has it from somewhere.
+        if !own.is_empty() || self.names_any(user, &[name]) {
+            return None;
+        }
+        let mut total = 0;
+        for (tester, _) in testers {
+            total += 1;
+            BTreeSet::from_iter(generated_in(tester)).into_iter().for_each(|it| *counts.entry(it).or_default() += 1);
+        }
+        counts
+            .into_iter()
+            .filter(|(_, count)| 2 * count > total)
+            .max_by_key(|(_, count)| *count)
+            .map(|(operand, _)| operand)
+    }
+
+    /// Why a fix that must see every use of what some files declare cannot.
+    pub fn why_uses_are_unknown(&self, files: impl IntoIterator<Item = FileId>) -> Option<String> {
+        let unread = self.unread_user_of(files)?;
+        Some(format!("{} may use it too, and was not read: {}", unread.name(), unread.refusal()?))
+    }
+
     /// A source or a header that could not be read, and that may include one of these files.
-    pub fn unread_user_of(&self, files: impl IntoIterator<Item = FileId>) -> Option<&File> {
+    fn unread_user_of(&self, files: impl IntoIterator<Item = FileId>) -> Option<&File> {
+        let is_unread = |file: &&File| {
+            file.role.is_code() && file.refusal().is_some() && !self.project.config.exclude.matches(&file.path)
+        };
+        let mut unread = self.project.files().map(|(_, file)| file).filter(is_unread).peekable();
+        unread.peek()?;
         let is_includable = |&id: &FileId| self.file(id).role == Role::Header || !self.graph().to(id).is_empty();
         let leading = self.graph().includers(files.into_iter().filter(is_includable), |_| true);
         let may_include = |unread: &File| {
@@ -163,10 +224,7 @@ impl Facts<'_> {
             let mut names = leading.iter().filter_map(|id| self.file(id).path.file_name());
             names.any(|name| text.is_empty() || text.contains_str(name.as_encoded_bytes()))
         };
-        let is_unread = |file: &&File| {
-            file.role.is_code() && file.refusal().is_some() && !self.project.config.exclude.matches(&file.path)
-        };
-        self.project.files().map(|(_, file)| file).filter(is_unread).find(|file| may_include(file))
+        unread.find(|file| may_include(file))
     }
 }
 

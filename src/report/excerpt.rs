@@ -66,6 +66,7 @@ fn advice(project: &Project, finding: &Finding, earlier: Option<&Finding>, remar
     if let Some((remedy, fix)) = proposal {
         let review = if remedy.awaits_review() { " (needs review: --unsafe applies it)" } else { "" };
         result += &format!("{}: {}{review}\n", paint(style::HELP, "help"), printable(&remedy.title));
+        asides.extend(fix.doubt.clone().map(|doubt| ("review", doubt)));
         if let Some(earlier) = earlier {
             let place = project.file(earlier.file).place(earlier.span.start);
             asides.push(("note", format!("it is the change shown for {place}")));

@@ -64,6 +64,8 @@ struct JsonFix<'a> {
     codemod: &'a str,
     title: &'a str,
     safety: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
     notes: &'a [String],
     edits: Vec<JsonEdit>,
 }
@@ -176,5 +178,12 @@ fn fix<'a>(project: &Project, remedy: &'a Remedy, fix: &'a Fix) -> JsonFix<'a> {
         edits.push(JsonEdit::Create { path: path_text(&path), text: text::lossy(&bytes) });
     }
     let safety = if remedy.safety == Safety::Safe { "safe" } else { "review" };
-    JsonFix { codemod: &remedy.codemod, title: &remedy.title, safety, notes: &fix.notes, edits }
+    JsonFix {
+        codemod: &remedy.codemod,
+        title: &remedy.title,
+        safety,
+        reason: fix.doubt.as_deref(),
+        notes: &fix.notes,
+        edits,
+    }
 }

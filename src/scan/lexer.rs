@@ -25,6 +25,11 @@ pub fn is_name_byte(byte: u8) -> bool {
     NAME_BYTES[usize::from(byte)]
 }
 
+/// Every run of the bytes of a name, also in comments and strings.
+pub fn names_in(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|&byte| !is_name_byte(byte)).filter(|word| !word.is_empty())
+}
+
 pub fn name_hash(name: &[u8]) -> u64 {
     FxBuildHasher.hash_one(name)
 }

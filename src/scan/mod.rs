@@ -9,6 +9,7 @@ mod code;
 mod decl;
 mod declarator;
 mod directives;
+mod fortran;
 mod keywords;
 mod lexer;
 mod mask;
@@ -25,7 +26,8 @@ pub use body::{Body, Local, Statement, StatementKind};
 pub use code::{Code, Tok, Toks};
 pub use decl::{Decl, DeclKind, Traits};
 pub use directives::{Define, Directive, DirectiveKind, Outline};
-pub use lexer::{Word, has_split_name, is_name_byte, name_hash, without_splices, words};
+pub use fortran::is_fortran;
+pub use lexer::{Word, has_split_name, is_name_byte, name_hash, names_in, without_splices, words};
 pub use mask::Masked;
 pub use shapes::{Shapes, is_macro_case};
 pub use token::Kind;
@@ -49,4 +51,6 @@ pub enum Refusal {
     DeepConditions,
     #[error("it has more than the limit of 16 million tokens")]
     TooManyTokens,
+    #[error("git tracks it, but it is not checked out")]
+    NotCheckedOut,
 }

@@ -38,6 +38,18 @@ pub trait Store: Sync {
     fn skipped(&self) -> Vec<(PathBuf, String)> {
         Vec::new()
     }
+
+    /// What git tracks and `list` could not give.
+    fn gaps(&self) -> Gaps {
+        Gaps::default()
+    }
+}
+
+/// The parts of a project that are not checked out.
+#[derive(Clone, Debug, Default)]
+pub struct Gaps {
+    pub files: Vec<PathBuf>,
+    pub lacks_submodule: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -9,7 +9,7 @@ use std::sync::{OnceLock, mpsc};
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use rustc_hash::FxHashSet;
 
-use super::{Entry, Repository, Store, root};
+use super::{Entry, Gaps, Repository, Store, root};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -17,6 +17,7 @@ pub struct WorkTree {
     /// Absolute, with links resolved.
     pub root: PathBuf,
     skipped: OnceLock<Vec<(PathBuf, String)>>,
+    gaps: OnceLock<Gaps>,
 }
 
 impl WorkTree {
@@ -27,7 +28,7 @@ impl WorkTree {
     }
 
     pub(super) fn at(root: &Path) -> Self {
-        Self { root: root.to_owned(), skipped: OnceLock::new() }
+        Self { root: root.to_owned(), skipped: OnceLock::new(), gaps: OnceLock::new() }
     }
 
     fn walk(&self, in_git: bool) -> mpsc::Receiver<std::result::Result<DirEntry, ignore::Error>> {
@@ -81,7 +82,7 @@ impl Store for WorkTree {
         let (mut paths, mut repositories, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
         let repository = Repository::around(self);
         let (tracked, walked) = rayon::join(
-            || repository.as_ref().map(Repository::tracked_files).unwrap_or_default(),
+            || repository.as_ref().map(Repository::tracked_paths).unwrap_or_default(),
             || self.walk(repository.is_some()),
         );
         for entry in walked {
@@ -101,11 +102,19 @@ impl Store for WorkTree {
             }
         }
         let seen: FxHashSet<&OsStr> = paths.iter().map(|path: &PathBuf| path.as_os_str()).collect();
-        let mut despite_pattern: Vec<PathBuf> =
-            tracked.into_iter().filter(|path| !seen.contains(path.as_os_str())).collect();
-        despite_pattern.retain(|path| self.root.join(path).is_file() && self.confine(path).is_ok());
+        let (mut despite_pattern, mut gaps) = (Vec::new(), Gaps::default());
+        for tracked in tracked.into_iter().filter(|tracked| !seen.contains(tracked.path.as_os_str())) {
+            if tracked.is_submodule {
+                gaps.lacks_submodule |= !paths.iter().any(|path| path.starts_with(&tracked.path));
+            } else if self.root.join(&tracked.path).is_file() && self.confine(&tracked.path).is_ok() {
+                despite_pattern.push(tracked.path);
+            } else if tracked.is_sparse {
+                gaps.files.push(tracked.path);
+            }
+        }
         despite_pattern.dedup();
         paths.extend(despite_pattern);
+        self.gaps.get_or_init(|| gaps);
         skipped.sort();
         self.skipped.get_or_init(|| skipped);
         let entry = |path: PathBuf| Entry { foreign: repositories.iter().any(|nested| path.starts_with(nested)), path };
@@ -118,6 +127,10 @@ impl Store for WorkTree {
 
     fn skipped(&self) -> Vec<(PathBuf, String)> {
         self.skipped.get().cloned().unwrap_or_default()
+    }
+
+    fn gaps(&self) -> Gaps {
+        self.gaps.get().cloned().unwrap_or_default()
     }
 }
 

@@ -10,6 +10,9 @@ impl<'f> Context<'_, 'f> {
     /// The tokens with the attributes before them, grown over the directives that they need to be balanced.
     pub fn extent(&self, from: Loc<'f>, tokens: Toks) -> Result<Span, Blocked> {
         let (file, code) = (self.file(from.source.file), from.code());
+        if let Some(call) = self.macro_without_directives(from.to(tokens.start)) {
+            return Err(Blocked(format!("no #if may stand among the arguments of the macro {}", self.mention(call))));
+        }
         let mut span = code.span_of(tokens.clone());
         let attributes =
             code.masked_before(tokens.start..tokens.start + 1).iter().rev().take_while(|masked| !masked.is_brace);
@@ -27,6 +30,16 @@ impl<'f> Context<'_, 'f> {
         let room = Span::new(code.span(tokens.start - 1).end, code.span(tokens.end).start);
         let grown = balanced(file, span).filter(|grown| room.covers(*grown));
         grown.ok_or_else(|| Blocked(format!("an #if divides the code at {}", file.place(span.start))))
+    }
+
+    /// A macro that has the token among its arguments, and no directive there yet. The standard leaves one undefined.
+    fn macro_without_directives(&self, loc: Loc<'f>) -> Option<Loc<'f>> {
+        let outline = &self.file(loc.source.file).outline;
+        let is_around = |call: &Loc<'f>| {
+            let span = loc.code().span_of(call.macro_call());
+            call.source.id == loc.source.id && outline.count_until(span.start) == outline.count_until(span.end - 1)
+        };
+        loc.macros_around().chain(self.outside_macros_around(loc)).find(is_around)
     }
 }
 

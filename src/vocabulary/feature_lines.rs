@@ -1,11 +1,11 @@
-//! The lines that a feature's guard needs elsewhere in a file: its condition's header, and what stands in for the library.
+//! The lines that stand in for a library in a build without it, and where in a file they go.
 
 use super::Context;
-use super::including::{Header, after_preamble, require_include};
+use super::including::after_preamble;
 use crate::change::{Blocked, Condition, Edit, Frame, Guard, Line};
-use crate::facts::{Answer, FileId, Optional, Place, Role, macros_in, negation};
+use crate::facts::{Optional, Place, negation};
 use crate::scan::DirectiveKind;
-use crate::text::{self, Span};
+use crate::text;
 
 impl Optional {
     pub(super) fn guard(&self) -> Guard {
@@ -14,73 +14,6 @@ impl Optional {
 }
 
 impl Context<'_, '_> {
-    /// The edits after which the macros of the condition are defined at a place, as they are in the rest of the project.
-    pub fn include_condition(&self, optional: &Optional, place: Place) -> Result<Vec<Edit>, Blocked> {
-        let file = self.file(place.file);
-        // All guards of a file ask at one place, so that they agree.
-        let first = file
-            .outline
-            .live()
-            .find(|(index, _)| self.is_include_of(optional, place.file, *index))
-            .map(|(_, line)| line.span.start);
-        let first =
-            first.filter(|&offset| offset < place.offset && self.is_exposed(optional, Place { offset, ..place }));
-        let place = Place { offset: first.unwrap_or(place.offset), ..place };
-        let mut edits = Vec::new();
-        for name in macros_in(optional.condition.as_bytes()) {
-            let definitions = self
-                .definitions(name)
-                .iter()
-                .filter(|found| !self.is_default_of_zero(**found) || optional.condition.contains("defined"));
-            let is_header = |id: &FileId| {
-                matches!(self.file(*id).role, Role::Header | Role::HeaderTemplate) && !optional.library.contains(*id)
-            };
-            let headers: Vec<FileId> = definitions.map(|found| found.file).filter(is_header).collect();
-            if let Some(own) = self.definitions(name).iter().find(|found| found.file == place.file) {
-                if self.place_of(*own).offset > place.offset {
-                    return Err(Blocked(format!(
-                        "`{}` is defined only later, at {}",
-                        text::lossy(name),
-                        self.describe(self.place_of(*own))
-                    )));
-                }
-            } else if !headers.iter().any(|&header| self.included_at(place).has_file(header) != Answer::No)
-                && let Some(&header) = headers.iter().max_by_key(|&&header| self.graph().to(header).len())
-            {
-                edits.extend(self.include_early(place, header)?);
-            }
-        }
-        Ok(edits)
-    }
-
-    /// Moves a later include of the header up, or adds one.
-    fn include_early(&self, place: Place, header: FileId) -> Result<Vec<Edit>, Blocked> {
-        let file = self.file(place.file);
-        let line =
-            |span: Span| Span::new(text::line_start(&file.bytes, span.start), text::next_line(&file.bytes, span.end));
-        let own = file.outline.directive_at(place.offset).map(|index| &file.outline.directives[index]);
-        let mut later = self
-            .graph()
-            .from(place.file)
-            .iter()
-            .filter(|edge| edge.to == header)
-            .map(|edge| &file.outline.directives[edge.directive]);
-        match (own, later.find(|later| own.is_some_and(|own| own.branch == later.branch))) {
-            (Some(own), Some(later)) => {
-                let moved = Span::new(text::line_start(&file.bytes, later.span.start), later.span.end).of(&file.bytes);
-                // An include that was a paragraph of its own takes one of the blank lines around it along.
-                let (old, is_blank) = (line(later.span), |line: Span| line.of(&file.bytes).trim_ascii().is_empty());
-                let below = line(Span::at(old.end));
-                let is_alone = is_blank(below) && text::previous_line(&file.bytes, old.start).is_some_and(is_blank);
-                Ok(vec![
-                    Edit::lines(place.file, line(own.span).start, Frame::default(), vec![Line::Copied(moved.to_vec())]),
-                    Edit::replace(place.file, Span::new(old.start, if is_alone { below.end } else { old.end }), ""),
-                ])
-            }
-            _ => Ok(require_include(self, place, Header::File(header))?.into_iter().collect()),
-        }
-    }
-
     /// Adds lines, at file scope and before `place`, that only a build without the feature sees.
     pub fn lines_without(&self, optional: &Optional, place: Place, lines: Vec<Line>) -> Result<Vec<Edit>, Blocked> {
         let file = self.file(place.file);

@@ -1,6 +1,7 @@
 //! The words that codemods are made of: triggers, predicates, properties and actions.
 
 mod actions;
+mod condition_header;
 mod extent;
 mod feature_lines;
 mod guard_uses;

@@ -95,6 +95,8 @@ impl Screen<'_> {
                 _ if position != shown => {}
                 Some(why) => lines.push(detail("Blocked: ", style::WARNING, why)),
                 None => {
+                    let doubts = remedy.fix.iter().flat_map(|fix| &fix.doubt);
+                    lines.extend(doubts.map(|doubt| detail("Review: ", style::WARNING, doubt)));
                     lines.extend(remedy.trade_off.iter().map(|cost| detail("", style::PLAIN, cost)));
                     lines.extend(
                         remedy.fix.iter().flat_map(|fix| &fix.notes).map(|note| detail("Note: ", style::STRONG, note)),

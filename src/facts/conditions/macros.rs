@@ -1,6 +1,9 @@
 //! What a macro is in each configuration, from the premises of a question and the project's own `#define`s.
 
+use rustc_hash::FxHashSet;
+
 use super::expression::{Environment, Term, Value, evaluate};
+use super::platform::is_platform_macro;
 use super::set::{Set, Truth, Variables};
 use super::world::Reader;
 use crate::config::NamePatterns;
@@ -21,6 +24,8 @@ pub struct Premises {
     pub undefined: NamePatterns,
     /// A library's macros and headers, and the configurations that have them.
     pub library: Option<(NamePatterns, NamePatterns, Set)>,
+    /// Only these build options may be set, and any other keeps its default. `None` leaves them all open.
+    pub options: Option<FxHashSet<Vec<u8>>>,
 }
 
 #[derive(Clone)]
@@ -118,7 +123,15 @@ impl Reader<'_> {
         let is_option = definitions.len() < count && self.file.is_none_or(|file| facts.file(file).role == Role::Header);
         // A reserved name that the project defines once is still the compiler's to define.
         let is_stand_in = name.starts_with(b"__") && count == 1;
-        if definitions.is_empty() || is_option || count > MAX_DEFINITIONS || is_stand_in {
+        let keeps_default =
+            self.premises.options.as_ref().is_some_and(|open| !open.contains(name)) && !is_platform_macro(name);
+        if keeps_default {
+            definitions.retain(|found| facts.define(*found).is_some());
+            if definitions.is_empty() {
+                return Meaning::fixed(None);
+            }
+        }
+        if definitions.is_empty() || is_option && !keeps_default || count > MAX_DEFINITIONS || is_stand_in {
             return Meaning::open();
         }
         self.deriving.push((name.to_vec(), false));
@@ -135,7 +148,12 @@ impl Reader<'_> {
                 words(&facts.file(found.file).bytes, define.body).iter().all(|word| word.kind != Kind::Ident)
             })
         };
-        if has_default && definitions.len() == 1 && defined.no.is_empty() && is_constant(&definitions[0]) {
+        if has_default
+            && !keeps_default
+            && definitions.len() == 1
+            && defined.no.is_empty()
+            && is_constant(&definitions[0])
+        {
             return Meaning::open();
         }
         value.add(defined.no.clone(), Term::Number(0));

@@ -20,7 +20,8 @@ impl Facts<'_> {
             let is_for_all = |line: &[u8]| has_any(line, &WORDS.all_as_cuda);
             file.path.starts_with(script.path.parent().unwrap_or(&script.path))
                 && (calls(script).any(|call| has_any(call, &WORDS.as_cuda) && lists_source(script, call, file))
-                    || build::statements(script).any(is_for_all))
+                    || build::statements(script).any(is_for_all)
+                    || script.role == Role::Script && hands_to_device_compiler(script, file))
         };
         self.project.config.device_sources.matches(&file.path) || self.cuda_scripts().iter().any(says_so)
     }
@@ -53,7 +54,9 @@ impl Facts<'_> {
     fn cuda_scripts(&self) -> &[FileId] {
         self.cuda_scripts.get_or_init(|| {
             let has_sign = |bytes: &[u8]| has_any(bytes, &WORDS.as_cuda) || has_any(bytes, &WORDS.all_as_cuda);
-            let scripts = self.project.files().filter(|(_, file)| file.role.is_build() && has_sign(&file.bytes));
+            let is_for_cuda =
+                |file: &File| has_sign(&file.bytes) || file.role == Role::Script && names_device_compiler(&file.bytes);
+            let scripts = self.project.files().filter(|(_, file)| file.role.is_build() && is_for_cuda(file));
             scripts.map(|(id, _)| id).collect()
         })
     }
@@ -67,6 +70,35 @@ impl Facts<'_> {
 
 fn has_any(text: &[u8], signs: &[String]) -> bool {
     signs.iter().any(|sign| text.contains_str(sign))
+}
+
+fn names_device_compiler(text: &[u8]) -> bool {
+    has_any(&text.to_ascii_lowercase(), &WORDS.device_compilers)
+}
+
+/// Whether a Makefile compiles a source with a device compiler: by a rule for it, or as its compiler for all.
+fn hands_to_device_compiler(script: &File, source: &File) -> bool {
+    let name = source.path.file_name().unwrap_or_default().as_encoded_bytes();
+    let suffix = [b".", source.path.extension().unwrap_or_default().as_encoded_bytes()].concat();
+    let means_source = |word: &[u8]| {
+        let last = word.rsplit_str("/").next().unwrap_or(word);
+        let is_pattern = matches!(last.strip_suffix(&suffix[..]), Some(b"%" | b"*" | b"$*"));
+        last == name || is_pattern || last.strip_prefix(&suffix[..]) == Some(b".o")
+    };
+    let has_source = |line: &[u8]| line.split(|byte| b" \t\r:".contains(byte)).any(means_source);
+    let mut is_in_rule = false;
+    build::statements(script).any(|line| {
+        if line.starts_with(b"\t") {
+            let program = line.fields().next().unwrap_or_default();
+            return names_device_compiler(program) && (is_in_rule || has_source(line));
+        }
+        is_in_rule = line.contains(&b':') && has_source(line);
+        let compiler: &[u8] = if suffix == b".c" { b"CC" } else { b"CXX" };
+        line.split_once_str("=").is_some_and(|(variable, value)| {
+            variable.trim_with(|c| " :?".contains(c)) == compiler
+                && value.fields().next().is_some_and(names_device_compiler)
+        })
+    })
 }
 
 /// The commands of a script, roughly: each ends at the first closing parenthesis.

@@ -4,15 +4,19 @@ use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::provided::{Provider, Unprovided};
-use super::table::WORDS;
+use super::table::{TOOLKIT, WORDS};
 use crate::facts::conditions::{Premises, Reader, Set, World, is_platform_macro, macros_in, spelled};
-use crate::facts::{Answer, Edge, Facts, File, FileId, FileSet, Language, Memo, Place, Role};
-use crate::scan::{DirectiveKind, Kind};
+use crate::facts::{Answer, Edge, Facts, File, FileId, FileSet, Language, Memo, Place, Role, build};
+use crate::scan::{Directive, DirectiveKind, Kind};
 
 pub struct Host {
     world: World,
+    /// The same where only those options are set that a host compiler is known to get. Others may be nvcc's alone.
+    plain: OnceLock<World>,
+    premises: Premises,
     /// Host sources and listed headers.
     roots: FileSet,
     reached: FileSet,
@@ -46,8 +50,10 @@ impl<'f> Facts<'f> {
             let undefined = blanket.map(|_| WORDS.device_options.clone()).unwrap_or_default();
             let mut variables = self.options_around_device_files();
             variables.retain(|option| !undefined.matches(option));
-            let mut reader = Reader::new(self, Premises { fixed, undefined, variables, library: None });
-            let own = self.project.files().filter(|(_, file)| !file.foreign);
+            let premises = Premises { fixed, undefined, variables, ..Premises::default() };
+            let mut reader = Reader::new(self, premises.clone());
+            let has_cuda = self.has_cuda();
+            let own = self.project.files().filter(|(_, file)| has_cuda && !file.foreign);
             let candidates: Vec<_> = own
                 .filter(|(id, file)| match file.role {
                     Role::Source(language) => {
@@ -80,6 +86,8 @@ impl<'f> Facts<'f> {
             let reached = self.project.files().map(|(id, _)| id).filter(|&id| !world.reach(id).is_empty()).collect();
             Host {
                 world,
+                plain: OnceLock::new(),
+                premises,
                 roots,
                 doubtful,
                 blanket,
@@ -90,6 +98,46 @@ impl<'f> Facts<'f> {
                 reached,
             }
         })
+    }
+
+    /// Without any sign of CUDA, a name such as `__ffs` or `blockDim` is somebody else's.
+    fn has_cuda(&self) -> bool {
+        self.project.par_files().any(|(_, file)| {
+            let mut includes = file.outline.live().filter_map(|(_, line)| line.include(&file.bytes));
+            file.role == Role::Source(Language::Device)
+                || file.path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("cuh"))
+                || includes.any(|include| TOOLKIT.has_header(file.spelling(include.header)))
+                || file.role.is_code() && WORDS.signs.is_match(&file.bytes)
+        })
+    }
+
+    /// The options that the build, a generated header or a host source sets for a host compiler.
+    fn host_options(&self, host: &Host) -> FxHashSet<Vec<u8>> {
+        let for_host = |given: &build::Given| !WORDS.device_flags.iter().any(|sign| given.line.contains_str(sign));
+        let given = build::given_macros(self.project).into_iter().filter(for_host).map(|given| given.name);
+        let commanded = build::commanded_macros(self.project, |language| language != Language::Device);
+        let defined = self.project.files().flat_map(|(id, file)| {
+            let sets = move |line: &Directive| {
+                line.kind == DirectiveKind::Configured
+                    || line.kind == DirectiveKind::Define
+                        && host.roots.contains(id)
+                        && file.outline.is_unconditional(line.branch)
+            };
+            file.outline.live().filter(move |(_, line)| sets(line)).map(|(_, line)| file.subject(line))
+        });
+        given.chain(commanded).chain(defined).map(<[u8]>::to_vec).collect()
+    }
+
+    /// Whether a host compiler reads a place without an option that only a device compiler may ever get.
+    pub(super) fn is_plainly_host_reached(&'f self, place: Place) -> bool {
+        let host = self.host();
+        let world = host.plain.get_or_init(|| {
+            let options = Some(self.host_options(host));
+            let mut reader = Reader::new(self, Premises { options, ..host.premises.clone() });
+            let world = reader.world(&host.roots.iter().map(|root| (root, Set::All)).collect::<Vec<_>>());
+            world.with_files(&mut reader, host.doubtful.iter())
+        });
+        !world.compiling(self, place).is_empty()
     }
 
     /// The build options that decide whether one source includes another, as `#ifndef WITH_CUDA` does for a `.cu` file.

@@ -1,7 +1,7 @@
 //! What a host compiler makes of a qualifier, and of a macro of the project.
 
 use super::provided::is_unconditional;
-use super::rejections::Judge;
+use super::rejections::{Judge, is_macro_for_host};
 use super::table::{Group, NameKind, TOOLKIT, WORDS};
 use crate::facts::{Answer, Definition, Language, Loc, Place, Role};
 use crate::scan::{Kind, words};
@@ -93,7 +93,7 @@ impl<'f> Judge<'_, 'f> {
         for loc in tokens.filter(|loc| !loc.before().selects() && !parameters.contains(&loc.text())) {
             let answer = match loc.kind() {
                 Kind::LaunchOpen => Answer::Yes,
-                _ if loc.is_macro() || self.is_builtin_in_macro(loc, call) => {
+                _ if is_macro_for_host(loc) || self.is_builtin_in_macro(loc, call) => {
                     self.rejects_call(loc.text(), place, call, depth + 1)
                 }
                 _ => continue,
@@ -105,7 +105,13 @@ impl<'f> Judge<'_, 'f> {
 
     fn is_builtin_in_macro(&self, loc: Loc<'f>, call: Call) -> bool {
         let is_builtin = TOOLKIT.group_of(loc.text()).is_some_and(|group| match group.kind {
-            NameKind::Variable => !self.analysis.body_at(loc).declares(loc.text(), loc.at),
+            NameKind::Variable => {
+                let code = loc.code();
+                let is_parameter = code
+                    .parameters_in(code.all())
+                    .any(|it| code.text(it.name) == loc.text() && !it.type_name().is_empty());
+                !is_parameter && !self.analysis.is_declaration_of(loc)
+            }
             NameKind::Function => {
                 let is_distinct = loc.text().iter().any(|byte| *byte == b'_' || byte.is_ascii_uppercase());
                 let takes_nothing = loc.code().kind(loc.at + 2) == Kind::RParen;

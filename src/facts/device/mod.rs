@@ -31,10 +31,7 @@ pub fn is_device_builtin(name: &[u8]) -> bool {
 
 /// Whether a header from outside is the toolkit's, or that of another library which is known by name.
 pub fn is_known_header(header: &[u8]) -> bool {
-    let toolkit = &*table::TOOLKIT;
-    [&toolkit.host_headers, &toolkit.device_headers, &table::WORDS.unrelated_headers]
-        .iter()
-        .any(|known| known.matches(header))
+    table::TOOLKIT.has_header(header) || table::WORDS.unrelated_headers.matches(header)
 }
 
 impl<'f> Analysis<'f> {

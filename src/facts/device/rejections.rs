@@ -8,7 +8,7 @@ use super::space::Space;
 use super::table::{Group, NameKind, TOOLKIT, WORDS};
 use crate::facts::names::Dependence;
 use crate::facts::{Analysis, Answer, Entity, FileId, Loc, LocKey, Place, standard};
-use crate::scan::{DeclKind, Kind, Tok, is_macro_case};
+use crate::scan::{DeclKind, Kind, Tok};
 use crate::text::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub enum Rejected {
 pub struct Rejection {
     pub what: Rejected,
     pub span: Span,
-    /// False if a header or a macro from outside may make it acceptable.
+    /// False if a header or a macro from outside may make it acceptable, or if it may be under an option for nvcc.
     pub is_certain: bool,
     /// Spelling qualifiers as a macro mends it: a bare qualifier, or the call of a macro that holds some.
     pub is_bare: bool,
@@ -69,7 +69,9 @@ impl<'a, 'f> Judge<'a, 'f> {
 
     pub fn add(&mut self, what: Rejected, span: Span, answer: Answer, is_bare: bool) {
         if answer != Answer::No {
-            self.found.push(Rejection { what, span, is_certain: answer.is_yes(), is_bare });
+            let is_certain =
+                answer.is_yes() && self.analysis.is_plainly_host_reached(Place { file: self.file, offset: span.start });
+            self.found.push(Rejection { what, span, is_certain, is_bare });
         }
     }
 
@@ -132,22 +134,15 @@ impl<'a, 'f> Judge<'a, 'f> {
 
     /// Whether the macro calls around a token pass it on. One from outside may not.
     pub(super) fn survives_macros(&self, loc: Loc<'f>) -> Answer {
-        let code = loc.code();
-        let opens = loc.groups_around();
-        let mut callees = opens.filter(|&open| code.kind(open) == Kind::LParen).map(|open| loc.to(open - 1));
+        let selects = |word: &&[u8]| WORDS.selecting_macros.iter().any(|listed| listed.as_bytes() == *word);
+        let selects_side =
+            |call: Loc<'f>| self.analysis.spelled_out(vec![call.text()], call.place()).iter().any(selects);
         if self.analysis.is_dropped(&|place| self.reads(place), loc) {
             Answer::No
-        } else if callees.any(|callee| {
-            let selects = |word: &&[u8]| WORDS.selecting_macros.iter().any(|listed| listed.as_bytes() == *word);
-            callee.is_macro() && self.analysis.spelled_out(vec![callee.text()], callee.place()).iter().any(selects)
-                || callee.kind() == Kind::Ident
-                    && is_macro_case(callee.text())
-                    && !callee.is_macro()
-                    && callee.text().contains(&b'_')
-        }) {
+        } else if loc.macros_around().any(selects_side) {
             Answer::Unknown
         } else {
-            Answer::Yes
+            self.analysis.is_compiled_as_written(loc)
         }
     }
 
@@ -155,7 +150,7 @@ impl<'a, 'f> Judge<'a, 'f> {
         match loc.kind() {
             Kind::LaunchOpen => Answer::Yes,
             Kind::Asm => self.rejects_assembly(loc).into(),
-            _ if loc.is_macro() => self.rejects_macro(loc),
+            _ if is_macro_for_host(loc) => self.rejects_macro(loc),
             _ if !self.missing.is_empty() && self.is_from_library(loc) => Answer::Yes,
             _ => self.rejects_name(loc),
         }
@@ -190,7 +185,14 @@ impl<'a, 'f> Judge<'a, 'f> {
             // A name before `<` must be known as a template, whatever its arguments.
             let waits = || loc.selector().is_none() && loc.after() == Kind::LParen && self.has_dependent_arguments(loc);
             let is_missing = builtin.is_some() || self.is_left_behind(loc, &binding.entities);
-            (!is_declared && binding.namespace.is_none() && is_missing && !waits()).into()
+            let is_rejected = !is_declared && binding.namespace.is_none() && is_missing && !waits();
+            // In code that says nothing of a device, the name may well be that of something from outside.
+            let may_be_anothers = || {
+                builtin.is_some_and(|group| group.kind == NameKind::Function)
+                    && analysis.space_at(loc) == Space::Host
+                    && (analysis.includes_unknown_library(loc.place()) || analysis.may_be_declared_unseen(loc))
+            };
+            if is_rejected && may_be_anothers() { Answer::Unknown } else { is_rejected.into() }
         })
     }
 
@@ -299,6 +301,11 @@ impl<'a, 'f> Judge<'a, 'f> {
             && functions.all(|&member| self.analysis.space_of(&class.with(member)) == Space::Device);
         Some(reused).filter(|_| is_for_device)
     }
+}
+
+/// A macro with the name of one of CUDA's functions, such as `max`, may be for another platform or another file.
+pub(super) fn is_macro_for_host(name: Loc) -> bool {
+    name.is_macro() && TOOLKIT.group_of(name.text()).is_none_or(|group| group.kind == NameKind::Qualifier)
 }
 
 /// `dim3 gridDim` among the arguments of a macro, and the uses of that name in the same call.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
@@ -18,6 +19,10 @@ pub struct Words {
     pub(super) host: Vec<String>,
     pub(super) device: Vec<String>,
     pub(super) kernel: String,
+    #[serde(deserialize_with = "whole_words")]
+    pub(super) signs: Regex,
+    pub(super) device_flags: Vec<String>,
+    pub(super) device_compilers: Vec<String>,
     pub(super) as_cuda: Vec<String>,
     pub(super) all_as_cuda: Vec<String>,
     pub(super) as_any_language: Vec<String>,
@@ -32,6 +37,11 @@ pub struct Words {
     pub vague_prefixes: Vec<String>,
     /// The end of a macro's name, and what a host compiler gets.
     pub portable: BTreeMap<String, (String, String)>,
+}
+
+fn whole_words<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Regex, D::Error> {
+    let words = Vec::<String>::deserialize(from)?;
+    Regex::new(&format!(r"(?-u)\b(?:{})\b|>>> *\(", words.join("|"))).map_err(serde::de::Error::custom)
 }
 
 pub static WORDS: LazyLock<Words> =
@@ -118,6 +128,10 @@ pub static TOOLKIT: LazyLock<Toolkit> = LazyLock::new(|| {
 });
 
 impl Toolkit {
+    pub fn has_header(&self, header: &[u8]) -> bool {
+        self.host_headers.matches(header) || self.device_headers.matches(header)
+    }
+
     pub fn group_of(&self, name: &[u8]) -> Option<&Group> {
         self.names.get(name).map(|&index| &self.groups[index])
     }

@@ -4,7 +4,7 @@ use crate::config::Feature;
 use crate::facts::conditions::{
     Premises, Reader, Set, is_platform_macro, is_valid, joined, macros_in, negation, spelled, variables_in,
 };
-use crate::facts::{Facts, FileId, FileSet, Place, Role};
+use crate::facts::{Analysis, Facts, FileId, FileSet, Place, Role};
 use crate::scan::DirectiveKind;
 
 /// How far the guards on the way to a header are followed.
@@ -23,6 +23,9 @@ pub(super) fn infer<'f>(facts: &'f Facts<'f>, feature: &Feature, library: &FileS
         for (directive, _) in
             file.outline.live().filter(|(index, _)| facts.includes_library(feature, library, id, *index))
         {
+            if inferrer.asks_library_itself(id, directive) {
+                continue;
+            }
             match inferrer.own_guard(id, directive).or_else(|| inferrer.guard_of_file(id, 0)) {
                 Some(guard) => guards.push(guard),
                 None => unguarded += 1,
@@ -33,6 +36,12 @@ pub(super) fn infer<'f>(facts: &'f Facts<'f>, feature: &Feature, library: &FileS
         return None;
     }
     weakest(facts, guards).filter(|(condition, _)| is_valid(condition.as_bytes()))
+}
+
+/// A test of a version tells which release of something is there, not whether it is.
+fn is_version(name: &[u8]) -> bool {
+    name.split(|&byte| byte == b'_')
+        .any(|part| matches!(part, b"VERSION" | b"SUBVERSION" | b"MAJOR" | b"MINOR" | b"PATCH"))
 }
 
 fn weakest<'f>(facts: &'f Facts<'f>, mut guards: Vec<Guard>) -> Option<Guard> {
@@ -59,13 +68,26 @@ struct Inferrer<'a, 'f> {
 }
 
 impl Inferrer<'_, '_> {
+    /// Whether an include of a further header depends on what the library's first one has defined.
+    fn asks_library_itself(&self, id: FileId, directive: usize) -> bool {
+        let file = self.facts.file(id);
+        let line = &file.outline.directives[directive];
+        let Some(branch) = line.branch.filter(|&arm| !file.outline.branches[arm].include_guard) else { return false };
+        let tests: Vec<String> = file.outline.group(branch).into_iter().filter_map(|arm| spelled(file, arm)).collect();
+        let is_library = |name: &[u8]| self.feature.symbols.matches(name);
+        let opener = &file.outline.directives[file.outline.branches[branch].opener];
+        let earlier = || Analysis::new(self.facts).included_at(Place { file: id, offset: opener.span.start });
+        tests.iter().all(|test| macros_in(test.as_bytes()).into_iter().all(is_library))
+            && earlier().has_any_header(|header| self.feature.headers.matches(header)).is_yes()
+    }
+
     /// The tests of build options around a directive.
     fn own_guard(&self, id: FileId, directive: usize) -> Option<Guard> {
         let file = self.facts.file(id);
         let outline = &file.outline;
         let is_option = |test: &String| {
             test.contains("__has_include") && self.names_header(test)
-                || macros_in(test.as_bytes()).into_iter().any(|name| !is_platform_macro(name))
+                || macros_in(test.as_bytes()).into_iter().any(|name| !is_platform_macro(name) && !is_version(name))
         };
         let mut parts: Vec<String> = Vec::new();
         let mut origin = None;

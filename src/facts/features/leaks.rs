@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Optional;
 use super::own_names::is_in_macro_head;
 use crate::facts::conditions::Set;
-use crate::facts::{Analysis, Answer, Entity, Facts, FileId, Loc, Place, Site, SiteKind, standard};
+use crate::facts::{Analysis, Answer, Entity, Facts, FileId, Loc, Place, Role, Site, SiteKind, standard};
 use crate::scan::{Body, DeclKind, Kind, Toks};
 
 #[derive(Clone, Copy)]
@@ -24,6 +24,14 @@ impl<'f> Facts<'f> {
     /// Whether a build without the feature compiles a place.
     pub fn is_exposed(&self, optional: &Optional, place: Place) -> bool {
         optional.world.compiling(self, place).meets(&optional.off)
+    }
+
+    /// Whether every build without the feature that compiles `user` also compiles an earlier place of its file.
+    pub fn is_there_without(&self, optional: &Optional, place: Place, user: Place) -> bool {
+        let outline = &self.file(place.file).outline;
+        let branch = outline.branch_at(place.offset);
+        branch.is_none_or(|own| outline.enclosing(outline.branch_at(user.offset)).any(|arm| arm == own))
+            || !optional.world.branch(place.file, branch).no.meets(&optional.off)
     }
 
     /// Whether only builds with the feature do.
@@ -91,14 +99,17 @@ impl<'f> Facts<'f> {
 impl<'f> Analysis<'f> {
     /// Whether a name or an include exists in every build that compiles it.
     pub fn is_available(&self, site: &Site<'f>) -> Answer {
-        match self.leak(site) {
-            Some(leak)
-                if leak.optional.world.compiling(self, site.place()).and(&leak.optional.off) == Set::TooLarge =>
-            {
-                Answer::Unknown
-            }
-            leak => leak.is_none().into(),
-        }
+        let Some(Leak { optional, .. }) = self.leak(site) else { return Answer::Yes };
+        let place = site.place();
+        let is_name_certain = |name: Loc<'f>| {
+            let is_library_macro = |call: Loc| self.feature(optional).symbols.matches(call.text());
+            !self.may_have_unread_stand_ins(optional, place.file)
+                && self.outside_macros_around(name).all(is_library_macro)
+        };
+        let is_certain = optional.world.compiling(self, place).and(&optional.off) != Set::TooLarge
+            && self.is_plainly_exposed(optional, place)
+            && site.name().is_none_or(is_name_certain);
+        if is_certain { Answer::No } else { Answer::Unknown }
     }
 
     pub fn leak(&self, site: &Site<'f>) -> Option<Leak<'f>> {
@@ -213,6 +224,15 @@ impl<'f> Analysis<'f> {
         if binding.entities.first().is_some_and(|first| first.decl.is_local()) {
             return self.is_hidden_local(optional, loc);
         }
+        // What a using-declaration brings from outside is there without it too. A source's names are its own.
+        let is_in_reach = |entity: &Entity<'f>| {
+            entity.kind() != DeclKind::Using
+                && (self.file(entity.source.file).role == Role::Header
+                    || self.included(loc.source.file).contains(entity.source.file))
+        };
+        if !binding.entities.iter().all(is_in_reach) {
+            return false;
+        }
         let is_gone =
             |entity: &Entity<'f>| self.is_wholly_hidden(optional, entity) || self.is_tied(optional, entity, loc);
         // Another arm or another header may declare it again for the build without the feature.
@@ -245,6 +265,7 @@ impl<'f> Analysis<'f> {
             && !loc.argument_count().is_some_and(may_call_outside)
             && binding.entities.first().is_some_and(|first| !in_hidden_class(first) && !is_declared_again(first))
             && binding.entities.iter().all(is_gone)
+            && (loc.selector().is_some() || binding.class.is_some() || !self.may_be_brought_from_outside(loc))
     }
 
     /// A declaration that starts in one arm and ends outside it has another head in another arm.

@@ -1,5 +1,6 @@
 //! Optional dependencies: their conditions, and what a build without them compiles.
 
+mod certainty;
 mod inference;
 mod leaks;
 mod macros;
@@ -43,6 +44,7 @@ pub struct Optional {
     /// The macros by which a file may test the condition.
     switches: Vec<Vec<u8>>,
     judged: presumption::Judged,
+    certainty: certainty::Certainty,
     pub(super) lists: super::names::Lists,
 }
 
@@ -126,6 +128,11 @@ impl<'f> Facts<'f> {
             return None;
         }
         let library = self.library_files(feature);
+        if let Some(copy) = library.iter().find(|&copy| self.stands_in_for_library(feature, copy)) {
+            let note = format!("{} stands in for {}, so no build lacks it", self.file(copy).name(), feature.name);
+            self.stand_in_notes.push(note);
+            return None;
+        }
         let (condition, origin) = match &feature.condition {
             Some((condition, _)) => (condition.clone(), None),
             None => inference::infer(self, feature, &library).map(|(condition, origin)| (condition, Some(origin)))?,
@@ -156,6 +163,7 @@ impl<'f> Facts<'f> {
             roots::Roots { facts: self, feature, library: &library, macros: &own, switches: &switches, off: &off }
                 .find(&reader, origin.is_some());
         let world = reader.world(&roots);
+        let certainty = certainty::Certainty::new(reader.premises().clone(), roots);
         Some(Optional {
             index,
             condition,
@@ -169,6 +177,7 @@ impl<'f> Facts<'f> {
             made: Default::default(),
             switches,
             judged: Default::default(),
+            certainty,
             lists: Default::default(),
         })
     }
@@ -215,7 +224,7 @@ impl<'f> Facts<'f> {
 
     /// What the user should know of how the project was read, one sentence each.
     pub fn feature_notes(&self) -> Vec<String> {
-        let mut notes = Vec::new();
+        let mut notes: Vec<String> = self.stand_in_notes.iter().map(|(_, note)| note.clone()).collect();
         for optional in self.optionals.get().into_iter().flatten() {
             let (name, condition) = (&self.feature(optional).name, &optional.condition);
             if optional.off == Set::TooLarge {

@@ -123,7 +123,7 @@ impl<'a, 'f> Presumption<'a, 'f> {
 
 impl Facts<'_> {
     /// Whether a directive of the file names one of these macros.
-    pub(super) fn names_any(&self, id: FileId, macros: &[impl AsRef<[u8]>]) -> bool {
+    pub(in crate::facts) fn names_any(&self, id: FileId, macros: &[impl AsRef<[u8]>]) -> bool {
         let file = self.file(id);
         let mut lines = file.outline.live().map(|(_, line)| line.span.of(&file.bytes));
         lines.any(|line| {

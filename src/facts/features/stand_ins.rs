@@ -1,13 +1,45 @@
-//! The types that stand in for a library's in a build without it.
+//! What stands in for a library in a build without it: single types, or a whole serial version of it.
+
+use std::ffi::OsStr;
+use std::path::Path;
 
 use bstr::ByteSlice;
 
 use super::Optional;
-use crate::facts::{Entity, Facts};
-use crate::scan::{DeclKind, Kind};
+use crate::config::Feature;
+use crate::facts::unread::OUTSIDE;
+use crate::facts::{Entity, Facts, File, FileId, Role};
+use crate::scan::{Decl, DeclKind, Kind};
 use crate::text;
 
 impl<'f> Facts<'f> {
+    /// Whether a file with the name of a library's header is the project's own version of that library. Either its
+    /// path says so, or a source of the project implements it.
+    pub(super) fn stands_in_for_library(&self, feature: &Feature, copy: FileId) -> bool {
+        let path = self.file(copy).name().to_ascii_lowercase();
+        let implements = |source: FileId| {
+            let code = self.project.code(source);
+            let is_defined = |decl: &Decl| {
+                decl.kind == DeclKind::Function
+                    && decl.body != 0
+                    && feature.symbols.matches(code.text(decl.name))
+                    && self.file(copy).bytes.contains_str(code.text(decl.name))
+            };
+            code.decls.iter().any(is_defined)
+        };
+        // Such a source has the header's name, or lies in a folder of the same name.
+        let is_beside = |source: &File| {
+            let (own, theirs) = (&self.file(copy).path, &source.path);
+            let folder = |path: &Path| path.parent().and_then(Path::file_name).map(OsStr::to_owned);
+            own.file_stem() == theirs.file_stem() || folder(own) == folder(theirs)
+        };
+        let mut sources =
+            self.project.files().filter(|(_, file)| matches!(file.role, Role::Source(_)) && !file.foreign);
+        path.split(|letter: char| !letter.is_alphanumeric())
+            .any(|word| OUTSIDE.stand_in_folders.matches(word.as_bytes()))
+            || sources.any(|(id, file)| is_beside(file) && implements(id))
+    }
+
     /// The project's own stand-in, with which a new one must agree, or else the configured one.
     pub fn stand_in(&'f self, optional: &Optional, name: &[u8]) -> Option<String> {
         let is_own = |alias: &Entity| {

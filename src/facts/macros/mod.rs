@@ -142,9 +142,30 @@ impl<'p> Facts<'p> {
             self.keep_nearest(place.file, &mut others, |_| true, |found| found.file);
         }
         others.retain(|found| {
-            !matches!(self.file(found.file).role, Role::Source(_)) || self.included(found.file).contains(place.file)
+            let is_private =
+                matches!(self.file(found.file).role, Role::Source(_)) || self.is_removed_again(name, *found);
+            !is_private || self.included(found.file).contains(place.file)
         });
         others
+    }
+
+    /// Whether a place has a definition once it includes its file, as far as `#undef`s tell.
+    pub fn is_in_force(&self, definition: Definition, place: Place) -> bool {
+        let name = self.macro_name(definition);
+        let removes = |file: FileId| self.removals(name, file).next().is_some();
+        if definition.file == place.file {
+            return self.place_of(definition).offset < place.offset
+                && self.removals(name, place.file).all(|removal| removal < definition.directive);
+        }
+        !self.is_removed_again(name, definition)
+            && !self.included(place.file).iter().any(|file| file != definition.file && removes(file))
+    }
+
+    /// Whether the file that defines a macro also removes it, so that its includers do not get it.
+    fn is_removed_again(&self, name: &[u8], definition: Definition) -> bool {
+        let file = self.file(definition.file);
+        let mut later = self.removals(name, definition.file).filter(|&removal| removal > definition.directive);
+        later.any(|removal| is_read_between(file, definition.directive, removal, file.bytes.len()))
     }
 
     /// The words, with those that any definition of a macro among them stands for, as far as its first brace.

@@ -1,5 +1,6 @@
 //! What a name means: the index of declarations, scopes, lookup, and the types of names and expressions.
 
+mod conversions;
 mod declarations;
 mod digest;
 mod directives;
@@ -16,6 +17,7 @@ mod symbols;
 mod types;
 mod uses;
 
+pub use conversions::Accepts;
 pub use declarations::constructor_name;
 pub(super) use declarations::{holder, joined_path};
 pub(super) use digest::Digest;

@@ -64,6 +64,7 @@ impl<'f> Analysis<'f> {
             || loc.after() == Kind::Colon && matches!(loc.before(), Kind::Semi | Kind::LBrace | Kind::RBrace);
         is_tag
             || is_label
+            || is_parameter_of_function_type(loc)
             || loc.before() == Kind::Namespace
             || matches!(loc.before(), Kind::Builtin | Kind::Auto) && !loc.is_qualifier()
             || self.declaration(loc).is_some_and(is_own)
@@ -83,7 +84,8 @@ impl<'f> Analysis<'f> {
 
     /// A function or a variable with its prototypes and definitions, and for a virtual function, its overriders.
     pub fn declarations_of(&self, entity: &Entity<'f>) -> Vec<Entity<'f>> {
-        if entity.decl.is_local() || !entity.loc().kind().is_name() || !entity.source.is_file() {
+        let has_no_other = entity.decl.is_local() || entity.kind() == DeclKind::MacroCall;
+        if has_no_other || !entity.loc().kind().is_name() || !entity.source.is_file() {
             return vec![*entity];
         }
         let named = self.occurrences(entity.name()).filter_map(Loc::named_declaration);
@@ -184,6 +186,14 @@ impl<'f> Analysis<'f> {
 
     /// A member of an object of unknown class is taken for the project's if no other class has one of that name.
     fn may_be_member(&self, loc: Loc<'f>, target: &Entity<'f>) -> Answer {
+        // A template may be given the class by anyone who has both, and other classes too.
+        if loc.selector().is_some() && self.strictly().name(loc).scope == super::Dependence::Yes {
+            let users = |file| self.graph().includers([file], |_| true);
+            let has_class = users(target.source.file);
+            let may_meet =
+                self.class_of(target).is_some() && users(loc.source.file).iter().any(|user| has_class.contains(user));
+            return if may_meet { Answer::Unknown } else { Answer::No };
+        }
         let Some(selector) = loc.selector().filter(|selector| selector.kind() != Kind::Scope) else {
             return Answer::No;
         };
@@ -197,6 +207,17 @@ impl<'f> Analysis<'f> {
         let is_rival =
             |other: Entity<'f>| other.parent() != class && self.included(loc.source.file).contains(other.source.file);
         if self.members_named(loc.text()).any(is_rival) { Answer::Unknown } else { Answer::Yes }
+    }
+
+    /// The functions of the same name and scope that have other parameters.
+    pub fn overloads_beside(&self, function: &Entity<'f>) -> Vec<Entity<'f>> {
+        let mut overloads = match self.class_of(function) {
+            Some(class) if class.name() == function.name() => self.constructors(&class),
+            Some(class) => self.declared_members(&class, function.name()),
+            None => self.globals_named(function.name()).filter(|it| it.namespace() == function.namespace()).collect(),
+        };
+        overloads.retain(|other| other.kind() == DeclKind::Function && signature(other) != signature(function));
+        overloads
     }
 
     /// The functions that the arguments at `open` may fit, by their number and their classes.
@@ -255,6 +276,23 @@ impl<'f> Loc<'f> {
         let next = self.template_arguments().map_or(self.at, |arguments| arguments.end) + 1;
         Some(self.to(next)).filter(|open| open.kind() == Kind::LParen)
     }
+}
+
+/// `size` in `void (*release)(int size)`.
+fn is_parameter_of_function_type(name: Loc) -> bool {
+    let code = name.code();
+    let is_last = matches!(name.after(), Kind::Comma | Kind::RParen | Kind::LBracket);
+    if !is_last || name.before() != Kind::Ident && !name.before().is_indirection() && name.before() != Kind::Const {
+        return false;
+    }
+    name.groups_around().next().filter(|&open| code.kind(open) == Kind::LParen).is_some_and(|open| {
+        let is_in_declarator = |owner: Entity| {
+            let end = [owner.decl.initializer, owner.decl.body].into_iter().find(|&end| end != 0);
+            owner.kind() != DeclKind::MacroCall && owner.kind() != DeclKind::Other && end.is_none_or(|end| open < end)
+        };
+        let is_declared = |parameter: Decl| parameter.name == name.at && !parameter.type_name().is_empty();
+        name.declaration().is_some_and(is_in_declarator) && code.parameters(open).any(is_declared)
+    })
 }
 
 /// A class, its forward declarations and its specialisations are one.

@@ -5,6 +5,7 @@ pub mod habits;
 mod names;
 mod shadowing;
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -18,6 +19,7 @@ struct Data {
     everywhere: String,
     objects: String,
     device_implicit: String,
+    since: BTreeMap<String, String>,
     header: Vec<Header>,
 }
 
@@ -91,6 +93,11 @@ fn lists(list: &str, name: &[u8]) -> bool {
 /// Whether `<name>` is a header of C, C++ or POSIX.
 pub fn is_standard_header(name: &[u8]) -> bool {
     STANDARD_HEADERS.contains(name)
+}
+
+/// The year of the standard that brought a header, if C++98 lacks it.
+pub fn header_year(name: &[u8]) -> Option<u32> {
+    DATA.since.iter().find(|(_, headers)| lists(headers, name))?.0.parse().ok()
 }
 
 /// `name` is fully qualified, without a leading `::`.

@@ -22,7 +22,9 @@ impl Analysis<'_> {
     /// The header that declares a name, with its angle brackets.
     pub fn standard_header(&self, name: Loc) -> Option<Vec<u8>> {
         let declared = super::find(&self.standard_name(name)?)?;
-        let is_c = |_: &&str| self.languages_reading(name.source.file).contains(&Language::C);
+        let is_too_new =
+            super::header_year(declared.header.as_bytes()).zip(self.standard()).is_some_and(|(new, own)| new > own);
+        let is_c = |_: &&str| is_too_new || self.languages_reading(name.source.file).contains(&Language::C);
         let is_wider =
             |other: &&str| super::contains(other, declared.header) && self.is_called_for(name.source.file, other);
         let wider = || declared.providers.iter().copied().find(is_wider);

@@ -10,7 +10,7 @@ use super::libgit2::Libgit2;
 use super::plumbing::Plumbing;
 use super::{FILTERED, REGULAR, Repository, SUBMODULE, Tracked, program, submodule_files};
 use crate::error::{Error, Result};
-use crate::store::{Entry, FileChange, Store, WorkTree};
+use crate::store::{Entry, FileChange, Gaps, Store, WorkTree};
 
 /// For each path in the repository, its new mode and content; `None` removes it.
 pub(super) type Updates<'c> = BTreeMap<Vec<u8>, Option<(u32, &'c [u8])>>;
@@ -39,7 +39,9 @@ pub struct Head {
     pub commit: String,
     files: BTreeMap<Vec<u8>, Tracked>,
     entries: Vec<Entry>,
+    /// Their blobs are not their text, so they are read from the disk and never changed.
     filtered: FxHashSet<PathBuf>,
+    gaps: Gaps,
 }
 
 pub struct Commit {
@@ -59,18 +61,21 @@ impl Head {
         };
         let commit = objects.head()?.ok_or_else(|| Error::new("--branch starts from HEAD, which has no commit yet"))?;
         let files = objects.files(&commit)?;
-        let (mut paths, mut entries) = (Vec::new(), Vec::new());
+        let (mut paths, mut entries, mut gaps) = (Vec::new(), Vec::new(), Gaps::default());
         for (path, tracked) in files.iter().filter_map(|(path, tracked)| Some((repository.in_project(path)?, tracked)))
         {
             if tracked.mode == SUBMODULE {
-                entries.extend(submodule_files(tree, &path));
+                let files = submodule_files(tree, &path);
+                gaps.lacks_submodule |= files.is_empty();
+                entries.extend(files);
             } else if tracked.is_file() {
                 paths.push(path);
             }
         }
         let filtered = FxHashSet::from_iter(objects.filtered(&paths.iter().map(PathBuf::as_path).collect::<Vec<_>>())?);
+        gaps.files.extend(paths.extract_if(.., |path| filtered.contains(path) && !tree.root.join(path).is_file()));
         entries.extend(paths.into_iter().map(|path| Entry { foreign: filtered.contains(&path), path }));
-        Ok(Self { repository, tree: tree.clone(), objects, commit, files, entries, filtered })
+        Ok(Self { repository, tree: tree.clone(), objects, commit, files, entries, filtered, gaps })
     }
 
     /// Finds what would stop `commit_on_branch`, before any work is done.
@@ -129,12 +134,19 @@ impl Store for Head {
 
     /// What HEAD lacks is a submodule's file, or a configuration that is not committed yet.
     fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-        self.tracked(path).map_or_else(|| self.tree.read(path, limit), |tracked| self.objects.read(&tracked.id, limit))
+        match self.tracked(path) {
+            Some(tracked) if !self.filtered.contains(path) => self.objects.read(&tracked.id, limit),
+            _ => self.tree.read(path, limit),
+        }
     }
 
     fn skipped(&self) -> Vec<(PathBuf, String)> {
         let mut skipped: Vec<_> = self.filtered.iter().map(|path| (path.clone(), FILTERED.to_owned())).collect();
         skipped.sort();
         skipped
+    }
+
+    fn gaps(&self) -> Gaps {
+        self.gaps.clone()
     }
 }

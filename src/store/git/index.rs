@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::program::{Blobs, fields};
 use super::{FILTERED, Repository, SUBMODULE, Tracked, submodule_files};
 use crate::error::Result;
-use crate::store::{Entry, Store, WorkTree};
+use crate::store::{Entry, Gaps, Store, WorkTree};
 
 pub struct Index {
     pub repository: Repository,
@@ -21,6 +21,7 @@ pub struct Index {
     blob_ids: FxHashMap<PathBuf, String>,
     blobs: Blobs,
     skipped: Vec<(PathBuf, String)>,
+    gaps: Gaps,
 }
 
 pub(super) struct Listed {
@@ -33,7 +34,9 @@ pub(super) struct Listed {
 impl Repository {
     /// `file` is an index other than the usual one.
     pub(super) fn list_index(&self, file: Option<&Path>) -> Result<Vec<Listed>> {
-        let listing = self.git(&["ls-files", "-z", "--stage", "-v"]).index(file).output()?;
+        // A plain run must not start a program that the repository's configuration names.
+        let listing =
+            self.git(&["-c", "core.fsmonitor=false", "ls-files", "-z", "--stage", "-v"]).index(file).output()?;
         let listed = fields(&listing).filter_map(|record| {
             let (facts, path) = record.split_once_str("\t")?;
             let mut facts = facts.to_str().ok()?.split(' ');
@@ -82,6 +85,7 @@ impl Index {
             blob_ids: FxHashMap::default(),
             blobs: Blobs::open(&repository.top)?,
             skipped: Vec::new(),
+            gaps: Gaps::default(),
             repository,
         };
         for Listed { path, tracked, tag } in listed {
@@ -93,7 +97,9 @@ impl Index {
                 _ => filtered.contains(&path).then_some(FILTERED),
             };
             if tracked.mode == SUBMODULE {
-                index.entries.extend(submodule_files(tree, &path));
+                let files = submodule_files(tree, &path);
+                index.gaps.lacks_submodule |= files.is_empty();
+                index.entries.extend(files);
             } else if let Some(cause) = obstacle.filter(|_| tracked.is_file()) {
                 index.leave_alone(path, is_staged.then_some(cause));
             } else if tracked.is_file() && !is_intent_to_add {
@@ -112,7 +118,11 @@ impl Index {
         // A conflict has an entry for each side.
         if self.skipped.last().is_none_or(|(last, _)| *last != path) {
             self.skipped.extend(report.map(|cause| (path.clone(), cause.to_owned())));
-            self.entries.extend(self.tree.root.join(&path).is_file().then_some(Entry { path, foreign: true }));
+            if self.tree.root.join(&path).is_file() {
+                self.entries.push(Entry { path, foreign: true });
+            } else if report.is_none() {
+                self.gaps.files.push(path);
+            }
         }
     }
 }
@@ -128,5 +138,9 @@ impl Store for Index {
 
     fn skipped(&self) -> Vec<(PathBuf, String)> {
         self.skipped.clone()
+    }
+
+    fn gaps(&self) -> Gaps {
+        self.gaps.clone()
     }
 }

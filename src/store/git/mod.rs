@@ -45,6 +45,13 @@ struct Tracked {
     id: String,
 }
 
+pub(super) struct TrackedPath {
+    pub path: PathBuf,
+    pub is_submodule: bool,
+    /// It is marked skip-worktree, as all outside a sparse checkout is.
+    pub is_sparse: bool,
+}
+
 impl Tracked {
     fn is_file(&self) -> bool {
         self.mode >> 12 == REGULAR >> 12
@@ -87,17 +94,25 @@ impl Repository {
         Ok(fields(&changed).chain(fields(&new)).filter_map(|path| self.in_project(path)).collect())
     }
 
-    /// The files that git tracks, as far as it will tell. No ignore pattern applies to them.
-    pub(super) fn tracked_files(&self) -> Vec<PathBuf> {
+    /// What git tracks, as far as it will tell. No ignore pattern applies to it.
+    pub(super) fn tracked_paths(&self) -> Vec<TrackedPath> {
         let Some(index) = self.git_folder().map(|folder| folder.join("index")).filter(|index| index.is_file()) else {
             return Vec::new();
         };
+        let tracked = |path: PathBuf, mode: u32, is_sparse: bool| TrackedPath {
+            path,
+            is_submodule: mode == SUBMODULE,
+            is_sparse,
+        };
         if let Ok(index) = git2::Index::open(&index) {
-            return index.iter().filter_map(|entry| self.in_project(&entry.path)).collect();
+            let of_entry = |entry: git2::IndexEntry| {
+                let flags = git2::IndexEntryExtendedFlag::from_bits_truncate(entry.flags_extended);
+                Some(tracked(self.in_project(&entry.path)?, entry.mode, flags.is_skip_worktree()))
+            };
+            return index.iter().filter_map(of_entry).collect();
         }
-        // A plain run must not start a program that the repository's configuration names.
-        let listing = self.git(&["-c", "core.fsmonitor=false", "ls-files", "-z"]).output().unwrap_or_default();
-        fields(&listing).filter_map(|path| self.in_project(path)).collect()
+        let listed = self.list_index(None).unwrap_or_default().into_iter();
+        listed.map(|it| tracked(it.path, it.tracked.mode, it.tag.eq_ignore_ascii_case(&b'S'))).collect()
     }
 
     /// Deletes the branch if it is still at `commit`; else says why not.

@@ -5,8 +5,8 @@ use bstr::ByteSlice;
 use super::Action;
 use super::guard::leak;
 use crate::change::{Blocked, Fix, Line};
-use crate::facts::{Entity, FileId, FileSet, Loc, Optional, Place, holds_alternatives, signature};
-use crate::scan::{DeclKind, Kind, Traits};
+use crate::facts::{Accepts, Entity, FileId, FileSet, Loc, Optional, Place, holds_alternatives, signature};
+use crate::scan::{Decl, DeclKind, Kind, Traits};
 use crate::text;
 use crate::vocabulary::Context;
 
@@ -21,6 +21,7 @@ pub const ACTION: Action = Action {
             .ok_or_else(|| Blocked(format!("no fallback is known for `{spelled}`")))?;
         let check = || {
             check_overloads(context, optional, name.text(), &stand_in)
+                .and_then(|()| check_conversions(context, optional, name.text(), &stand_in))
                 .and_then(|()| check_null(context, name, &stand_in))
                 .and_then(|()| check_alternatives(context, optional, name.text(), &stand_in))
         };
@@ -138,6 +139,48 @@ fn check_overloads<'f>(context: &Context<'_, 'f>, optional: &Optional, name: &[u
                 text::lossy(name),
                 text::lossy(user.name()),
                 context.describe(user.loc().place()),
+                context.describe(rival.loc().place()),
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// As an `int`, a handle would take the calls with a number from an overload for `long`.
+fn check_conversions<'f>(
+    context: &Context<'_, 'f>,
+    optional: &Optional,
+    name: &[u8],
+    own: &str,
+) -> Result<(), Blocked> {
+    let is_live = |loc: Loc| context.is_exposed(optional, loc.place());
+    for loc in context.occurrences(name).filter(|&loc| is_live(loc)) {
+        let Some(function) = loc.declaration().filter(|it| it.kind() == DeclKind::Function) else { continue };
+        let parameters: Vec<_> = loc.code().parameters(function.decl.parameters).collect();
+        if !parameters.iter().any(|it| it.type_name().contains(&loc.at) && !it.is(Traits::POINTER)) {
+            continue;
+        }
+        let accepted = |function: &Entity<'f>, parameter: Decl| {
+            let stand_in = context.stand_in(optional, function.code().text(parameter.type_name().start));
+            stand_in.filter(|_| !parameter.is(Traits::POINTER)).map(|spelled| Accepts::spelled(&spelled))
+        };
+        let loses_calls = |rival: &Entity<'f>| {
+            let theirs: Vec<_> = rival.code().parameters(rival.decl.parameters).collect();
+            let count = [&parameters, &theirs].map(|all| all.iter().filter(|it| it.initializer == 0).count());
+            let count = count[0].max(count[1]).max(1);
+            count <= parameters.len().min(theirs.len())
+                && parameters.iter().zip(&theirs).take(count).all(|(&own, &theirs)| {
+                    let new = accepted(&function, own).unwrap_or_else(|| context.accepted_by(&function.with(own)));
+                    let old = accepted(rival, theirs).unwrap_or_else(|| context.accepted_by(&rival.with(theirs)));
+                    new == old || context.may_take_from(&new, &old)
+                })
+        };
+        if let Some(rival) = context.overloads_beside(&function).iter().find(|it| is_live(it.loc()) && loses_calls(it))
+        {
+            return Err(Blocked(format!(
+                "with `{}` as `{own}`, {} would take calls from its overload at {}",
+                text::lossy(name),
+                context.mention(function.loc()),
                 context.describe(rival.loc().place()),
             )));
         }

@@ -26,7 +26,13 @@ pub const GUARD: Action = Action {
                 (span, vec![Edit::wrap(file, span, &guard, stand_in)])
             }
         };
-        edits.splice(..0, context.include_condition(optional, Place { file, offset: span.start })?);
+        match (context.include_condition(optional, Place { file, offset: span.start }), site.kind) {
+            (Ok(early), _) => drop(edits.splice(..0, early)),
+            (Err(why), SiteKind::Directive(index)) if edits.len() == 1 => {
+                edits = context.guard_include_later(optional, file, index).ok_or(why)?;
+            }
+            (Err(why), _) => return Err(why),
+        }
         Ok(Fix::new(edits))
     },
 };

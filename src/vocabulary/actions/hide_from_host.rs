@@ -63,6 +63,10 @@ fn hide(context: &Context, seeds: Vec<Unit>) -> Result<Fix, Blocked> {
         }
     };
     let units = context.spread().closure(seeds).map_err(|obstacle| explain(context, obstacle))?;
+    let files = units.iter().map(|(Unit::Declaration(file, _) | Unit::Include(file, _))| *file);
+    if let Some(why) = context.why_uses_are_unknown(files) {
+        return Err(Blocked(why));
+    }
     Ok(Fix::new(units.into_iter().map(wrap).collect::<Result<_, _>>()?))
 }
 

@@ -173,7 +173,7 @@ fn define_for_host(context: &Context, definition: Definition, guard: &Guard) -> 
 /// A macro of the project that is these words for a device compiler and is right for the host. One in reach comes first.
 fn own_macro(context: &Context, place: Place, spelled: &[String]) -> Option<Definition> {
     let fits = |definition: &Definition| {
-        let is_in_time = definition.file != place.file || context.place_of(*definition).offset < place.offset;
+        let is_in_time = context.is_in_force(*definition, place);
         let all = spellings(context, definition.file, &text::lossy(context.macro_name(*definition)), 0);
         is_in_time && all.iter().any(|one| one == spelled) && all.iter().any(|one| suits_host(one, spelled))
     };

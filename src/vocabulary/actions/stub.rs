@@ -8,7 +8,7 @@ use crate::scan::Kind;
 use crate::text;
 use crate::vocabulary::Context;
 use crate::vocabulary::including::outside_braces;
-use crate::vocabulary::stubbing::{Failure, unused, widest_region};
+use crate::vocabulary::stubbing::{Failure, serial_work_in, unused, widest_region};
 
 pub const ACTION: Action = Action {
     name: "stub",
@@ -48,7 +48,10 @@ pub const ACTION: Action = Action {
         edits.push(Edit::wrap(site.file(), span, &optional.guard(), otherwise.into_iter().map(Line::code).collect()));
         let feature = &context.feature(optional).name;
         let note = format!("without {feature}, `{title}` {} at {}", failure.verb(), context.describe(place));
-        Ok(if region.is_declaration { Fix::new(edits) } else { Fix::new(edits).with_note(note) })
+        let doubt = serial_work_in(context, optional, &region)
+            .map(|work| format!("it also drops {}, which does not need {feature}", context.mention(work)));
+        let fix = Fix { doubt, ..Fix::new(edits) };
+        Ok(if region.is_declaration { fix } else { fix.with_note(note) })
     },
 };
 

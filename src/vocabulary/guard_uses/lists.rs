@@ -27,7 +27,28 @@ impl<'f> Hiding<'_, 'f> {
         self.items.extend(item.map(|tokens| Item { open, tokens }));
     }
 
+    /// Commas tell the position of an item only if no macro before it stands for several items, or for none.
+    fn need_plain_items(&mut self, open: Loc<'f>, position: usize) -> Outcome {
+        let code = open.code();
+        let calls = items_of(open).into_iter().take(position + 1).flat_map(|item| code.top_level(item));
+        let is_several = |call: &Loc<'f>| {
+            let is_whole_item = || {
+                matches!(call.before(), Kind::Comma | Kind::LParen | Kind::LBrace)
+                    && (code.kind(call.macro_call().end) == Kind::Comma
+                        || call.macro_call().end + 1 == code.skip(open.at))
+            };
+            self.context.expansion(*call).is_some_and(|made| {
+                made.code.find(made.code.all(), Kind::Comma).is_some() || made.code.all().is_empty() && is_whole_item()
+            })
+        };
+        match calls.map(|at| open.to(at)).find(is_several) {
+            Some(call) => self.need(call, "is a macro for several items of a list that would lose one"),
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn drop_argument(&mut self, open: Loc<'f>, position: usize) -> Outcome {
+        self.need_plain_items(open, position)?;
         let Some(item) = items_of(open).into_iter().nth(position).filter(|item| self.is_live(open.to(item.start)))
         else {
             return Ok(());
@@ -67,6 +88,9 @@ impl<'f> Hiding<'_, 'f> {
             let names_it =
                 |item: &Toks| code.kind(item.start) == Kind::Dot && code.text(item.start + 1) == field.name();
             let position = if is_designated { items.iter().position(names_it) } else { Some(bases + index) };
+            if made.is_certain() && !is_designated {
+                self.need_plain_items(open, made.skipped + bases + index)?;
+            }
             let Some(position) = position.filter(|&position| position < items.len()) else { continue };
             match made.is_certain() {
                 // `{0}` is how C zeroes any struct, and its braces must not be empty.

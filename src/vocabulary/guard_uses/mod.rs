@@ -78,6 +78,11 @@ impl<'a, 'f> Hiding<'a, 'f> {
     }
 
     fn finish(mut self) -> Result<Fix, Blocked> {
+        let shared =
+            self.hidden.iter().filter(|entity| !entity.decl.is_local() || entity.kind() == DeclKind::Parameter);
+        if let Some(why) = self.context.why_uses_are_unknown(shared.map(|entity| entity.source.file)) {
+            return Err(Blocked(why));
+        }
         let guard = self.optional.guard();
         self.mention_unused();
         let mut edits = self.item_edits()?;

@@ -31,6 +31,13 @@ impl<'f> Hiding<'_, 'f> {
         if !stays {
             return self.hide(*function);
         }
+        if let Some(rival) = twin.is_none().then(|| self.outranked_by(function)).flatten() {
+            let problem = format!(
+                "would take calls from its overload at {} once it loses a parameter",
+                self.context.describe(rival.loc().place())
+            );
+            return Err(self.blocked(function.loc(), &problem));
+        }
         let replaced = match twin {
             Some(Twin::Same) => declarations.clone(),
             Some(Twin::Delegating(twin)) => self.live_declarations(&twin),

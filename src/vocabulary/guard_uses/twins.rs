@@ -14,20 +14,35 @@ pub(super) enum Twin<'f> {
 }
 
 impl<'f> Hiding<'_, 'f> {
-    pub(super) fn twin_of(&self, function: &Entity<'f>) -> Option<Twin<'f>> {
+    /// The other functions of its name that a build without the feature has.
+    fn overloads_of(&self, function: &Entity<'f>) -> Vec<Entity<'f>> {
+        let mut overloads = self.context.overloads_beside(function);
+        overloads.retain(|other| self.is_live(other.loc()));
+        overloads
+    }
+
+    /// An overload that would lose calls to the function, although their parameters differ.
+    pub(super) fn outranked_by(&self, function: &Entity<'f>) -> Option<Entity<'f>> {
         let context = self.context;
-        let overloads = match context.class_of(function) {
-            Some(class) if class.name() == function.name() => context.constructors(&class),
-            Some(class) => context.declared_members(&class, function.name()),
-            None => context
-                .globals_named(function.name())
-                .filter(|other| other.namespace() == function.namespace())
-                .collect(),
+        let kept = |function: &Entity<'f>| -> Vec<_> {
+            let parameters = function.code().parameters(function.decl.parameters).map(|it| function.with(it));
+            parameters.filter(|it| !self.is_doomed(it)).map(|it| context.accepted_by(&it)).collect()
         };
+        let (own, own_required) = (kept(function), self.kept_parameters(function).1);
+        self.overloads_of(function).into_iter().find(|other| {
+            let (theirs, count) = (kept(other), own_required.max(self.kept_parameters(other).1).max(1));
+            count <= own.len().min(theirs.len())
+                && own
+                    .iter()
+                    .zip(&theirs)
+                    .take(count)
+                    .all(|(new, rival)| context.may_take_from(new, rival) || new == rival)
+        })
+    }
+
+    pub(super) fn twin_of(&self, function: &Entity<'f>) -> Option<Twin<'f>> {
         let (own, own_required) = self.kept_parameters(function);
-        let mut others =
-            overloads.iter().filter(|other| self.is_live(other.loc()) && signature(other) != signature(function));
-        others.find_map(|other| {
+        self.overloads_of(function).iter().find_map(|other| {
             let (theirs, required) = self.kept_parameters(other);
             let shortest = own_required.max(required);
             let is_ambiguous = own.get(..shortest).is_some_and(|own| theirs.get(..shortest) == Some(own));

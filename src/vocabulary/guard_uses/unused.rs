@@ -41,6 +41,7 @@ impl<'f> Hiding<'_, 'f> {
             let (mut reads, mut later) =
                 (uses.clone().filter(|&at| !is_store(at)), uses.filter(|&at| at >= tokens.end));
             matches!(local.decl.kind, DeclKind::Parameter | DeclKind::Variable)
+                && self.context.is_there_without(self.optional, from.to(local.decl.name).place(), start.place())
                 && !self.is_covered(from.to(local.decl.name))
                 && !self.is_doomed(&from.with(local.decl))
                 && reads.all(|at| goes(from.to(at)))

@@ -11,7 +11,9 @@ pub use placement::{after_includes, after_preamble};
 use super::Context;
 use crate::change::{Blocked, Edit};
 use crate::facts::inclusion::{condition, is_fragment};
-use crate::facts::{FileId, Place, Role, generated_as, included_as, is_standard_header, normalized, relative, shown};
+use crate::facts::{
+    FileId, Place, generated_as, header_year, included_as, is_standard_header, normalized, relative, shown,
+};
 use crate::text;
 
 #[derive(Clone, Copy)]
@@ -61,7 +63,18 @@ fn is_portable(context: &Context, place: Place, name: &[u8]) -> bool {
     });
     // Those of POSIX have no twin in C++.
     let in_cxx = name.strip_suffix(b".h").map_or_else(|| name.to_vec(), |stem| [b"c", stem].concat());
-    !tests_toolchain && is_standard_header(&in_cxx)
+    // Any arm may be the one for a newer standard, by a macro that is derived elsewhere or given by the build.
+    let is_too_new = header_year(name).is_some_and(|year| context.standard().is_none_or(|own| own < year));
+    !tests_toolchain && !is_too_new && is_standard_header(&in_cxx)
+}
+
+/// Says so if the project's oldest standard lacks a header, and no `#if` keeps the place from that standard.
+pub fn needs_newer_standard(context: &Context, place: Place, operand: &[u8]) -> Option<String> {
+    let (year, own) = (header_year(operand.trim_with(|c| c == '<' || c == '>'))?, context.standard()?);
+    let outline = &context.file(place.file).outline;
+    (own < year && outline.is_unconditional(outline.branch_at(place.offset))).then(|| {
+        format!("{} needs C++{:02}, and the project names C++{:02}", text::lossy(operand), year % 100, own % 100)
+    })
 }
 
 /// An include of the file from within a namespace, a class, a function or an initialiser.
@@ -98,7 +111,7 @@ fn spelling(context: &Context, from: FileId, target: FileId) -> String {
         let is_beside = include.quoted && normalized(&folder_of(edge.from).join(&name)).as_ref() == Some(&path);
         let is_neighbour = folder_of(edge.from) == folder_of(from);
         // A generated header is found on the include path, wherever its template lies.
-        if is_neighbour || !is_beside || header.role == Role::HeaderTemplate {
+        if is_neighbour || !is_beside || header.is_template() {
             let seen =
                 uses.entry(if include.quoted { format!("\"{name}\"") } else { format!("<{name}>") }).or_default();
             *seen = (seen.0 || is_neighbour, seen.1 + 1);

@@ -82,7 +82,9 @@ struct Top<'a> {
     file: &'a File,
     branch: Option<usize>,
     span: Span,
-    /// Those directly in the branch, each with its operand.
+    /// The line after the macros that configure the headers of the system.
+    configured: usize,
+    /// Those after that and directly in the branch, each with its operand.
     includes: Vec<(&'a Directive, &'a [u8])>,
 }
 
@@ -93,13 +95,26 @@ impl<'a> Top<'a> {
             text::next_line(bytes, outline.directives[outline.branches[branch].opener].span.end)
         });
         let span = Span::new(start, code.next_word(start).min(limit));
-        let includes = (outline.directives.iter())
-            .filter(|directive| directive.branch == branch && span.covers(directive.span))
+        // A macro such as `_GNU_SOURCE` counts only if it comes before the first header of the C library.
+        let is_feature_test = |line: &&Directive| {
+            let is_guard = line.branch.is_some_and(|arm| {
+                outline.branches[arm].include_guard
+                    && outline.directives[outline.branches[arm].opener + 1].span == line.span
+            });
+            line.kind == DirectiveKind::Define && file.subject(line).starts_with(b"_") && !is_guard
+        };
+        let inside = || outline.directives.iter().filter(|line| span.covers(line.span));
+        let configured = inside()
+            .rfind(is_feature_test)
+            .and_then(|last| inside().find(|line| line.span.start >= last.span.start && line.branch == branch));
+        let configured = configured.map_or(start, |line| text::next_line(bytes, line.span.end));
+        let includes = inside()
+            .filter(|directive| directive.branch == branch && directive.span.start >= configured)
             .filter_map(|directive| {
                 let header = directive.include(bytes)?.header;
                 Some((directive, &bytes[header.start - 1..=header.end]))
             });
-        Self { file, branch, span, includes: includes.collect() }
+        Self { file, branch, span, configured, includes: includes.collect() }
     }
 
     /// In order among the first run of the includes that are most like it.
@@ -141,8 +156,8 @@ impl<'a> Top<'a> {
             }
         }
         let at = match last {
-            Some(last) => text::next_line(bytes, last.span.end),
-            None => self.after_comments(self.after_settings()),
+            Some(last) => text::next_line(bytes, last.span.end).max(self.configured),
+            None => self.after_comments(self.after_settings().max(self.configured)),
         };
         let is_blank = |line: Span| line.of(bytes).trim().is_empty();
         let opens_branch = self.branch.is_some() && at == self.span.start;

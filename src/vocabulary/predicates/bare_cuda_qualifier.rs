@@ -6,5 +6,6 @@ pub const PREDICATE: Predicate = Predicate {
     name: "bare-cuda-qualifier",
     arguments: 0..=0,
     expands: false,
+    needs_plain_code: false,
     test: |context, site, _| super::device_only::verdict(context, site, true),
 };

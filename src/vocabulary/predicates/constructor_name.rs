@@ -7,6 +7,7 @@ pub const PREDICATE: Predicate = Predicate {
     name: "constructor-name",
     arguments: 0..=0,
     expands: false,
+    needs_plain_code: true,
     test: |_, site, _| {
         let declared =
             site.name().and_then(|name| Some((constructor_name(site.code(), &name.declaration()?.decl)?, name.at)));

@@ -6,5 +6,6 @@ pub const PREDICATE: Predicate = Predicate {
     name: "dependent",
     arguments: 0..=0,
     expands: true,
+    needs_plain_code: true,
     test: |context, site, _| context.is_dependent(site),
 };

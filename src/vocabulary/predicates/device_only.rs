@@ -8,6 +8,7 @@ pub const PREDICATE: Predicate = Predicate {
     name: "device-only",
     arguments: 0..=0,
     expands: false,
+    needs_plain_code: false,
     test: |context, site, _| verdict(context, site, false),
 };
 

@@ -10,6 +10,7 @@ pub const PREDICATE: Predicate = Predicate {
     name: "has-fallback",
     arguments: 0..=0,
     expands: false,
+    needs_plain_code: false,
     test: |context, site, _| suffices(context, site).into(),
 };
 

@@ -7,5 +7,6 @@ pub const PREDICATE: Predicate = Predicate {
     name: "host-compiled",
     arguments: 0..=0,
     expands: false,
+    needs_plain_code: false,
     test: |context, site, _| (context.is_host_reached(site.place()) != Answer::No).into(),
 };

@@ -6,5 +6,6 @@ pub const PREDICATE: Predicate = Predicate {
     name: "in-class",
     arguments: 0..=0,
     expands: true,
+    needs_plain_code: false,
     test: |context, site, _| context.any_class_around(site.first(), |_| true).into(),
 };

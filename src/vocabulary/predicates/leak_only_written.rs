@@ -7,6 +7,7 @@ pub const PREDICATE: Predicate = Predicate {
     name: "leak-only-written",
     arguments: 0..=0,
     expands: false,
+    needs_plain_code: false,
     test: |context, site, _| {
         context.leak(site).is_some_and(|leak| is_only_written(context, leak.optional, site.first())).into()
     },

@@ -32,6 +32,8 @@ pub struct Predicate {
     pub arguments: std::ops::RangeInclusive<usize>,
     /// In a `#define` it is asked of the macro's expansions.
     pub expands: bool,
+    /// A match that rests on it is unknown among the arguments of a macro from outside, and in another compiler's arm.
+    pub needs_plain_code: bool,
     pub test: for<'f> fn(&Context<'_, 'f>, &Site<'f>, &[String]) -> Answer,
 }
 

@@ -7,5 +7,6 @@ pub const PREDICATE: Predicate = Predicate {
     name: "needs-argument-list",
     arguments: 0..=0,
     expands: false,
+    needs_plain_code: true,
     test: |context, site, _| site.name().map_or(Answer::No, |name| context.needs_argument_list_anywhere(name)),
 };

@@ -7,6 +7,7 @@ pub const PREDICATE: Predicate = Predicate {
     name: "preceded-by",
     arguments: 1..=usize::MAX,
     expands: true,
+    needs_plain_code: false,
     test: |_, site, tokens| {
         let code = site.code();
         let before = site.tokens.start.saturating_sub(1);

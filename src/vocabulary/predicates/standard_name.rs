@@ -7,5 +7,6 @@ pub const PREDICATE: Predicate = Predicate {
     name: "standard-name",
     arguments: 0..=0,
     expands: false,
+    needs_plain_code: false,
     test: |context, site, _| site.name().map_or(Answer::No, |name| context.means_standard_name(name)),
 };

@@ -7,5 +7,6 @@ pub const PREDICATE: Predicate = Predicate {
     name: "template-id",
     arguments: 0..=0,
     expands: true,
+    needs_plain_code: false,
     test: |context, site, _| site.name().map_or(Answer::No, |name| context.is_template_id(name)),
 };

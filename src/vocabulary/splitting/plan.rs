@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::uses::{audience, uses};
 use crate::change::Blocked;
-use crate::facts::{Answer, DEVICE_WORDS, Entity, FileId, FileSet, Language, Loc, Place, Rejected, Space};
+use crate::facts::{Answer, DEVICE_WORDS, Entity, FileId, FileSet, Language, Loc, Place, Rejected, Role, Space};
 use crate::scan::{DeclKind, Kind, Tok, Traits};
 use crate::text::Span;
 use crate::vocabulary::Context;
@@ -236,7 +236,8 @@ impl<'a, 'f> Plan<'a, 'f> {
                 other.source.file != self.header
                     && other.namespace() == function.namespace()
                     && crate::facts::signature(other) == crate::facts::signature(&function)
-                    && context.is_defined_once(other)
+                    // One in another header may be about to lose its `static` too.
+ && (context.is_defined_once(other) || other.decl.body != 0 && context.file(other.source.file).role == Role::Header)
             };
             if let Some(rival) = named.find(is_rival) {
                 let (own, rival) = (context.mention(function.loc()), context.describe(rival.loc().place()));

@@ -2,10 +2,12 @@
 
 mod failure;
 mod region;
+mod serial_work;
 pub mod unused;
 
 pub use failure::Failure;
 pub use region::Region;
+pub use serial_work::serial_work_in;
 
 use super::Context;
 use crate::change::Blocked;
@@ -35,5 +37,6 @@ fn regions_near<'a, 'f>(
     let own = leaks.partition_point(|other| other.at < loc.at);
     let near = (own.saturating_sub(REACH)..leaks.len().min(own + REACH)).map(move |index| leaks[index]);
     near.filter(move |other| body.contains(&other.at) && !context.has_stand_in(optional, other.text()))
+        .filter(move |other| other.at == loc.at || context.is_plainly_exposed(optional, other.place()))
         .filter_map(move |other| Region::around(context, optional, other).ok())
 }

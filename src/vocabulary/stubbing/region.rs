@@ -101,7 +101,7 @@ impl<'f> Region<'f> {
             }
             let siblings: Vec<&Statement> = body.children(parent_index).collect();
             let own = siblings.iter().position(|sibling| sibling.tokens == child.tokens).unwrap_or_default();
-            let way_out = siblings[..own].iter().rposition(|sibling| may_leave(code, &body, sibling));
+            let way_out = siblings[..own].iter().rposition(|sibling| may_leave(context, leak, &body, sibling));
             let owner = chain.get(position + 2).map(|(_, owner)| owner);
             let is_branch = owner.is_some_and(|owner| match owner.kind {
                 StatementKind::Try => code.kind(parent.tokens.start - 1) != Kind::Try,
@@ -210,13 +210,12 @@ fn is_kept_lambda<'f>(
 }
 
 /// Whether control may not reach the next statement, or may reach it from elsewhere.
-fn may_leave(code: &Code, body: &Body, statement: &Statement) -> bool {
+fn may_leave<'f>(context: &Context<'_, 'f>, from: Loc<'f>, body: &Body, statement: &Statement) -> bool {
+    let code = from.code();
     statement.kind == StatementKind::Label
         || statement.tokens.clone().any(|at| {
-            let mut inside = body
-                .around(at)
-                .map(|(_, inner)| inner)
-                .take_while(|inner| inner.tokens.start >= statement.tokens.start);
+            let around = body.around(at).map(|(_, inner)| inner);
+            let mut inside = around.take_while(|inner| inner.tokens.start >= statement.tokens.start);
             match code.kind(at) {
                 Kind::Return => !inside.any(|inner| inner.kind == StatementKind::Closure),
                 Kind::Jump if code.text(at) == b"goto" => true,
@@ -224,12 +223,22 @@ fn may_leave(code: &Code, body: &Body, statement: &Statement) -> bool {
                     inner.kind == StatementKind::Loop
                         || code.kind(inner.tokens.start) == Kind::Switch && code.text(at) == b"break"
                 }),
-                Kind::Ident | Kind::Macro => {
-                    code.text(at) == b"exit" || code.text(at).windows(6).any(|part| part == b"RETURN")
-                }
+                Kind::Ident | Kind::Macro => code.text(at) == b"exit" || macro_may_leave(context, from.to(at)),
                 _ => false,
             }
         })
+}
+
+/// What a macro from outside does is not known, so one that stands as a statement may leave.
+fn macro_may_leave<'f>(context: &Context<'_, 'f>, call: Loc<'f>) -> bool {
+    if !call.is_macro() {
+        return matches!(call.before(), Kind::Semi | Kind::LBrace | Kind::RBrace | Kind::RParen | Kind::Else)
+            && context.is_outside_macro(call)
+            && context.optionals().iter().all(|optional| context.leak_at(optional, call).is_none());
+    }
+    let Some(made) = context.expansion(call) else { return context.may_spell(call, b"return") };
+    let body = context.body(made, None);
+    body.statements.iter().filter(|it| it.parent.is_none()).any(|it| may_leave(context, made.at(1), &body, it))
 }
 
 fn is_used_after(code: &Code, body: &Body, tokens: &Toks) -> bool {

@@ -61,7 +61,10 @@ pub fn names<'f>(context: &Context<'_, 'f>, optional: &'f Optional, region: &Reg
     let unused = locals
         .chain(statics)
         .filter(|(decl, scope)| is_only_used_inside(decl, scope.clone()) && !is_going(context, region, decl));
-    unused.map(|(decl, _)| format!("(void){};", text::lossy(code.text(decl.name)))).collect()
+    let start = function.source.at(region.tokens.start).place();
+    let is_always_there =
+        |(decl, _): &(Decl, Toks)| context.is_there_without(optional, function.source.at(decl.name).place(), start);
+    unused.filter(is_always_there).map(|(decl, _)| format!("(void){};", text::lossy(code.text(decl.name)))).collect()
 }
 
 /// Whether a declaration is guarded, or is about to be.

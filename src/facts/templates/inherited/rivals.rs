@@ -27,7 +27,7 @@ impl<'f> Analysis<'f> {
         };
         // With only a namesake in some class to go by, any other way to bind the name is as likely.
         let is_as_likely = || {
-            has_dependent_arguments
+            has_dependent_arguments && !self.is_given_class_with(&inherited.class, text)
                 || !is_empty_call(name) && (self.global_symbols(text).next().is_some() || !made.entities.is_empty())
                 || self.includes_unknown_library(name.place())
                 || self.may_be_macro_parameter(name, &inherited.class)
@@ -39,6 +39,16 @@ impl<'f> Analysis<'f> {
             || self.has_unread_head(name)
             || self.may_be_found_by_argument(name, may_be_standard)
             || self.may_be_declared_unseen(name)
+    }
+
+    /// Whether some use of a class template gives it a class that has a member of this name.
+    fn is_given_class_with(&self, template: &Entity<'f>, member: &'f [u8]) -> bool {
+        self.occurrences(template.name()).any(|name| {
+            let mut arguments = name.template_arguments().into_iter().flat_map(|all| name.code().items(all));
+            arguments.any(|item| {
+                !self.likely_members(&self.guessing().type_of(name.source, item).classes, member).is_empty()
+            })
+        })
     }
 
     /// Whether a base that is not dependent, and so is searched, may have the name where the project does not show it.

@@ -1,0 +1,80 @@
+//! Whether a build without the feature that somebody makes really fails at a leak.
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashSet;
+
+use super::Optional;
+use crate::facts::conditions::{Premises, Reader, Set, World, macros_in, spelled};
+use crate::facts::{Facts, FileId, Place, build};
+use crate::scan::{DirectiveKind, is_name_byte};
+
+/// What is needed only once there is a leak.
+pub(super) struct Certainty {
+    premises: Premises,
+    roots: Vec<(FileId, Set)>,
+    /// The builds that leave every option alone which is not known to be used without the feature.
+    plain: OnceLock<World>,
+    /// The files that include a header which cannot be read in the place of the library's.
+    unread_stand_ins: OnceLock<Vec<FileId>>,
+}
+
+impl Certainty {
+    pub fn new(premises: Premises, roots: Vec<(FileId, Set)>) -> Self {
+        Self { premises, roots, plain: OnceLock::new(), unread_stand_ins: OnceLock::new() }
+    }
+}
+
+impl<'f> Facts<'f> {
+    /// Whether a build without the feature compiles a place as it is. Code under another option may be meant only
+    /// for builds with the feature, or for none at all.
+    pub fn is_plainly_exposed(&'f self, optional: &Optional, place: Place) -> bool {
+        let Certainty { premises, roots, plain, .. } = &optional.certainty;
+        let world = plain.get_or_init(|| {
+            let options = Some(self.independent_options(optional));
+            let mut reader = Reader::new(self, Premises { options, ..premises.clone() });
+            reader.is_library = optional.library.clone();
+            reader.world(roots)
+        });
+        world.compiling(self, place).meets(&optional.off)
+    }
+
+    /// The options that every build sets, and those under which the project still asks for the feature.
+    fn independent_options(&self, optional: &Optional) -> FxHashSet<Vec<u8>> {
+        let given = build::given_macros(self.project).into_iter().filter(|given| given.is_always);
+        let set = given.map(|given| given.name).chain(build::commanded_macros(self.project, |_| true));
+        let mut options: FxHashSet<Vec<u8>> = set.map(<[u8]>::to_vec).collect();
+        let is_switch = |word: &[u8]| optional.switches.iter().any(|switch| switch == word);
+        for (_, file) in self.project.files() {
+            let outline = &file.outline;
+            for (index, branch) in outline.branches.iter().enumerate() {
+                let opener = outline.directives[branch.opener].span.of(&file.bytes);
+                if opener.split(|&byte| !is_name_byte(byte)).any(is_switch) {
+                    for test in outline.enclosing(Some(index)).filter_map(|arm| spelled(file, arm)) {
+                        options.extend(macros_in(test.as_bytes()).into_iter().map(<[u8]>::to_vec));
+                    }
+                }
+            }
+        }
+        options
+    }
+
+    /// Whether a file gets a header that cannot be read, and only without the feature. It may declare any name.
+    pub(super) fn may_have_unread_stand_ins(&self, optional: &Optional, file: FileId) -> bool {
+        let homes = optional.certainty.unread_stand_ins.get_or_init(|| {
+            let has_one = |&id: &FileId| {
+                let file = self.file(id);
+                file.outline.live().any(|(index, line)| {
+                    let truth = optional.world.branch(id, line.branch);
+                    line.kind == DirectiveKind::Include
+                        && !truth.yes.meets(&optional.on)
+                        && self.is_exposed(optional, Place { file: id, offset: line.span.start })
+                        && self.graph().targets(id, index).all(|target| self.file(target).refusal().is_some())
+                        && line.include(&file.bytes).is_none_or(|it| !self.is_known_header(file.spelling(it.header)))
+                })
+            };
+            self.project.files().map(|(id, _)| id).filter(has_one).collect()
+        });
+        homes.iter().any(|&home| self.always_sees(optional, file, home))
+    }
+}

@@ -1,0 +1,45 @@
+//! The work that a stub would take from the serial program, which is all but the library's own.
+
+use super::Region;
+use crate::facts::{Loc, Optional, only_modifies};
+use crate::scan::{Kind, Statement, StatementKind, Tok};
+use crate::vocabulary::Context;
+
+/// The first thing in a region that has an effect outside it, and does not need the feature.
+pub fn serial_work_in<'f>(context: &Context<'_, 'f>, optional: &'f Optional, region: &Region<'f>) -> Option<Loc<'f>> {
+    let from = region.function.loc();
+    let (code, body) = (from.code(), context.body_at(from.to(region.tokens.start)));
+    let is_own = |at: Tok| {
+        let local = body.local(code.text(at), at).filter(|local| region.tokens.contains(&local.decl.name));
+        local.is_some_and(|local| {
+            !local.decl.is(crate::scan::Traits::POINTER) && code.kind(local.decl.name - 1) != Kind::Amp
+        })
+    };
+    let effect_of = |statement: &Statement| {
+        let tokens = statement.tokens.clone();
+        // What only prepares the variables of the region goes with them.
+        let target = tokens.clone().find(|&at| code.kind(at) != Kind::Step).unwrap_or(tokens.start);
+        let changes_own = statement.kind == StatementKind::Declaration || is_own(target);
+        let counts = |loc: &Loc<'f>| {
+            let is_call = loc.kind().is_name();
+            let makes_own = changes_own
+                && (!is_call
+                    || is_own(loc.at)
+                    || only_modifies(loc.text())
+                    || loc.code().kind_before(loc.at, 1).is_name());
+            !makes_own && context.side_effect_in(from, loc.at..loc.at + 1).is_some()
+        };
+        tokens.map(|at| from.to(at)).find(counts)
+    };
+    let is_simple = |statement: &&Statement| match statement.kind {
+        StatementKind::Expression | StatementKind::Declaration => true,
+        StatementKind::Jump => code.kind(statement.tokens.start) != Kind::Throw,
+        _ => false,
+    };
+    let inside = body.statements.iter().filter(|statement| region.tokens.contains(&statement.tokens.start));
+    inside
+        .filter(is_simple)
+        .filter(|statement| context.is_plainly_exposed(optional, from.to(statement.tokens.start).place()))
+        .filter(|statement| context.leaks_in(optional, from, statement.tokens.clone()).next().is_none())
+        .find_map(effect_of)
+}
