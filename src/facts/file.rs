@@ -49,7 +49,7 @@ impl Role {
                 Role::Header
             }
             ("in" | "cmake" | "meson", _)
-                if path.file_stem().is_some_and(|stem| Role::of(Path::new(stem)) == Some(Role::Header)) =>
+                if name.rsplit_once('.').is_some_and(|(stem, _)| Role::of(Path::new(stem)) == Some(Role::Header)) =>
             {
                 Role::HeaderTemplate
             }

@@ -67,6 +67,9 @@ pub struct Facts<'p> {
     spelled: OnceLock<macros::Spelled>,
     declaring_calls: Memo<Box<[u8]>, Arc<[(FileId, u32)]>>,
     arms: conditions::Arms,
+    common_macros: Memo<(u64, FileId), Vec<Definition>>,
+    /// The first folders of the includes that lead to the project's own headers.
+    own_folders: OnceLock<FxHashSet<u64>>,
     macro_words: Memo<u64, Arc<FxHashSet<u64>>>,
     expansions: Memo<(LocKey, Option<Definition>), Option<usize>>,
     symbols: OnceLock<names::Symbols>,
@@ -121,6 +124,8 @@ impl<'p> Facts<'p> {
             spelled: OnceLock::new(),
             declaring_calls: Memo::default(),
             arms: Default::default(),
+            common_macros: Memo::default(),
+            own_folders: OnceLock::new(),
             macro_words: Memo::default(),
             expansions: Memo::default(),
             symbols: OnceLock::new(),

@@ -80,8 +80,9 @@ impl Project {
         let known = entries.par_iter().zip(&roles).filter_map(|(entry, role)| Some(read(entry, (*role)?)));
         let mut files = known.collect::<Result<Vec<_>>>()?;
 
-        let others: Vec<&Entry> =
-            entries.iter().zip(&roles).filter(|(_, role)| role.is_none()).map(|(entry, _)| entry).collect();
+        let others =
+            entries.iter().zip(&roles).filter(|(entry, role)| role.is_none() && !is_other_language(&entry.path));
+        let others: Vec<&Entry> = others.map(|(entry, _)| entry).collect();
         let index = HeaderIndex::new(others.iter().map(|entry| entry.path.as_path()), &[]);
         let (mut next, mut taken) = (0, FxHashSet::default());
         while next < files.len() {
@@ -217,6 +218,12 @@ impl Project {
         changes.sort_by(|a, b| a.after.path.as_os_str().cmp(b.after.path.as_os_str()));
         changes
     }
+}
+
+/// Objective-C, Fortran, assembly and shaders use the preprocessor too, so an `#include` may name one.
+fn is_other_language(path: &Path) -> bool {
+    let suffixes = ["m", "mm", "f", "f77", "f90", "f95", "fh", "s", "asm", "glsl", "hlsl", "metal", "rc", "idl"];
+    path.extension().is_some_and(|own| suffixes.iter().any(|suffix| own.eq_ignore_ascii_case(suffix)))
 }
 
 fn holds_fortran(file: &File) -> bool {

@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 use super::inclusion::is_fragment;
 use super::{Analysis, Answer, Entity, Facts, File, FileId, FileSet, Loc, Place, Role, build, device, standard};
 use crate::config::NamePatterns;
-use crate::scan::{DeclKind, Directive, DirectiveKind, Kind, is_macro_case, is_name_byte};
+use crate::scan::{DeclKind, Directive, DirectiveKind, Kind, is_macro_case, is_name_byte, name_hash};
 
 #[derive(serde::Deserialize)]
 pub(super) struct Outside {
@@ -149,7 +149,9 @@ impl<'f> Analysis<'f> {
                 match line.include(&file.bytes) {
                     _ if targets.peek().is_some() => {}
                     Some(include) if self.is_known_header(file.spelling(include.header)) => {}
-                    Some(include) if !include.quoted && !self.project.lacks_submodule => headers.has_library = true,
+                    Some(include) if !include.quoted && !self.may_be_own(file.spelling(include.header)) => {
+                        headers.has_library = true
+                    }
                     _ => headers.has_absent = true,
                 }
                 pending.extend(targets.filter(|&target| seen.insert(target)).map(|target| (target, None)));
@@ -165,6 +167,22 @@ impl Facts<'_> {
         standard::is_standard_header(header)
             || device::is_known_header(header)
             || self.project.config.features.iter().any(|feature| feature.headers.matches(header))
+    }
+
+    /// Whether a header that is not found may declare names in the project's own namespaces: it may be a submodule's,
+    /// or lies in a folder that the project has too, as the parts of one framework do.
+    fn may_be_own(&self, header: &[u8]) -> bool {
+        let folders = self.own_folders.get_or_init(|| {
+            let edges = self.project.files().flat_map(|(id, _)| self.graph().from(id));
+            let spelled = edges.filter(|edge| !self.file(edge.to).foreign).filter_map(|edge| {
+                let file = self.file(edge.from);
+                let include = file.outline.directives[edge.directive].include(&file.bytes)?;
+                Some(name_hash(file.spelling(include.header).split_once_str("/")?.0))
+            });
+            spelled.collect()
+        });
+        self.project.lacks_submodule
+            || header.split_once_str("/").is_some_and(|(top, _)| folders.contains(&name_hash(top)))
     }
 
     /// The include of a generated header from which the other files that test a macro get it, if this one lacks it.

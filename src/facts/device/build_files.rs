@@ -43,6 +43,15 @@ impl Facts<'_> {
         self.project.files().map(|(id, _)| id).filter(|_| uses_cuda).find(is_blanket)
     }
 
+    /// Whether the build has any way to compile a source as CUDA whatever its suffix.
+    pub(super) fn may_build_any_source_as_cuda(&self) -> bool {
+        let is_script = |(_, file): &(FileId, &File)| file.role.is_build() && !file.foreign;
+        let mut lines = self.project.files().filter(is_script).flat_map(|(_, file)| build::statements(file));
+        lines.any(|line| {
+            [&WORDS.as_any_language, &WORDS.all_as_cuda, &WORDS.wrappers].iter().any(|it| has_any(line, it))
+        })
+    }
+
     /// Says so if device options are presumed off.
     pub(in crate::facts) fn blanket_note(&self) -> Option<String> {
         let script = self.file(self.host.get()?.blanket?).name();

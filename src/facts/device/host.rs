@@ -72,9 +72,7 @@ impl<'f> Facts<'f> {
             let suspects: Vec<bool> = candidates.par_iter().map(is_suspect).collect();
             let (mut roots, mut doubtful) = (FileSet::default(), FileSet::default());
             for ((id, _), is_suspect) in candidates.into_iter().zip(suspects) {
-                let is_seen = self.project.hints.commands.contains_key(&id)
-                    || self.project.hints.errors.iter().any(|error| error.source == Some(id));
-                let may_be_cuda = is_suspect && !is_seen && self.has_device_code(&mut reader, id);
+                let may_be_cuda = is_suspect && !self.is_seen_in_build(id) && self.has_device_code(&mut reader, id);
                 if may_be_cuda {
                     doubtful.insert(id)
                 } else {
@@ -100,6 +98,11 @@ impl<'f> Facts<'f> {
         })
     }
 
+    fn is_seen_in_build(&self, source: FileId) -> bool {
+        let hints = &self.project.hints;
+        hints.commands.contains_key(&source) || hints.errors.iter().any(|error| error.source == Some(source))
+    }
+
     /// Without any sign of CUDA, a name such as `__ffs` or `blockDim` is somebody else's.
     fn has_cuda(&self) -> bool {
         self.project.par_files().any(|(_, file)| {
@@ -113,9 +116,15 @@ impl<'f> Facts<'f> {
 
     /// The options that the build, a generated header or a host source sets for a host compiler.
     fn host_options(&self, host: &Host) -> FxHashSet<Vec<u8>> {
-        let for_host = |given: &build::Given| !WORDS.device_flags.iter().any(|sign| given.line.contains_str(sign));
-        let given = build::given_macros(self.project).into_iter().filter(for_host).map(|given| given.name);
         let commanded = build::commanded_macros(self.project, |language| language != Language::Device);
+        // An option may then be the very one that hands the sources to the device compiler.
+        if self.may_build_any_source_as_cuda() {
+            return commanded.map(<[u8]>::to_vec).collect();
+        }
+        let is_for_device = |given: &build::Given| WORDS.device_flags.iter().any(|sign| given.line.contains_str(sign));
+        let (for_device, others): (Vec<_>, Vec<_>) =
+            build::given_macros(self.project).into_iter().partition(is_for_device);
+        let given = others.iter().map(|given| given.name).filter(|&name| for_device.iter().all(|it| it.name != name));
         let defined = self.project.files().flat_map(|(id, file)| {
             let sets = move |line: &Directive| {
                 line.kind == DirectiveKind::Configured
@@ -134,7 +143,12 @@ impl<'f> Facts<'f> {
         let world = host.plain.get_or_init(|| {
             let options = Some(self.host_options(host));
             let mut reader = Reader::new(self, Premises { options, ..host.premises.clone() });
-            let world = reader.world(&host.roots.iter().map(|root| (root, Set::All)).collect::<Vec<_>>());
+            // Where a wrapper may be the compiler, any source may be one that only it is given.
+            let has_wrapper = WORDS.wrappers.iter().any(|wrapper| self.build_mentions(wrapper));
+            let is_sure =
+                |&root: &FileId| !has_wrapper || self.file(root).role == Role::Header || self.is_seen_in_build(root);
+            let world =
+                reader.world(&host.roots.iter().filter(is_sure).map(|root| (root, Set::All)).collect::<Vec<_>>());
             world.with_files(&mut reader, host.doubtful.iter())
         });
         !world.compiling(self, place).is_empty()

@@ -222,6 +222,7 @@ impl<'a, 'f> Judge<'a, 'f> {
         let may_be_inherited = || analysis.any_class_around(loc, |class| analysis.has_unknown_base(class));
         let is_call = matches!(loc.after(), Kind::LParen | Kind::Less);
         let is_ordinary = loc.text().iter().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
+        let is_alone_in_expression = || analysis.is_in_body(loc) && loc.macros_around().next().is_none();
         let space = || analysis.space_at(loc);
         match group.kind {
             NameKind::Function if is_ordinary => {
@@ -230,7 +231,9 @@ impl<'a, 'f> Judge<'a, 'f> {
             }
             NameKind::Function => is_call && (group.accepted_after.is_none() || space() == Space::Device),
             NameKind::Type => group.accepted_after.is_none(),
-            NameKind::Variable => space() != Space::Host || !may_be_inherited(),
+            NameKind::Variable => {
+                space() != Space::Host || (loc.after() == Kind::Dot || is_alone_in_expression()) && !may_be_inherited()
+            }
             NameKind::Qualifier => true,
         }
     }

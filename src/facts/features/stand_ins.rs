@@ -12,6 +12,9 @@ use crate::facts::{Entity, Facts, File, FileId, Role};
 use crate::scan::{Decl, DeclKind, Kind};
 use crate::text;
 
+/// One function with a name like the library's may be a helper beside a wrapper.
+const MIN_FUNCTIONS: usize = 2;
+
 impl<'f> Facts<'f> {
     /// Whether a file with the name of a library's header is the project's own version of that library. Either its
     /// path says so, or a source of the project implements it.
@@ -22,10 +25,11 @@ impl<'f> Facts<'f> {
             let is_defined = |decl: &Decl| {
                 decl.kind == DeclKind::Function
                     && decl.body != 0
+                    && code.namespaces[usize::from(decl.namespace)].is_empty()
                     && feature.symbols.matches(code.text(decl.name))
                     && self.file(copy).bytes.contains_str(code.text(decl.name))
             };
-            code.decls.iter().any(is_defined)
+            code.decls.iter().filter(|decl| is_defined(decl)).count() >= MIN_FUNCTIONS
         };
         // Such a source has the header's name, or lies in a folder of the same name.
         let is_beside = |source: &File| {

@@ -22,6 +22,9 @@ const MAX_DEFINITIONS: usize = 256;
 /// How many of the words that a macro stands for are looked up in turn.
 const MAX_WORDS: usize = 96;
 
+/// Past this many definitions a macro is a parameter of a generic source, which each of its includers sets.
+const MAX_ALTERNATIVES: usize = 32;
+
 /// A `#define` or `#cmakedefine`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Definition {
@@ -137,14 +140,23 @@ impl<'p> Facts<'p> {
         if !own.is_empty() {
             return own;
         }
-        let mut others: Vec<Definition> = all.iter().copied().filter(|found| found.file != place.file).collect();
+        let from_others = || self.definitions_of_others(name, place.file);
+        if all.len() <= MAX_ALTERNATIVES {
+            return from_others();
+        }
+        self.common_macros.get((name_hash(name), place.file), from_others)
+    }
+
+    fn definitions_of_others(&self, name: &[u8], user: FileId) -> Vec<Definition> {
+        let all = self.definitions(name);
+        let mut others: Vec<Definition> = all.iter().copied().filter(|found| found.file != user).collect();
         if others.iter().any(|found| found.file != others[0].file) {
-            self.keep_nearest(place.file, &mut others, |_| true, |found| found.file);
+            self.keep_nearest(user, &mut others, |_| true, |found| found.file);
         }
         others.retain(|found| {
             let is_private =
                 matches!(self.file(found.file).role, Role::Source(_)) || self.is_removed_again(name, *found);
-            !is_private || self.included(found.file).contains(place.file)
+            !is_private || self.included(found.file).contains(user)
         });
         others
     }
@@ -224,7 +236,7 @@ impl<'p> Facts<'p> {
     /// Those of a macro's definitions that can be read together with a use and with the macros that lead to it.
     pub fn definitions_with(&self, name: &[u8], place: Place, outer: &[Definition]) -> Vec<Definition> {
         let all = self.definitions_at(name, place);
-        if all.len() < 2 {
+        if all.len() < 2 || all.len() > MAX_ALTERNATIVES {
             return all;
         }
         let fits = |found: &Definition| {
@@ -239,8 +251,8 @@ impl<'p> Facts<'p> {
     fn expanded_definition(&self, name: &[u8], place: Place, taken: &[Definition]) -> Option<Definition> {
         let candidates = self.definitions_with(name, place, taken);
         let length = |&found: &Definition| self.define(found).map(|define| define.body.range().len());
-        let chosen = candidates.iter().find(|found| taken.contains(found)).copied();
-        chosen.or_else(|| candidates.into_iter().max_by_key(length))
+        let chosen = taken.iter().find(|found| self.macro_name(**found) == name && candidates.contains(found)).copied();
+        chosen.or_else(|| candidates.into_iter().take(MAX_ALTERNATIVES).max_by_key(length))
     }
 
     /// What the macro call at `call` becomes.

@@ -35,6 +35,10 @@ fn fits(entity: &Entity, loc: Loc) -> bool {
         || matches!(entity.kind(), DeclKind::Using | DeclKind::NamespaceAlias)
 }
 
+fn is_in_default_of(parameter: &Entity, loc: Loc) -> bool {
+    parameter.source.id == loc.source.id && (parameter.decl.name + 1..parameter.decl.end).contains(&loc.at)
+}
+
 fn is_out_of_line(entity: &Entity) -> bool {
     entity.kind() != DeclKind::Using && entity.decl.is_qualified(entity.code())
 }
@@ -81,8 +85,9 @@ impl<'f> Analysis<'f> {
                     Binding::of(self.local(loc, source, decl.as_ref()).into_iter().collect())
                 }
                 Frame::Parameters(all) => match all.iter().find(|(spelled, _)| *spelled == name) {
-                    Some((_, parameter)) => Binding::of(vec![*parameter]),
-                    None => continue,
+                    // A parameter is not in scope in its own default.
+                    Some((_, parameter)) if !is_in_default_of(parameter, loc) => Binding::of(vec![*parameter]),
+                    _ => continue,
                 },
                 Frame::Class { class, is_instance, .. } => {
                     let mut found = self.own_member(class, name);

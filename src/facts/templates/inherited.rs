@@ -148,7 +148,10 @@ impl<'f> Analysis<'f> {
         let is_type = |found: &Inherited| found.kinds.contains(Kinds::TYPE);
         found.filter(|found| !name.is_qualifier() || is_type(found)).filter(|found| {
             let is_constant = found.kinds.contains(Kinds::TYPE) || found.kinds.contains(Kinds::STATIC | Kinds::DATA);
+            let lacks_parameters =
+                is_type(found) && !found.kinds.contains(Kinds::TEMPLATE) && name.after() == Kind::Less;
             (is_constant && name.after() != Kind::LParen || self.is_in_expression(name))
+                && !lacks_parameters
                 && !is_designator(name)
                 && !self.is_used_enumerator(name)
         })
