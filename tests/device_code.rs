@@ -124,6 +124,8 @@ fn only_the_constraints_that_x86_lacks_are_hidden() {
 fn device_options_are_presumed_off_where_a_module_makes_any_source_cuda() {
     let header = "#ifdef APP_USE_CUDA\n__global__ void scale() {}\n#endif\n";
     let project = Project::new(&[("a.h", header), ("main.cpp", "#include \"a.h\"\n")]);
+    project.run(&["check"]).exits(0).says("could not be judged");
+    project.write("CMakeLists.txt", "add_definitions(-DAPP_USE_CUDA)\n");
     project.run(&["check"]).exits(1);
     let module = "function(as_cuda target)\n  get_target_property(sources ${target} SOURCES)\n  \
                   set_source_files_properties(${sources} PROPERTIES LANGUAGE CUDA)\nendfunction()\n";

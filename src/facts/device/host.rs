@@ -134,6 +134,8 @@ impl<'f> Facts<'f> {
             };
             file.outline.live().filter(move |(_, line)| sets(line)).map(|(_, line)| file.subject(line))
         });
+        // Host code that must not have an option may remove it again.
+        let given = given.filter(|name| !self.is_ever_removed(name));
         given.chain(commanded).chain(defined).map(<[u8]>::to_vec).collect()
     }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Optional;
 use crate::facts::conditions::{Premises, Reader, Set, World, macros_in, spelled};
-use crate::facts::{Facts, FileId, Place, build};
+use crate::facts::{Facts, FileId, FileSet, Place, build};
 use crate::scan::{DirectiveKind, is_name_byte};
 
 /// What is needed only once there is a leak.
@@ -17,11 +17,14 @@ pub(super) struct Certainty {
     plain: OnceLock<World>,
     /// The files that include a header which cannot be read in the place of the library's.
     unread_stand_ins: OnceLock<Vec<FileId>>,
+    /// The files that some translation unit reads together with an include of the library.
+    beside_library: OnceLock<FileSet>,
 }
 
 impl Certainty {
     pub fn new(premises: Premises, roots: Vec<(FileId, Set)>) -> Self {
-        Self { premises, roots, plain: OnceLock::new(), unread_stand_ins: OnceLock::new() }
+        let (plain, unread_stand_ins, beside_library) = Default::default();
+ Self { premises, roots, plain, unread_stand_ins, beside_library }
     }
 }
 
@@ -57,6 +60,23 @@ impl<'f> Facts<'f> {
             }
         }
         options
+    }
+
+    /// Whether a file never meets the library's header, but one of another library, which must then supply its names.
+    pub(super) fn gets_names_elsewhere(&self, optional: &Optional, file: FileId) -> bool {
+        let graph = self.graph();
+        let beside_library = optional.certainty.beside_library.get_or_init(|| {
+            let includes_it = |&id: &FileId| self.file(id).outline.live().any(|(at, _)| self.is_include_of(optional, id, at));
+            let direct = self.project.files().map(|(id, _)| id).filter(includes_it);
+            graph.closure(graph.includers(direct, |_| true).iter(), |_| true)
+        });
+        let has_unknown_header = |id: FileId| {
+            let file = self.file(id);
+            let mut outside = file.outline.live().filter(|(index, _)| graph.targets(id, *index).next().is_none());
+            outside.any(|(_, line)| line.include(&file.bytes).is_some_and(|it| !self.is_known_header(file.spelling(it.header))))
+        };
+        !beside_library.contains(file)
+            && graph.closure(graph.includers([file], |_| true).iter(), |_| true).iter().any(has_unknown_header)
     }
 
     /// Whether a file gets a header that cannot be read, and only without the feature. It may declare any name.

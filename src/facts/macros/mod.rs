@@ -91,6 +91,10 @@ impl<'p> Facts<'p> {
         all.iter().filter(move |(own, _)| *own == file).map(|(_, directive)| *directive)
     }
 
+    pub(super) fn is_ever_removed(&self, name: &[u8]) -> bool {
+        self.macro_table().removed.contains_key(name)
+    }
+
     fn macro_table(&self) -> &Definitions {
         self.definitions.get_or_init(|| Definitions::new(self.project))
     }

@@ -5,6 +5,9 @@ use crate::facts::standard::habits;
 use crate::facts::{Analysis, Answer, Entity, Loc};
 use crate::scan::{DeclKind, Kind, Tok, Toks, is_macro_case};
 
+/// From this many classes on, a member type that they share is a convention of the project and no coincidence.
+const MIN_NAMESAKES: usize = 3;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Position {
     Value,
@@ -103,7 +106,7 @@ impl<'f> Analysis<'f> {
         match (kinds.contains(Kinds::TYPE), is_value) {
             // The code is valid as it stands, and a namesake in some other class does not show that it is meant otherwise.
             (true, false)
-                if position == Position::Either && evidence.resolved.is_empty() && std::env::var("STRICT").is_ok() =>
+                if position == Position::Either && evidence.resolved.is_empty() && !self.is_type_by_convention(&name) =>
             {
                 Answer::Unknown
             }
@@ -115,6 +118,23 @@ impl<'f> Analysis<'f> {
             (false, _) if kinds.is_empty() && position == Position::Open => Answer::Unknown,
             (false, _) => Answer::No,
         }
+    }
+
+    /// Whether more than a namesake speaks for a member of an unknown class being a type: the standard library or
+    /// several of the project's classes have such a type, or the file uses this very name where only a type can stand.
+    fn is_type_by_convention(&self, name: &Name<'f>) -> bool {
+        let (last, code) = (name.last, name.last.code());
+        let spelled = code.spell(name.tokens.clone());
+        let is_sure_use = |other: Loc<'f>| {
+            other.text() == last.text()
+                && code.spell(Name::ending_in(other).tokens) == spelled
+                && self.position(other) >= Position::Implied
+        };
+        let scope = last.selector().and_then(|selector| code.part_before(selector.at));
+        let is_outside = scope.is_some_and(|scope| self.guessing().type_named(last.to(scope)).is_outside);
+        habits::kinds(last.text()).contains(Kinds::TYPE)
+            || !is_outside && self.member_symbols(last.text()).nth(MIN_NAMESAKES - 1).is_some()
+            || code.all().map(|at| last.to(at)).any(is_sure_use)
     }
 
     /// Whether a compiler takes the name for a type without being told, under C++20 rules if `is_modern`.
