@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 
 use super::inclusion::is_fragment;
-use super::{Analysis, Answer, Entity, Facts, File, FileId, FileSet, Loc, Place, Role, build, device, standard};
+use super::{Analysis, Answer, Definition, Edge, Entity, Facts, File, FileId, FileSet, Loc, Place, Role, build, device, standard};
 use crate::config::NamePatterns;
 use crate::scan::{DeclKind, Directive, DirectiveKind, Kind, is_macro_case, is_name_byte, name_hash};
 
@@ -27,10 +27,10 @@ pub(super) static OUTSIDE: LazyLock<Outside> =
 pub(super) struct Headers {
     /// One is missing, generated or skipped, and may declare anything.
     has_absent: bool,
-    /// One belongs to a library of which not even the name is known.
-    has_library: bool,
-    /// The templates of generated ones.
-    templates: Vec<FileId>,
+    /// For each that belongs to a library whose names are not known: its first folder or its stem, in lower case.
+libraries: Vec<Vec<u8>>,
+/// The templates of generated headers, and lists of macro calls. They may declare any word that they have.
+word_lists: Vec<FileId>,
 }
 
 impl<'f> Analysis<'f> {
@@ -53,8 +53,7 @@ impl<'f> Analysis<'f> {
     pub fn is_outside_macro(&self, name: Loc<'f>) -> bool {
         let text = name.text();
         name.kind() == Kind::Ident
-            && is_macro_case(text)
-            && !name.is_macro()
+            && is_named_like_macro(text) && !name.is_macro()
             && name.selector().is_none()
             && !OUTSIDE.plain_macros.matches(text)
             && !self.is_macro_parameter(name)
@@ -68,11 +67,17 @@ impl<'f> Analysis<'f> {
     pub fn may_be_declared_unseen(&self, name: Loc<'f>) -> bool {
         let headers = self.unread_headers(name.place());
         headers.has_absent
-            || headers.templates.iter().any(|&template| spells(self.file(template), name.text()))
+            || headers.word_lists.iter().any(|&list| spells(self.file(list), name.text()))
+|| headers.libraries.iter().any(|library| self.is_in_namespace_of(name, library))
             || self.made_globals(name.text(), name.source.file).is_open
             || self.may_be_brought_from_outside(name)
             || self.classes_around(name).iter().any(|class| self.may_have_unseen_member(class, name.text()))
             || self.outward(name).any(|here| self.may_be_unseen_local(here, name.text()))
+    }
+
+    /// Whether a name stands in a namespace that is called like a library from outside, and so reopens that library's.
+    fn is_in_namespace_of(&self, name: Loc<'f>, library: &[u8]) -> bool {
+        self.scopes(name).namespace.split_str("::").next().is_some_and(|top| top.eq_ignore_ascii_case(library))
     }
 
     /// Whether a using-directive for a namespace from outside may bring a name in.
@@ -82,7 +87,7 @@ impl<'f> Analysis<'f> {
 
     /// Whether a place has the headers of a library from outside, whose global names may be any.
     pub(super) fn includes_unknown_library(&self, place: Place) -> bool {
-        self.unread_headers(place).has_library
+        !self.unread_headers(place).libraries.is_empty()
     }
 
     fn may_bring_unseen(&self, directive: &Entity<'f>, name: &[u8]) -> bool {
@@ -103,10 +108,12 @@ impl<'f> Analysis<'f> {
         let earlier = body.unnamed(here.at).filter(|call| call.kind == DeclKind::MacroCall).map(|call| call.name);
         let heads = body.around(here.at).map(|(_, statement)| here.to(statement.tokens.start)).filter(|head| {
             let is_loop = head.after() == Kind::LParen && here.code().kind(head.macro_call().end) == Kind::LBrace;
-            let is_followed = here.code().kind(head.macro_call().end).is_name() && is_macro_case(head.text());
+            // Only a macro such as Qt's `foreach (...)` is followed by a statement.
+let next = here.code().kind(head.macro_call().end);
+let is_followed = (next.is_name() || next.is_keyword()) && (is_macro_case(head.text()) || head.after() == Kind::LParen);
             head.kind().is_name() && head.macro_call().end <= here.at && (is_loop || is_followed)
         });
-        earlier.map(|at| here.to(at)).chain(heads).any(|call| match self.expansion(call) {
+        self.follows_include_in_body(here) || earlier.map(|at| here.to(at)).chain(heads).any(|call| match self.expansion(call) {
             Some(made) => {
                 let body = self.body(made, None);
                 let inner = body.unnamed(made.code.all().end - 1).filter(|inner| inner.kind == DeclKind::MacroCall);
@@ -114,6 +121,14 @@ impl<'f> Analysis<'f> {
             }
             None => self.may_declare_unseen(call, name),
         })
+    }
+
+    /// Whether a function includes a file before a token. Its statements may declare anything.
+    fn follows_include_in_body(&self, here: Loc<'f>) -> bool {
+        let Some(function) = here.declaration().filter(|_| here.source.is_file() && self.is_in_body(here)) else { return false };
+        let outline = &self.file(here.source.file).outline;
+        let [from, to] = [function.decl.body, here.at].map(|at| outline.count_until(here.code().span(at).start));
+        outline.directives[from..to].iter().any(|line| line.kind == DirectiveKind::Include)
     }
 
     /// For a macro without an expansion. One of the project's was too large, but its words are known.
@@ -131,7 +146,21 @@ impl<'f> Analysis<'f> {
                 starts
                     .extend(self.graph().to(place.file).iter().map(|edge| (edge.from, arm(edge.from, edge.directive))));
             }
-            Rc::new(self.gather_unread(starts))
+            let mut headers = self.gather_unread(starts);
+let includers = self.graph().to(place.file);
+headers.has_absent |= !includers.is_empty() && includers.iter().all(|edge| self.follows_absent_header(edge));
+Rc::new(headers)
+        })
+    }
+
+    /// Whether an include comes after one of a quoted header that is not found.
+    fn follows_absent_header(&self, edge: &Edge) -> bool {
+        let file = self.file(edge.from);
+        let branch = file.outline.directives[edge.directive].branch;
+        file.outline.live().take_while(|(index, _)| *index < edge.directive).any(|(index, line)| {
+            line.include(&file.bytes).is_some_and(|it| it.quoted && !self.is_known_header(file.spelling(it.header)))
+                && self.graph().targets(edge.from, index).next().is_none()
+                && !is_optional(file, line, branch)
         })
     }
 
@@ -142,7 +171,7 @@ impl<'f> Analysis<'f> {
         while let Some((id, branch)) = pending.pop() {
             let file = self.file(id);
             headers.has_absent |= file.refusal().is_some();
-            headers.templates.extend((file.role == Role::HeaderTemplate).then_some(id));
+            if file.role == Role::HeaderTemplate || is_macro_list(file) { headers.word_lists.push(id); }
             let includes = file.outline.live().filter(|(_, line)| line.kind == DirectiveKind::Include);
             for (index, line) in includes.filter(|(_, line)| !is_optional(file, line, branch)) {
                 let mut targets = self.graph().targets(id, index).peekable();
@@ -150,8 +179,9 @@ impl<'f> Analysis<'f> {
                     _ if targets.peek().is_some() => {}
                     Some(include) if self.is_known_header(file.spelling(include.header)) => {}
                     Some(include) if !include.quoted && !self.may_be_own(file.spelling(include.header)) => {
-                        headers.has_library = true
-                    }
+let stem = file.spelling(include.header).split(|byte| b"/.".contains(byte)).next();
+headers.libraries.extend(stem.map(<[u8]>::to_ascii_lowercase)); }
+None if self.computes_angle_include(id, line) => {}
                     _ => headers.has_absent = true,
                 }
                 pending.extend(targets.filter(|&target| seen.insert(target)).map(|target| (target, None)));
@@ -167,6 +197,16 @@ impl Facts<'_> {
         standard::is_standard_header(header)
             || device::is_known_header(header)
             || self.project.config.features.iter().any(|feature| feature.headers.matches(header))
+    }
+
+    /// Whether `#include MACRO(name)` gives a header between angle brackets, whichever definition the macro has.
+    fn computes_angle_include(&self, id: FileId, line: &Directive) -> bool {
+        let definitions = self.definitions(self.file(id).subject(line));
+        let has_angles = |&found: &Definition| {
+            let body = self.define(found).map(|define| define.body.of(&self.file(found.file).bytes));
+            body.is_some_and(|body| body.trim_ascii_start().starts_with(b"<"))
+        };
+        !definitions.is_empty() && definitions.iter().all(has_angles)
     }
 
     /// Whether a header that is not found may declare names in the project's own namespaces: it may be a submodule's,
@@ -258,11 +298,22 @@ fn is_optional(file: &File, line: &Directive, from: Option<usize>) -> bool {
         inside.into_iter().any(|index| outline.directives[index].kind == DirectiveKind::Include)
     };
     let mut apart = outline.enclosing(line.branch).take_while(|&arm| outline.enclosing(from).all(|own| own != arm));
-    apart.any(|arm| {
-        !outline.branches[arm].include_guard && !(has_else(arm) && outline.group(arm).into_iter().all(has_include))
+    // Autoconf defines it for every build.
+let is_for_autoconf = |arm: usize| outline.directives[outline.branches[arm].opener].span.of(&file.bytes).contains_str("HAVE_CONFIG_H");
+apart.any(|arm| { !outline.branches[arm].include_guard && !is_for_autoconf(arm) && !(has_else(arm) && outline.group(arm).into_iter().all(has_include))
     })
 }
 
 fn spells(file: &File, name: &[u8]) -> bool {
     file.bytes.split(|&byte| !is_name_byte(byte)).any(|word| word == name)
+}
+
+/// `STRINGIFY`, or `Py_STRINGIFY`.
+fn is_named_like_macro(name: &[u8]) -> bool {
+    is_macro_case(name) || name.split_once_str("_").is_some_and(|(_, rest)| is_macro_case(rest) && rest[0].is_ascii_uppercase())
+}
+
+/// A file such as `fields.def`, whose macros each includer defines in a way of its own.
+pub(super) fn is_macro_list(file: &File) -> bool {
+    file.role == Role::Header && file.path.extension().is_some() && Role::of(&file.path).is_none()
 }

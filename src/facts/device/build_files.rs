@@ -52,6 +52,12 @@ impl Facts<'_> {
         })
     }
 
+    /// Whether a Makefile may hand sources to a device compiler without naming them there.
+    pub(super) fn has_open_device_rule(&self) -> bool {
+        let scripts = self.cuda_scripts().iter().map(|&id| self.file(id));
+        scripts.filter(|script| script.role == Role::Script && !script.foreign).any(has_open_rule)
+    }
+
     /// Says so if device options are presumed off.
     pub(in crate::facts) fn blanket_note(&self) -> Option<String> {
         let script = self.file(self.host.get()?.blanket?).name();
@@ -107,6 +113,26 @@ fn hands_to_device_compiler(script: &File, source: &File) -> bool {
             variable.trim_with(|c| " :?".contains(c)) == compiler
                 && value.fields().next().is_some_and(names_device_compiler)
         })
+    })
+}
+
+/// A device compiler that is the value of a compiler's variable, or that compiles what a variable lists.
+fn has_open_rule(script: &File) -> bool {
+    let mut head: &[u8] = b"";
+    build::statements(script).any(|line| {
+        if !line.starts_with(b"\t") {
+            head = line;
+            return line.split_once_str("=").is_some_and(|(variable, value)| {
+                let variable = variable.trim_with(|c| " :?+".contains(c)).fields().last().unwrap_or_default();
+                !names_device_compiler(variable)
+                    && WORDS.compiler_variables.matches(variable)
+                    && value.fields().next().is_some_and(names_device_compiler)
+            });
+        }
+        let rule = [head, line].concat().to_ascii_lowercase();
+        let names_sources = [".cu", ".hip"].iter().any(|suffix| rule.contains_str(suffix));
+        let compiles = line.fields().any(|word| word == b"-c") || rule.contains_str("src") || rule.contains_str("source");
+        line.fields().next().is_some_and(names_device_compiler) && compiles && !names_sources
     })
 }
 

@@ -23,6 +23,7 @@ pub struct Words {
     pub(super) signs: Regex,
     pub(super) device_flags: Vec<String>,
     pub(super) device_compilers: Vec<String>,
+    pub(super) compiler_variables: NamePatterns,
     pub(super) wrappers: Vec<String>,
     pub(super) as_cuda: Vec<String>,
     pub(super) all_as_cuda: Vec<String>,

@@ -2,9 +2,11 @@
 
 use std::sync::OnceLock;
 
+use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
 use super::Optional;
+use super::stand_ins::names_stand_in;
 use crate::facts::conditions::{Premises, Reader, Set, World, macros_in, spelled};
 use crate::facts::{Facts, FileId, FileSet, Place, build};
 use crate::scan::{DirectiveKind, is_name_byte};
@@ -79,15 +81,17 @@ impl<'f> Facts<'f> {
             && graph.closure(graph.includers([file], |_| true).iter(), |_| true).iter().any(has_unknown_header)
     }
 
-    /// Whether a file gets a header that cannot be read, and only without the feature. It may declare any name.
+    /// Whether a file gets a header that cannot be read, only without the feature or named as its stand-in. It may declare any name.
     pub(super) fn may_have_unread_stand_ins(&self, optional: &Optional, file: FileId) -> bool {
         let homes = optional.certainty.unread_stand_ins.get_or_init(|| {
             let has_one = |&id: &FileId| {
                 let file = self.file(id);
                 file.outline.live().any(|(index, line)| {
                     let truth = optional.world.branch(id, line.branch);
-                    line.kind == DirectiveKind::Include
-                        && !truth.yes.meets(&optional.on)
+                    let is_named_for_it = line.include(&file.bytes).is_some_and(|include| {
+ let header = file.spelling(include.header).to_ascii_lowercase();
+ header.contains_str(self.feature(optional).name.to_ascii_lowercase()) && names_stand_in(&header) });
+ line.kind == DirectiveKind::Include && (!truth.yes.meets(&optional.on) || is_named_for_it)
                         && self.is_exposed(optional, Place { file: id, offset: line.span.start })
                         && self.graph().targets(id, index).all(|target| self.file(target).refusal().is_some())
                         && line.include(&file.bytes).is_none_or(|it| !self.is_known_header(file.spelling(it.header)))

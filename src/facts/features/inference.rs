@@ -1,16 +1,24 @@
 //! Infers a feature's condition from the guards around the includes of its header.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::config::Feature;
 use crate::facts::conditions::{
     Premises, Reader, Set, is_platform_macro, is_valid, joined, macros_in, negation, spelled, variables_in,
 };
-use crate::facts::{Analysis, Facts, FileId, FileSet, Place, Role};
+use crate::text;
+use crate::facts::{Analysis, Definition, Facts, FileId, FileSet, Place, Role};
 use crate::scan::DirectiveKind;
 
 /// How far the guards on the way to a header are followed.
 const MAX_INCLUDERS: usize = 6;
 /// The cost of comparing guards can double with each macro, and no feature is switched by more.
 const MAX_MACROS: usize = 24;
+
+/// Through how many derived macros a test is followed.
+const MAX_DERIVATION: usize = 4;
 
 /// A condition with the `#if` that it came from.
 type Guard = (String, Place);
@@ -43,6 +51,11 @@ fn is_version(name: &[u8]) -> bool {
     name.split(|&byte| byte == b'_')
         .any(|part| matches!(part, b"VERSION" | b"SUBVERSION" | b"MAJOR" | b"MINOR" | b"PATCH"))
 }
+
+/// `NAME >= 40100` or `NAME < RELEASE(4, 1)`. No switch is compared with more than 1.
+static ORDERING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\w+ *\)* *[<>]=? *\(* *(?:0x\w+|\d\d\w*|[2-9]|[A-Za-z_]\w* *\([^()]*\))").expect("the regex is valid")
+});
 
 fn weakest<'f>(facts: &'f Facts<'f>, mut guards: Vec<Guard>) -> Option<Guard> {
     let mut seen = rustc_hash::FxHashSet::default();
@@ -87,7 +100,7 @@ impl Inferrer<'_, '_> {
         let outline = &file.outline;
         let is_option = |test: &String| {
             test.contains("__has_include") && self.names_header(test)
-                || macros_in(test.as_bytes()).into_iter().any(|name| !is_platform_macro(name) && !is_version(name))
+                || self.tests_option(test, 0)
         };
         let mut parts: Vec<String> = Vec::new();
         let mut origin = None;
@@ -118,6 +131,31 @@ impl Inferrer<'_, '_> {
             }
         }
         Some((joined(&parts, "&&"), origin?))
+    }
+
+    /// Whether a test asks for more than the platform and versions, also through the macros that are derived from those.
+    fn tests_option(&self, test: &str, depth: usize) -> bool {
+        let is_option = |name: &[u8]| {
+            let definitions = self.facts.definitions(name);
+            let is_derived = depth < MAX_DERIVATION
+                && !definitions.is_empty()
+                && definitions.iter().all(|&found| self.follows_from_version(found, depth));
+            !is_platform_macro(name) && !is_version(name) && !is_derived
+        };
+        macros_in(ORDERING.replace_all(test, "1").as_bytes()).into_iter().any(is_option)
+    }
+
+    /// Whether a definition's value, or else the `#if` around it, tests versions and nothing else.
+    fn follows_from_version(&self, definition: Definition, depth: usize) -> bool {
+        let file = self.facts.file(definition.file);
+        let Some(define) = self.facts.define(definition) else { return false };
+        let branches = file.outline.enclosing(file.outline.directives[definition.directive].branch);
+        let arms = branches.filter(|&arm| !file.outline.branches[arm].include_guard);
+        let mut tests: Vec<String> =
+            arms.flat_map(|arm| file.outline.group(arm)).filter_map(|arm| spelled(file, arm)).collect();
+        tests.push(text::lossy(define.body.of(&file.bytes)));
+        let names_version = |test: &String| ORDERING.is_match(test) || macros_in(test.as_bytes()).into_iter().any(is_version);
+        tests.iter().any(names_version) && !tests.iter().any(|test| self.tests_option(test, depth + 1))
     }
 
     fn names_header(&self, test: &str) -> bool {

@@ -39,9 +39,9 @@ impl<'f> Facts<'f> {
         };
         let mut sources =
             self.project.files().filter(|(_, file)| matches!(file.role, Role::Source(_)) && !file.foreign);
-        path.split(|letter: char| !letter.is_alphanumeric())
-            .any(|word| OUTSIDE.stand_in_folders.matches(word.as_bytes()))
-            || sources.any(|(id, file)| is_beside(file) && implements(id))
+        names_stand_in(path.as_bytes())
+            || implements(copy)
+|| sources.any(|(id, file)| is_beside(file) && implements(id))
     }
 
     /// The project's own stand-in, with which a new one must agree, or else the configured one.
@@ -66,4 +66,9 @@ impl<'f> Facts<'f> {
         name.to_str().is_ok_and(|name| feature.fallback.contains_key(name))
             || feature.symbols.matches(name) && self.stand_in(optional, name).is_some()
     }
+}
+
+/// Whether a path in lower case has a word such as `stubs` or `serial`.
+pub(super) fn names_stand_in(path: &[u8]) -> bool {
+    path.split(|byte| !byte.is_ascii_alphanumeric()).any(|word| OUTSIDE.stand_in_folders.matches(word))
 }

@@ -266,9 +266,7 @@ impl<'p> Facts<'p> {
 
     /// The same, with this definition for its macro.
     pub fn expansion_with<'f>(&'f self, call: Loc<'f>, chosen: Option<Definition>) -> Option<&'f Source> {
-        if !call.is_macro() || !call.source.is_file() {
-            return None;
-        }
+        if !call.is_macro() || !call.source.is_file() || self.is_set_by_includers(call) { return None; }
         // A choice that changes nothing must not cost an expansion of its own.
         let is_usual =
             |&chosen: &Definition| self.expanded_definition(self.macro_name(chosen), call.place(), &[]) == Some(chosen);
@@ -284,6 +282,16 @@ impl<'p> Facts<'p> {
             Some(self.derive(file, code, origin))
         })?;
         Some(&self.derived[index])
+    }
+
+    /// Whether a macro means something else each time that its file is included, as in a list of `X(name)`.
+    fn is_set_by_includers(&self, call: Loc) -> bool {
+        let (all, file) = (self.definitions(call.text()), call.source.file);
+        let precedes_include = |found: &Definition| {
+            let next = self.graph().from(found.file).iter().find(|edge| edge.directive > found.directive);
+            next.is_some_and(|edge| edge.to == file)
+        };
+        all.len() > 1 && super::inclusion::is_fragment(self.file(file)) && all.iter().any(precedes_include)
     }
 
     /// Whether a call stands in the place of enumerators, also in a file that is included there.

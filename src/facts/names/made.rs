@@ -16,6 +16,9 @@ const MAX_CALLS: usize = 64;
 /// How many macros that spell a name, or that use one which does, are followed.
 const MAX_MACROS: usize = 256;
 
+/// How many definitions of one macro are tried for a local.
+const MAX_ALTERNATIVES: usize = 8;
+
 /// A call at namespace scope: its file, and its position among the declarations there.
 type Call = (FileId, u32);
 
@@ -32,20 +35,29 @@ impl Facts<'_> {
     fn calls_that_may_declare(&self, name: &[u8]) -> Arc<[Call]> {
         self.declaring_calls.get(name.into(), || {
             let mut calls: Vec<Call> = self.calls_with(name).chain(self.calls_spelling(name)).collect();
-            let cuts: Vec<usize> = (0..=name.len()).filter(|&at| is_joint(name, at)).collect();
-            for (index, &start) in cuts.iter().enumerate() {
-                for &end in cuts[index + 1..].iter().filter(|&&end| end - start < name.len()) {
-                    let mut given = self.calls_with(&name[start..end]).peekable();
-                    if given.peek().is_some() {
-                        let pasting = self.calls_spelling(if start > 0 { &name[..start] } else { &name[end..] });
-                        calls.extend(given.filter(|call| pasting.contains(call)));
-                    }
-                }
-            }
+            calls.extend(self.calls_pasting(name));
             calls.sort();
             calls.dedup();
             calls.into()
         })
+    }
+
+    /// The calls that have a piece of the name as an argument, and the rest in their macro or as a second argument.
+    fn calls_pasting(&self, name: &[u8]) -> Vec<Call> {
+        let mut calls = Vec::new();
+        for start in 0..name.len() {
+            for end in (start + 1..=name.len()).filter(|&end| end - start < name.len()) {
+                let given: FxHashSet<Call> = self.calls_with(&name[start..end]).collect();
+                if given.is_empty() {
+                    continue;
+                }
+                let rest = if start > 0 { &name[..start] } else { &name[end..] };
+                let as_argument = if start == 0 { rest.strip_prefix(b"_").unwrap_or(rest) } else { b"" };
+                let with_rest = self.calls_spelling(rest).into_iter().chain(self.calls_with(as_argument));
+                calls.extend(with_rest.filter(|call| given.contains(call)));
+            }
+        }
+        calls
     }
 
     /// The calls of the macros that spell a word, themselves or through others.
@@ -57,16 +69,6 @@ impl Facts<'_> {
             names.extend(self.macros_spelling_global(name).map(|it| self.macro_name(it)).filter(|&it| seen.insert(it)));
         }
         names.into_iter().flat_map(|name| self.calls_with(name)).collect()
-    }
-}
-
-/// Whether a name may have been pasted together at this offset.
-fn is_joint(name: &[u8], at: usize) -> bool {
-    match (at.checked_sub(1).map(|before| name[before]), name.get(at)) {
-        (Some(before), Some(&after)) => {
-            before == b'_' || after == b'_' || before.is_ascii_lowercase() && !after.is_ascii_lowercase()
-        }
-        _ => true,
     }
 }
 
@@ -141,7 +143,14 @@ impl<'f> Analysis<'f> {
         };
         let statements = body.unnamed(here.at).filter(|call| call.kind == DeclKind::MacroCall).map(|call| call.name);
         let loops = body.around(here.at).map(|(_, statement)| statement.tokens.start);
-        let local = statements.chain(loops).filter_map(expansion_at).find_map(|source| {
+        // Any of a macro's definitions may be the one that declares it.
+let under_each_definition = |at: Tok| {
+  let call = here.to(at);
+  let others = expansion_at(at).map(|_| self.definitions_with(call.text(), call.place(), &[])).unwrap_or_default();
+  let others = others.into_iter().take(MAX_ALTERNATIVES).filter_map(move |found| self.expansion_with(call, Some(found)));
+  expansion_at(at).into_iter().chain(others)
+};
+let local = statements.chain(loops).flat_map(under_each_definition).find_map(|source| {
             let last = source.code.all().end - 1;
             self.body(source, None).local(name, last).map(|local| Entity { source, decl: local.decl })
         });

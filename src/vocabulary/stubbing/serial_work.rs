@@ -31,15 +31,24 @@ pub fn serial_work_in<'f>(context: &Context<'_, 'f>, optional: &'f Optional, reg
         };
         tokens.map(|at| from.to(at)).find(counts)
     };
-    let is_simple = |statement: &&Statement| match statement.kind {
-        StatementKind::Expression | StatementKind::Declaration => true,
-        StatementKind::Jump => code.kind(statement.tokens.start) != Kind::Throw,
-        _ => false,
+    let is_leak = |at: Tok| context.leak_at(optional, from.to(at)).is_some();
+    let work_of = |statement: &Statement| {
+        let tokens = statement.tokens.clone();
+        let head = match statement.kind {
+            StatementKind::Choice | StatementKind::Loop => code.inside(tokens.start + 1),
+            StatementKind::Jump if code.kind(tokens.start) == Kind::Throw => return None,
+            StatementKind::Expression | StatementKind::Declaration | StatementKind::Jump => tokens.clone(),
+            _ => return None,
+        };
+        // Of a statement that needs the feature, only the calls among the library's arguments are other work.
+        let searched = match head.clone().find(|&at| is_leak(at)) {
+            Some(leak) => code.inside(leak + 1),
+            None if head == tokens => return effect_of(statement),
+            None => head,
+        };
+        let mut calls = searched.filter(|&at| code.kind(at).is_name() && !is_leak(at) && !from.to(at).is_macro());
+        calls.find_map(|at| context.side_effect_in(from, at..at + 1))
     };
     let inside = body.statements.iter().filter(|statement| region.tokens.contains(&statement.tokens.start));
-    inside
-        .filter(is_simple)
-        .filter(|statement| context.is_plainly_exposed(optional, from.to(statement.tokens.start).place()))
-        .filter(|statement| context.leaks_in(optional, from, statement.tokens.clone()).next().is_none())
-        .find_map(effect_of)
+    inside.filter(|statement| context.is_exposed(optional, from.to(statement.tokens.start).place())).find_map(work_of)
 }
