@@ -29,8 +29,17 @@ fn each_module_uses_only_those_above_it() {
 
 #[test]
 fn the_words_of_the_vocabulary_use_its_plans_and_not_each_other() {
-    let order =
-        ["precedence", "extent", "including", "condition_header", "feature_lines", "source_lists", "guard_uses", "stubbing", "splitting"];
+    let order = [
+        "precedence",
+        "extent",
+        "including",
+        "condition_header",
+        "feature_lines",
+        "source_lists",
+        "guard_uses",
+        "stubbing",
+        "splitting",
+    ];
     let words = ["triggers", "predicates", "properties", "actions"];
     let rank = |module: &str| order.iter().position(|listed| *listed == module);
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/vocabulary");

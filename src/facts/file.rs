@@ -55,9 +55,8 @@ impl Role {
             }
             ("cmake", _) | (_, "CMakeLists.txt") => Role::CMake,
             ("bazel" | "bzl", _) | (_, "BUILD") => Role::Bazel,
-            ("mk" | "mak" | "make" | "makefile" | "am" | "bazelrc", _) | (_, "meson.build" | "setup.py" | "configure.ac" | "configure.in" | "make.inc") => {
-                Role::Script
-            }
+            ("mk" | "mak" | "make" | "makefile" | "am" | "bazelrc", _)
+            | (_, "meson.build" | "setup.py" | "configure.ac" | "configure.in" | "make.inc") => Role::Script,
             _ if matches!(name.split('.').next(), Some("Makefile" | "makefile" | "GNUmakefile")) => Role::Script,
             _ => return None,
         })

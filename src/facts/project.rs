@@ -12,7 +12,7 @@ use super::includes::HeaderIndex;
 use super::names::Digest;
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
-use crate::scan::{Code, DirectiveKind, Kind, MAX_FILE_BYTES, Shapes, is_fortran, words};
+use crate::scan::{Code, DirectiveKind, Kind, MAX_FILE_BYTES, Shapes, Text, is_fortran, words};
 use crate::store::{Entry, FileChange, Store, Version};
 use crate::text::Span;
 
@@ -134,8 +134,16 @@ impl Project {
     /// Learning runs on the thread pool, so it must not be asked for first from a thread of that pool.
     pub fn shapes(&self) -> &Shapes {
         self.shapes.get_or_init(|| {
-            let files: Vec<_> =
-                self.files.iter().map(|file| (&file.bytes[..], &file.outline, file.role == Role::Header)).collect();
+            let files: Vec<_> = self
+                .files
+                .iter()
+                .map(|file| Text {
+                    name: file.path.file_name().unwrap_or_default().as_encoded_bytes(),
+                    bytes: &file.bytes,
+                    outline: &file.outline,
+                    is_header: file.role == Role::Header,
+                })
+                .collect();
             Shapes::learn(&files)
         })
     }

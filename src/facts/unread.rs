@@ -7,7 +7,9 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 
 use super::inclusion::is_fragment;
-use super::{Analysis, Answer, Definition, Edge, Entity, Facts, File, FileId, FileSet, Loc, Place, Role, build, device, standard};
+use super::{
+    Analysis, Answer, Definition, Edge, Entity, Facts, File, FileId, FileSet, Loc, Place, Role, build, device, standard,
+};
 use crate::config::NamePatterns;
 use crate::scan::{DeclKind, Directive, DirectiveKind, Kind, is_macro_case, is_name_byte, name_hash};
 
@@ -28,9 +30,9 @@ pub(super) struct Headers {
     /// One is missing, generated or skipped, and may declare anything.
     has_absent: bool,
     /// For each that belongs to a library whose names are not known: its first folder or its stem, in lower case.
-libraries: Vec<Vec<u8>>,
-/// The templates of generated headers, and lists of macro calls. They may declare any word that they have.
-word_lists: Vec<FileId>,
+    libraries: Vec<Vec<u8>>,
+    /// The templates of generated headers, and lists of macro calls. They may declare any word that they have.
+    word_lists: Vec<FileId>,
 }
 
 impl<'f> Analysis<'f> {
@@ -68,7 +70,7 @@ impl<'f> Analysis<'f> {
         let headers = self.unread_headers(name.place());
         headers.has_absent
             || headers.word_lists.iter().any(|&list| spells(self.file(list), name.text()))
-|| headers.libraries.iter().any(|library| self.is_in_namespace_of(name, library))
+            || headers.libraries.iter().any(|library| self.is_in_namespace_of(name, library))
             || self.made_globals(name.text(), name.source.file).is_open
             || self.may_be_brought_from_outside(name)
             || self.classes_around(name).iter().any(|class| self.may_have_unseen_member(class, name.text()))
@@ -109,23 +111,27 @@ impl<'f> Analysis<'f> {
         let heads = body.around(here.at).map(|(_, statement)| here.to(statement.tokens.start)).filter(|head| {
             let is_loop = head.after() == Kind::LParen && here.code().kind(head.macro_call().end) == Kind::LBrace;
             // Only a macro such as Qt's `foreach (...)` is followed by a statement.
-let next = here.code().kind(head.macro_call().end);
-let is_followed = (next.is_name() || next.is_keyword()) && (is_macro_case(head.text()) || head.after() == Kind::LParen);
+            let next = here.code().kind(head.macro_call().end);
+            let is_followed =
+                (next.is_name() || next.is_keyword()) && (is_macro_case(head.text()) || head.after() == Kind::LParen);
             head.kind().is_name() && head.macro_call().end <= here.at && (is_loop || is_followed)
         });
-        self.follows_include_in_body(here) || earlier.map(|at| here.to(at)).chain(heads).any(|call| match self.expansion(call) {
-            Some(made) => {
-                let body = self.body(made, None);
-                let inner = body.unnamed(made.code.all().end - 1).filter(|inner| inner.kind == DeclKind::MacroCall);
-                inner.map(|inner| made.at(inner.name)).any(|inner| self.may_declare_unseen(inner, name))
-            }
-            None => self.may_declare_unseen(call, name),
-        })
+        self.follows_include_in_body(here)
+            || earlier.map(|at| here.to(at)).chain(heads).any(|call| match self.expansion(call) {
+                Some(made) => {
+                    let body = self.body(made, None);
+                    let inner = body.unnamed(made.code.all().end - 1).filter(|inner| inner.kind == DeclKind::MacroCall);
+                    inner.map(|inner| made.at(inner.name)).any(|inner| self.may_declare_unseen(inner, name))
+                }
+                None => self.may_declare_unseen(call, name),
+            })
     }
 
     /// Whether a function includes a file before a token. Its statements may declare anything.
     fn follows_include_in_body(&self, here: Loc<'f>) -> bool {
-        let Some(function) = here.declaration().filter(|_| here.source.is_file() && self.is_in_body(here)) else { return false };
+        let Some(function) = here.declaration().filter(|_| here.source.is_file() && self.is_in_body(here)) else {
+            return false;
+        };
         let outline = &self.file(here.source.file).outline;
         let [from, to] = [function.decl.body, here.at].map(|at| outline.count_until(here.code().span(at).start));
         outline.directives[from..to].iter().any(|line| line.kind == DirectiveKind::Include)
@@ -147,9 +153,10 @@ let is_followed = (next.is_name() || next.is_keyword()) && (is_macro_case(head.t
                     .extend(self.graph().to(place.file).iter().map(|edge| (edge.from, arm(edge.from, edge.directive))));
             }
             let mut headers = self.gather_unread(starts);
-let includers = self.graph().to(place.file);
-headers.has_absent |= !includers.is_empty() && includers.iter().all(|edge| self.follows_absent_header(edge));
-Rc::new(headers)
+            let includers = self.graph().to(place.file);
+            headers.has_absent |=
+                !includers.is_empty() && includers.iter().all(|edge| self.follows_absent_header(edge));
+            Rc::new(headers)
         })
     }
 
@@ -171,7 +178,9 @@ Rc::new(headers)
         while let Some((id, branch)) = pending.pop() {
             let file = self.file(id);
             headers.has_absent |= file.refusal().is_some();
-            if file.role == Role::HeaderTemplate || is_macro_list(file) { headers.word_lists.push(id); }
+            if file.role == Role::HeaderTemplate || is_macro_list(file) {
+                headers.word_lists.push(id);
+            }
             let includes = file.outline.live().filter(|(_, line)| line.kind == DirectiveKind::Include);
             for (index, line) in includes.filter(|(_, line)| !is_optional(file, line, branch)) {
                 let mut targets = self.graph().targets(id, index).peekable();
@@ -179,9 +188,10 @@ Rc::new(headers)
                     _ if targets.peek().is_some() => {}
                     Some(include) if self.is_known_header(file.spelling(include.header)) => {}
                     Some(include) if !include.quoted && !self.may_be_own(file.spelling(include.header)) => {
-let stem = file.spelling(include.header).split(|byte| b"/.".contains(byte)).next();
-headers.libraries.extend(stem.map(<[u8]>::to_ascii_lowercase)); }
-None if self.computes_angle_include(id, line) => {}
+                        let stem = file.spelling(include.header).split(|byte| b"/.".contains(byte)).next();
+                        headers.libraries.extend(stem.map(<[u8]>::to_ascii_lowercase));
+                    }
+                    None if self.computes_angle_include(id, line) => {}
                     _ => headers.has_absent = true,
                 }
                 pending.extend(targets.filter(|&target| seen.insert(target)).map(|target| (target, None)));
@@ -299,8 +309,13 @@ fn is_optional(file: &File, line: &Directive, from: Option<usize>) -> bool {
     };
     let mut apart = outline.enclosing(line.branch).take_while(|&arm| outline.enclosing(from).all(|own| own != arm));
     // Autoconf defines it for every build.
-let is_for_autoconf = |arm: usize| outline.directives[outline.branches[arm].opener].span.of(&file.bytes).contains_str("HAVE_CONFIG_H");
-apart.any(|arm| { !outline.branches[arm].include_guard && !is_for_autoconf(arm) && !(has_else(arm) && outline.group(arm).into_iter().all(has_include))
+    let is_for_autoconf = |arm: usize| {
+        outline.directives[outline.branches[arm].opener].span.of(&file.bytes).contains_str("HAVE_CONFIG_H")
+    };
+    apart.any(|arm| {
+        !outline.branches[arm].include_guard
+            && !is_for_autoconf(arm)
+            && !(has_else(arm) && outline.group(arm).into_iter().all(has_include))
     })
 }
 
@@ -310,7 +325,8 @@ fn spells(file: &File, name: &[u8]) -> bool {
 
 /// `STRINGIFY`, or `Py_STRINGIFY`.
 fn is_named_like_macro(name: &[u8]) -> bool {
-    is_macro_case(name) || name.split_once_str("_").is_some_and(|(_, rest)| is_macro_case(rest) && rest[0].is_ascii_uppercase())
+    is_macro_case(name)
+        || name.split_once_str("_").is_some_and(|(_, rest)| is_macro_case(rest) && rest[0].is_ascii_uppercase())
 }
 
 /// A file such as `fields.def`, whose macros each includer defines in a way of its own.

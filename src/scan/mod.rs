@@ -29,7 +29,7 @@ pub use directives::{Define, Directive, DirectiveKind, Outline};
 pub use fortran::is_fortran;
 pub use lexer::{Word, has_split_name, is_name_byte, name_hash, names_in, without_splices, words};
 pub use mask::Masked;
-pub use shapes::{Shapes, is_macro_case};
+pub use shapes::{Shapes, Text, is_macro_case};
 pub use token::Kind;
 pub use trivia::skip_trivia;
 

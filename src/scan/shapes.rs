@@ -65,21 +65,36 @@ pub fn is_macro_case(name: &[u8]) -> bool {
 struct Definition<'a> {
     file: usize,
     private: bool,
+    /// The names of the files that are included between it and its `#undef`. They see it too.
+    lent_to: Vec<&'a [u8]>,
     takes_arguments: bool,
     /// It stands in an `#if` that has no other arm, and that does not ask whether it is defined already.
     is_optional: bool,
     body: Vec<Word<'a>>,
 }
 
+/// A file to learn from.
+pub struct Text<'a> {
+    /// The last part of its path.
+    pub name: &'a [u8],
+    pub bytes: &'a [u8],
+    pub outline: &'a Outline,
+    pub is_header: bool,
+}
+
 impl Shapes {
-    /// Takes the text and outline of each file, and whether it is a header. A file is known by its position.
-    pub fn learn(files: &[(&[u8], &Outline, bool)]) -> Self {
+    /// A file is known by its position.
+    pub fn learn(files: &[Text]) -> Self {
         let found: Vec<Vec<(&[u8], Definition)>> = files
             .par_iter()
             .enumerate()
-            .map(|(file, &(text, outline, header))| definitions(file, text, outline, header))
+            .map(|(file, text)| definitions(file, text.bytes, text.outline, text.is_header))
             .collect();
-        let mut learner = Learner { pending: FxHashMap::default(), shapes: Shapes::default() };
+        let mut by_name: FxHashMap<&[u8], Vec<usize>> = FxHashMap::default();
+        for (file, text) in files.iter().enumerate() {
+            by_name.entry(text.name).or_default().push(file);
+        }
+        let mut learner = Learner { by_name, pending: FxHashMap::default(), shapes: Shapes::default() };
         let mut names = Vec::new();
         for (name, definition) in found.into_iter().flatten() {
             names.push(name);
@@ -121,7 +136,9 @@ impl Shapes {
 
 fn definitions<'a>(file: usize, text: &'a [u8], outline: &'a Outline, header: bool) -> Vec<(&'a [u8], Definition<'a>)> {
     let mut found: Vec<(&[u8], Definition)> = Vec::new();
+    // For each macro, its latest definition and how many includes came before that.
     let mut latest = FxHashMap::default();
+    let mut included: Vec<&[u8]> = Vec::new();
     for (_, directive) in outline.live() {
         if let Some(Define { name, parameters, body }) = directive.define(text) {
             let (name, takes_arguments) = (outline.spelling(text, name), parameters.is_some());
@@ -132,21 +149,32 @@ fn definitions<'a>(file: usize, text: &'a [u8], outline: &'a Outline, header: bo
                     && !branch.include_guard
                     && !without_splices(text, outline.directives[branch.opener].span).contains_str(name)
             });
-            latest.insert(name, found.len());
+            latest.insert(name, (found.len(), included.len()));
             found.push((
                 name,
-                Definition { file, private: !header, takes_arguments, is_optional, body: words(text, body) },
+                Definition {
+                    file,
+                    private: !header,
+                    lent_to: Vec::new(),
+                    takes_arguments,
+                    is_optional,
+                    body: words(text, body),
+                },
             ));
+        } else if let Some(include) = directive.include(text) {
+            included.extend(outline.spelling(text, include.header).rsplit_str("/").next());
         } else if directive.kind == DirectiveKind::Undef
-            && let Some(&index) = latest.get(outline.spelling(text, directive.name(text)))
+            && let Some(&(index, earlier)) = latest.get(outline.spelling(text, directive.name(text)))
         {
             found[index].1.private = true;
+            found[index].1.lent_to = included[earlier..].to_vec();
         }
     }
     found
 }
 
 struct Learner<'a> {
+    by_name: FxHashMap<&'a [u8], Vec<usize>>,
     pending: FxHashMap<&'a [u8], Vec<Definition<'a>>>,
     shapes: Shapes,
 }
@@ -163,7 +191,7 @@ impl Learner<'_> {
             let learned = Learned {
                 shape: common_shape(shapes),
                 takes_arguments: definitions.iter().any(|definition| definition.takes_arguments),
-                private_to: definitions.iter().filter(|_| private).map(|definition| definition.file).collect(),
+                private_to: if private { self.files_seeing(&definitions) } else { Vec::new() },
             };
             // An ordinary name that one configuration renames means something without its macro.
             let only_renames = learned.shape == Shape::Fragment && !learned.takes_arguments && !is_macro_case(name);
@@ -172,6 +200,12 @@ impl Learner<'_> {
             }
         }
         self.shapes.macros.get(name).map(|learned| (learned.shape.clone(), learned.takes_arguments))
+    }
+
+    fn files_seeing(&self, definitions: &[Definition]) -> Vec<usize> {
+        let borrowers =
+            definitions.iter().flat_map(|it| &it.lent_to).filter_map(|name| self.by_name.get(name)).flatten();
+        definitions.iter().map(|definition| definition.file).chain(borrowers.copied()).collect()
     }
 
     fn shape_of(&mut self, body: &[Word], depth: usize) -> Shape {

@@ -131,7 +131,8 @@ fn has_open_rule(script: &File) -> bool {
         }
         let rule = [head, line].concat().to_ascii_lowercase();
         let names_sources = [".cu", ".hip"].iter().any(|suffix| rule.contains_str(suffix));
-        let compiles = line.fields().any(|word| word == b"-c") || rule.contains_str("src") || rule.contains_str("source");
+        let compiles =
+            line.fields().any(|word| word == b"-c") || rule.contains_str("src") || rule.contains_str("source");
         line.fields().next().is_some_and(names_device_compiler) && compiles && !names_sources
     })
 }

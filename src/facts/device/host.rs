@@ -146,7 +146,8 @@ impl<'f> Facts<'f> {
             let options = Some(self.host_options(host));
             let mut reader = Reader::new(self, Premises { options, ..host.premises.clone() });
             // Where a wrapper may be the compiler, any source may be one that only it is given.
-            let has_wrapper = WORDS.wrappers.iter().any(|wrapper| self.build_mentions(wrapper)) || self.has_open_device_rule();
+            let has_wrapper =
+                WORDS.wrappers.iter().any(|wrapper| self.build_mentions(wrapper)) || self.has_open_device_rule();
             let is_sure =
                 |&root: &FileId| !has_wrapper || self.file(root).role == Role::Header || self.is_seen_in_build(root);
             let world =

@@ -26,7 +26,7 @@ pub(super) struct Certainty {
 impl Certainty {
     pub fn new(premises: Premises, roots: Vec<(FileId, Set)>) -> Self {
         let (plain, unread_stand_ins, beside_library) = Default::default();
- Self { premises, roots, plain, unread_stand_ins, beside_library }
+        Self { premises, roots, plain, unread_stand_ins, beside_library }
     }
 }
 
@@ -68,14 +68,17 @@ impl<'f> Facts<'f> {
     pub(super) fn gets_names_elsewhere(&self, optional: &Optional, file: FileId) -> bool {
         let graph = self.graph();
         let beside_library = optional.certainty.beside_library.get_or_init(|| {
-            let includes_it = |&id: &FileId| self.file(id).outline.live().any(|(at, _)| self.is_include_of(optional, id, at));
+            let includes_it =
+                |&id: &FileId| self.file(id).outline.live().any(|(at, _)| self.is_include_of(optional, id, at));
             let direct = self.project.files().map(|(id, _)| id).filter(includes_it);
             graph.closure(graph.includers(direct, |_| true).iter(), |_| true)
         });
         let has_unknown_header = |id: FileId| {
             let file = self.file(id);
             let mut outside = file.outline.live().filter(|(index, _)| graph.targets(id, *index).next().is_none());
-            outside.any(|(_, line)| line.include(&file.bytes).is_some_and(|it| !self.is_known_header(file.spelling(it.header))))
+            outside.any(|(_, line)| {
+                line.include(&file.bytes).is_some_and(|it| !self.is_known_header(file.spelling(it.header)))
+            })
         };
         !beside_library.contains(file)
             && graph.closure(graph.includers([file], |_| true).iter(), |_| true).iter().any(has_unknown_header)
@@ -89,9 +92,11 @@ impl<'f> Facts<'f> {
                 file.outline.live().any(|(index, line)| {
                     let truth = optional.world.branch(id, line.branch);
                     let is_named_for_it = line.include(&file.bytes).is_some_and(|include| {
- let header = file.spelling(include.header).to_ascii_lowercase();
- header.contains_str(self.feature(optional).name.to_ascii_lowercase()) && names_stand_in(&header) });
- line.kind == DirectiveKind::Include && (!truth.yes.meets(&optional.on) || is_named_for_it)
+                        let header = file.spelling(include.header).to_ascii_lowercase();
+                        header.contains_str(self.feature(optional).name.to_ascii_lowercase()) && names_stand_in(&header)
+                    });
+                    line.kind == DirectiveKind::Include
+                        && (!truth.yes.meets(&optional.on) || is_named_for_it)
                         && self.is_exposed(optional, Place { file: id, offset: line.span.start })
                         && self.graph().targets(id, index).all(|target| self.file(target).refusal().is_some())
                         && line.include(&file.bytes).is_none_or(|it| !self.is_known_header(file.spelling(it.header)))

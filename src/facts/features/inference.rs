@@ -8,9 +8,9 @@ use crate::config::Feature;
 use crate::facts::conditions::{
     Premises, Reader, Set, is_platform_macro, is_valid, joined, macros_in, negation, spelled, variables_in,
 };
-use crate::text;
 use crate::facts::{Analysis, Definition, Facts, FileId, FileSet, Place, Role};
 use crate::scan::DirectiveKind;
+use crate::text;
 
 /// How far the guards on the way to a header are followed.
 const MAX_INCLUDERS: usize = 6;
@@ -98,10 +98,8 @@ impl Inferrer<'_, '_> {
     fn own_guard(&self, id: FileId, directive: usize) -> Option<Guard> {
         let file = self.facts.file(id);
         let outline = &file.outline;
-        let is_option = |test: &String| {
-            test.contains("__has_include") && self.names_header(test)
-                || self.tests_option(test, 0)
-        };
+        let is_option =
+            |test: &String| test.contains("__has_include") && self.names_header(test) || self.tests_option(test, 0);
         let mut parts: Vec<String> = Vec::new();
         let mut origin = None;
         for branch in outline.enclosing(outline.directives[directive].branch) {
@@ -154,7 +152,8 @@ impl Inferrer<'_, '_> {
         let mut tests: Vec<String> =
             arms.flat_map(|arm| file.outline.group(arm)).filter_map(|arm| spelled(file, arm)).collect();
         tests.push(text::lossy(define.body.of(&file.bytes)));
-        let names_version = |test: &String| ORDERING.is_match(test) || macros_in(test.as_bytes()).into_iter().any(is_version);
+        let names_version =
+            |test: &String| ORDERING.is_match(test) || macros_in(test.as_bytes()).into_iter().any(is_version);
         tests.iter().any(names_version) && !tests.iter().any(|test| self.tests_option(test, depth + 1))
     }
 

@@ -103,7 +103,8 @@ impl<'f> Analysis<'f> {
         let place = site.place();
         let is_name_certain = |name: Loc<'f>| {
             let is_library_macro = |call: Loc| self.feature(optional).symbols.matches(call.text());
-            !self.may_have_unread_stand_ins(optional, place.file) && !(is_direct && self.gets_names_elsewhere(optional, place.file))
+            !self.may_have_unread_stand_ins(optional, place.file)
+                && !(is_direct && self.gets_names_elsewhere(optional, place.file))
                 && self.outside_macros_around(name).all(is_library_macro)
         };
         let is_certain = optional.world.compiling(self, place).and(&optional.off) != Set::TooLarge

@@ -18,8 +18,11 @@ impl<'f> Analysis<'f> {
                 given.chain(listing).filter(|call| self.is_exposed(optional, call.place()) && !self.is_in_body(*call));
             let mut words =
                 calls.filter_map(|call| self.expansion(call)).flat_map(|text| text.code.all().map(|at| text.at(at)));
-            let is_listed = |loc: Loc| is_macro_list(self.file(loc.source.file)) && self.embedding(loc.source.file).is_none();
-build::defines(self.project, name) || self.occurrences(name).filter(is_whole_argument).any(|loc| is_listed(loc) && !self.is_in_body(loc)) || words.any(|word| word.text() == name && (self.is_declaration_of(word) || self.is_enumerator(word)))
+            let is_listed =
+                |loc: Loc| is_macro_list(self.file(loc.source.file)) && self.embedding(loc.source.file).is_none();
+            build::defines(self.project, name)
+                || self.occurrences(name).filter(is_whole_argument).any(|loc| is_listed(loc) && !self.is_in_body(loc))
+                || words.any(|word| word.text() == name && (self.is_declaration_of(word) || self.is_enumerator(word)))
         })
     }
 

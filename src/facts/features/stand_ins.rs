@@ -39,9 +39,7 @@ impl<'f> Facts<'f> {
         };
         let mut sources =
             self.project.files().filter(|(_, file)| matches!(file.role, Role::Source(_)) && !file.foreign);
-        names_stand_in(path.as_bytes())
-            || implements(copy)
-|| sources.any(|(id, file)| is_beside(file) && implements(id))
+        names_stand_in(path.as_bytes()) || sources.any(|(id, file)| is_beside(file) && implements(id))
     }
 
     /// The project's own stand-in, with which a new one must agree, or else the configured one.

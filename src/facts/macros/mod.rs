@@ -266,7 +266,9 @@ impl<'p> Facts<'p> {
 
     /// The same, with this definition for its macro.
     pub fn expansion_with<'f>(&'f self, call: Loc<'f>, chosen: Option<Definition>) -> Option<&'f Source> {
-        if !call.is_macro() || !call.source.is_file() || self.is_set_by_includers(call) { return None; }
+        if !call.is_macro() || !call.source.is_file() || self.is_set_by_includers(call) {
+            return None;
+        }
         // A choice that changes nothing must not cost an expansion of its own.
         let is_usual =
             |&chosen: &Definition| self.expanded_definition(self.macro_name(chosen), call.place(), &[]) == Some(chosen);

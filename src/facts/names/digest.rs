@@ -174,7 +174,8 @@ mod tests {
             }
             let bytes = Arc::new((text.clone() + "}\n").into_bytes());
             let outline = Outline::scan(&bytes).unwrap();
-            let shapes = Shapes::learn(&[(&bytes, &outline, true)]);
+            let shapes =
+                Shapes::learn(&[crate::scan::Text { name: b"a.h", bytes: &bytes, outline: &outline, is_header: true }]);
             let [full, skimmed] =
                 [Code::of_file, Code::skimmed].map(|read| read(&bytes, &outline, &shapes, 0).unwrap());
             assert_eq!(Digest::new(&full, &outline), Digest::new(&skimmed, &outline), "{text}");

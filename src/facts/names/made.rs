@@ -144,13 +144,17 @@ impl<'f> Analysis<'f> {
         let statements = body.unnamed(here.at).filter(|call| call.kind == DeclKind::MacroCall).map(|call| call.name);
         let loops = body.around(here.at).map(|(_, statement)| statement.tokens.start);
         // Any of a macro's definitions may be the one that declares it.
-let under_each_definition = |at: Tok| {
-  let call = here.to(at);
-  let others = expansion_at(at).map(|_| self.definitions_with(call.text(), call.place(), &[])).unwrap_or_default();
-  let others = others.into_iter().take(MAX_ALTERNATIVES).filter_map(move |found| self.expansion_with(call, Some(found)));
-  expansion_at(at).into_iter().chain(others)
-};
-let local = statements.chain(loops).flat_map(under_each_definition).find_map(|source| {
+        let under_each_definition = |at: Tok| {
+            let call = here.to(at);
+            let others =
+                expansion_at(at).map(|_| self.definitions_with(call.text(), call.place(), &[])).unwrap_or_default();
+            let others = others
+                .into_iter()
+                .take(MAX_ALTERNATIVES)
+                .filter_map(move |found| self.expansion_with(call, Some(found)));
+            expansion_at(at).into_iter().chain(others)
+        };
+        let local = statements.chain(loops).flat_map(under_each_definition).find_map(|source| {
             let last = source.code.all().end - 1;
             self.body(source, None).local(name, last).map(|local| Entity { source, decl: local.decl })
         });

@@ -106,7 +106,9 @@ impl<'f> Analysis<'f> {
         match (kinds.contains(Kinds::TYPE), is_value) {
             // The code is valid as it stands, and a namesake in some other class does not show that it is meant otherwise.
             (true, false)
-                if position == Position::Either && evidence.resolved.is_empty() && !self.is_type_by_convention(&name) =>
+                if position == Position::Either
+                    && evidence.resolved.is_empty()
+                    && !self.is_type_by_convention(&name) =>
             {
                 Answer::Unknown
             }
@@ -183,6 +185,9 @@ impl<'f> Analysis<'f> {
             return Position::Assumed;
         }
         let first = last.to(name.tokens.start);
+        if self.expansion(first).is_some_and(|made| made.code.kind(1) == Typename) {
+            return Position::Assumed;
+        }
         // The name goes on to the left, in a part that a macro makes.
         let is_cut_off = first.kind() == Scope
             && name.before == Greater
