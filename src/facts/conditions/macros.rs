@@ -121,8 +121,8 @@ impl Reader<'_> {
         definitions
             .retain(|found| !matches!(facts.file(found.file).role, Role::Source(_)) || Some(found.file) == self.file);
         let is_option = definitions.len() < count && self.file.is_none_or(|file| facts.file(file).role == Role::Header);
-        // A reserved name that the project defines once is still the compiler's to define.
-        let is_stand_in = name.starts_with(b"__") && count == 1;
+        // A reserved name that the project defines once, or overrides, is still the compiler's to define.
+        let is_stand_in = name.starts_with(b"__") && (count == 1 || facts.is_ever_removed(name));
         let keeps_default =
             self.premises.options.as_ref().is_some_and(|open| !open.contains(name)) && !is_platform_macro(name);
         if keeps_default {

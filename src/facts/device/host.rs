@@ -16,6 +16,8 @@ pub struct Host {
     world: World,
     /// The same where only those options are set that a host compiler is known to get. Others may be nvcc's alone.
     plain: OnceLock<World>,
+    /// The same sources as either compiler may read them.
+    either_side: OnceLock<World>,
     premises: Premises,
     /// Host sources and listed headers.
     roots: FileSet,
@@ -84,7 +86,7 @@ impl<'f> Facts<'f> {
             let reached = self.project.files().map(|(id, _)| id).filter(|&id| !world.reach(id).is_empty()).collect();
             Host {
                 world,
-                plain: OnceLock::new(),
+                plain: OnceLock::new(), either_side: OnceLock::new(),
                 premises,
                 roots,
                 doubtful,
@@ -153,6 +155,16 @@ impl<'f> Facts<'f> {
             let world =
                 reader.world(&host.roots.iter().filter(is_sure).map(|root| (root, Set::All)).collect::<Vec<_>>());
             world.with_files(&mut reader, host.doubtful.iter())
+        });
+        !world.compiling(self, place).is_empty()
+    }
+
+    /// Whether a device compiler would read a place in the host's sources. If not, no guard for CUDA hides it.
+    pub(super) fn is_read_on_either_side(&'f self, place: Place) -> bool {
+        let host = self.host();
+        let world = host.either_side.get_or_init(|| {
+            let starts: Vec<_> = host.starts().map(|root| (root, Set::All)).collect();
+            Reader::new(self, Premises::default()).world(&starts)
         });
         !world.compiling(self, place).is_empty()
     }

@@ -264,15 +264,17 @@ impl<'a, 'f> Judge<'a, 'f> {
         let analysis = self.analysis;
         let is_ours = |entity: &Entity<'f>| {
             analysis.included(self.file).contains(entity.source.file) && self.host.reaches(entity.source.file)
+ && analysis.is_read_on_either_side(entity.loc().place())
         };
         // Elsewhere the guarded declaration may stand in for one that the host gets from outside.
+        let is_standard = |found: &Entity| found.namespace().split(|&byte| byte == b':').next() == Some(b"std");
         let is_needed = || {
             analysis.space_at(loc) == Space::Device
                 || is_unconditional(analysis, loc.place())
                     && !standard::is_last_part(loc.text())
                     && declarations.iter().all(|found| found.source.file == self.file || !found.namespace().is_empty())
         };
-        declarations.iter().any(is_ours) && is_needed() && analysis.strictly().name(loc).scope == Dependence::No
+        declarations.iter().any(is_ours) && !declarations.iter().any(is_standard) && is_needed() && analysis.strictly().name(loc).scope == Dependence::No
     }
 
     /// A template is never assembled for the host, and an inline function only has its constraints checked.

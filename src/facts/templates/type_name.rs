@@ -327,7 +327,7 @@ impl<'f> Analysis<'f> {
         let is_member = decl.is_qualified(code) || !self.classes_around(name.last).is_empty();
         Some(match () {
             // `int Box<T>::size(T::size);` may define a variable.
-            () if decl.is_qualified(code) && decl.body == 0 && parameter.end == name.tokens.end => Position::Either,
+            () if decl.is_qualified(code) && decl.body == 0 && parameter.name == 0 => Position::Either,
             () if is_member => Position::Implied,
             () => Position::Type,
         })

@@ -50,5 +50,5 @@ pub fn serial_work_in<'f>(context: &Context<'_, 'f>, optional: &'f Optional, reg
         calls.find_map(|at| context.side_effect_in(from, at..at + 1))
     };
     let inside = body.statements.iter().filter(|statement| region.tokens.contains(&statement.tokens.start));
-    inside.filter(|statement| context.is_exposed(optional, from.to(statement.tokens.start).place())).find_map(work_of)
+    inside.filter(|statement| context.is_plainly_exposed(optional, from.to(statement.tokens.start).place())).find_map(work_of)
 }
