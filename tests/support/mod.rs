@@ -1,5 +1,5 @@
 //! A project in a temporary folder, and the real binary and git to run in it.
-// Each test file uses its own part of this.
+// Each test binary uses its own part of this.
 #![allow(dead_code)]
 
 pub mod calls;
@@ -10,13 +10,30 @@ pub mod terminal;
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_cxxmend");
+/// A program that runs for longer is taken to hang. It is killed, and its test fails.
+const TIME_LIMIT: Duration = Duration::from_secs(180);
+
+/// The cxxmend under test: the one that `CXXMEND` names, or else the one that cargo built.
+pub fn binary() -> &'static str {
+    static PATH: LazyLock<PathBuf> = LazyLock::new(|| match std::env::var_os("CXXMEND") {
+        Some(path) => std::path::absolute(path).unwrap(),
+        None => env!("CARGO_BIN_EXE_cxxmend").into(),
+    });
+    PATH.to_str().unwrap()
+}
+
+/// Files by their paths.
+pub type Tree = BTreeMap<PathBuf, Vec<u8>>;
 
 /// Has a home, a state folder and a git configuration of its own, beside `root`.
 pub struct Project {
@@ -47,8 +64,12 @@ impl Project {
 
     /// A writable copy of a folder.
     pub fn copy_of(folder: impl AsRef<Path>) -> Self {
+        Self::of(&contents(folder.as_ref()))
+    }
+
+    pub fn of(tree: &Tree) -> Self {
         let project = Self::new(&[]);
-        contents(folder.as_ref()).iter().for_each(|(path, bytes)| project.write(path, bytes));
+        tree.iter().for_each(|(path, bytes)| project.write(path, bytes));
         project
     }
 
@@ -84,7 +105,7 @@ impl Project {
     }
 
     /// Every file outside `.git`.
-    pub fn contents(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+    pub fn contents(&self) -> Tree {
         contents(&self.root)
     }
 
@@ -115,7 +136,7 @@ impl Project {
     }
 
     pub fn run_with_input(&self, arguments: &[&str], input: &[u8]) -> Ran {
-        Ran::of(self.command(BINARY).args(arguments), input)
+        Ran::of(self.command(binary()).args(arguments), input)
     }
 
     /// Runs git, which must succeed, and gives its stdout.
@@ -128,21 +149,27 @@ impl Project {
 impl Ran {
     #[track_caller]
     pub fn of(command: &mut Command, input: &[u8]) -> Self {
+        Self::within(TIME_LIMIT, command, input)
+    }
+
+    #[track_caller]
+    pub fn within(limit: Duration, command: &mut Command, input: &[u8]) -> Self {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().unwrap_or_else(|cause| panic!("{:?}: {cause}", command.get_program()));
-        let mut stdin = child.stdin.take().unwrap();
-        let output = std::thread::scope(|scope| {
-            // The program may end without reading it.
-            scope.spawn(move || stdin.write_all(input).ok());
-            child.wait_with_output().unwrap()
-        });
+        let (mut stdin, input) = (child.stdin.take().unwrap(), input.to_vec());
+        // The program may end without reading it.
+        thread::spawn(move || stdin.write_all(&input).ok());
+        let stdout = read_in_background(child.stdout.take().unwrap());
+        let stderr = read_in_background(child.stderr.take().unwrap());
+        let started = Instant::now();
+        let wait = |stream: Receiver<Vec<u8>>| stream.recv_timeout(limit.saturating_sub(started.elapsed()));
+        let (Ok(stdout), Ok(stderr)) = (wait(stdout), wait(stderr)) else {
+            child.kill().ok();
+            child.wait().ok();
+            panic!("still running after {limit:?}: {command:?}");
+        };
         let lossy = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self {
-            code: output.status.code(),
-            stdout: lossy(&output.stdout),
-            stderr: lossy(&output.stderr),
-            bytes: output.stdout,
-        }
+        Self { code: child.wait().unwrap().code(), stdout: lossy(&stdout), stderr: lossy(&stderr), bytes: stdout }
     }
 
     #[track_caller]
@@ -165,8 +192,19 @@ impl Ran {
     }
 }
 
+/// Delivers all of a stream once it has ended.
+fn read_in_background(mut stream: impl Read + Send + 'static) -> Receiver<Vec<u8>> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        let mut bytes = Vec::new();
+        stream.read_to_end(&mut bytes).unwrap();
+        sender.send(bytes).ok();
+    });
+    receiver
+}
+
 /// The regular files under a folder, outside `.git`.
-pub fn contents(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+pub fn contents(root: &Path) -> Tree {
     let (mut files, mut folders) = (BTreeMap::new(), vec![root.to_owned()]);
     while let Some(folder) = folders.pop() {
         for entry in fs::read_dir(folder).unwrap().map(Result::unwrap).filter(|entry| entry.file_name() != ".git") {

@@ -1,11 +1,9 @@
 //! Input past a limit, or built to explode: that file is refused or judged, and the others are still fixed.
 //!
-//! Nothing is timed. Work that grows with the square of these sizes, or faster, does not end.
+//! Work that grows with the square of these sizes, or faster, runs into the time limit that `Ran` sets for every program.
 
-mod support;
-
-use support::Project;
-use support::families::HEADER;
+use crate::support::Project;
+use crate::support::families::HEADER;
 
 const MANY: usize = 100_000;
 

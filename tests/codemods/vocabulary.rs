@@ -1,8 +1,6 @@
 //! Predicates and actions in codemods that no built-in resembles, and the layout of what they add.
 
-mod support;
-
-use support::Project;
+use crate::support::Project;
 
 const NCCL: &str = "[[feature]]\nname = \"nccl\"\ncondition = \"ON\"\n";
 

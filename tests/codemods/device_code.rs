@@ -1,9 +1,8 @@
 //! Device code that a host compiler reads, on the small projects of `device_code/cases.txt`.
 
-mod support;
-
 use rayon::prelude::*;
-use support::{Project, Ran};
+
+use crate::support::{Project, Ran};
 
 const FIX: &[&str] = &["fix", "--only", "guard-device-code,host-device-macro"];
 
@@ -100,7 +99,7 @@ fn the_host_build_is_mended_and_the_device_build_sees_the_same_tokens() {
 
 #[test]
 fn a_note_names_an_include_that_may_mix_two_copies_of_a_toolkit_library() {
-    let project = support::Project::new(&[
+    let project = crate::support::Project::new(&[
         ("cub/util_type.cuh", "#pragma once\nstruct NullType {};\n"),
         ("cub/search.cuh", "#pragma once\n#include <cub/util_type.cuh>\n"),
         ("main.cpp", "#include \"cub/search.cuh\"\n#include \"cub/util_type.cuh\"\n"),

@@ -10,11 +10,9 @@
 //!
 //! Unless a project is `reported`, it must then build without warnings and run, and the other build must see no change.
 
-mod support;
-
 use std::collections::BTreeMap;
 
-use support::{Project, Ran};
+use crate::support::{Project, Ran};
 
 const COMMON: &str = include_str!("optional_dependencies/common.txt");
 

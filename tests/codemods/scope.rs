@@ -1,11 +1,10 @@
 //! A run on one file only skims the others, and must find there what a run on the whole project finds.
 
-mod support;
-
 use std::path::Path;
 
 use serde_json::Value;
-use support::Project;
+
+use crate::support::Project;
 
 const USER: &str =
     "#include \"base.h\"\nnamespace lib {\ntemplate <class T> struct Sum : Base<T> { T get() { return total; } };\n}\n";

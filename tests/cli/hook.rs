@@ -1,12 +1,10 @@
 //! The commit hook, through real `git commit`.
 #![cfg(unix)]
 
-mod support;
-
 use std::path::Path;
 
-use support::calls::{BROKEN, FIXED};
-use support::{BINARY, Project, Ran};
+use crate::support::calls::{BROKEN, FIXED};
+use crate::support::{Project, Ran, binary};
 
 fn hooked() -> Project {
     let project = Project::with_calls(&[("a.cpp", "// a\n"), ("b.cpp", "// b\n")]).committed();
@@ -242,19 +240,20 @@ fn the_hook_of_another_release_is_replaced_or_removed_unless_it_was_edited() {
 fn under_pre_commit_the_index_is_not_written() {
     let project = hooked();
     stage(&project, "a.cpp", BROKEN);
-    Ran::of(project.command(BINARY).args(["fix", "--staged"]).env("PRE_COMMIT", "1"), b"").exits(1);
+    Ran::of(project.command(binary()).args(["fix", "--staged"]).env("PRE_COMMIT", "1"), b"").exits(1);
     assert_eq!([project.git(&["show", ":a.cpp"]), project.read("a.cpp")], [BROKEN, FIXED]);
 }
 
 #[test]
 #[ignore = "needs pre-commit; .ci/run runs it"]
 fn the_published_hook_runs_under_pre_commit() {
-    let published = Project::new(&[(".pre-commit-hooks.yaml", include_str!("../.pre-commit-hooks.yaml"))]).committed();
+    let published =
+        Project::new(&[(".pre-commit-hooks.yaml", include_str!("../../.pre-commit-hooks.yaml"))]).committed();
     let project = Project::with_calls(&[("old.cpp", BROKEN)]).committed();
     let names = ["-x.cpp", "k.cu", "k.CUH", "t.tcc"];
     names.iter().for_each(|name| project.write(name, BROKEN));
     project.git(&["add", "-A"]);
-    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let path = format!("{}:{}", Path::new(binary()).parent().unwrap().display(), std::env::var("PATH").unwrap());
     let mut try_repo = project.command("pre-commit");
     try_repo.arg("try-repo").arg(&published.root).arg("cxxmend-system").env("PATH", path);
     Ran::of(&mut try_repo, b"").exits(1).says("files were modified by this hook");

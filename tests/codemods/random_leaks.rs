@@ -1,11 +1,10 @@
 //! Seeded projects with leaks in random places. After each remedy the compiler must accept both builds, the build with
 //! the library must get the same tokens, and the one without it must compute the same result.
 
-mod support;
-
 use fastrand::Rng;
-use support::families::LIBRARY;
-use support::{Project, Ran};
+
+use crate::support::families::LIBRARY;
+use crate::support::{Project, Ran};
 
 /// `CXXMEND_SEEDS=200 cargo test --test random_leaks` tries more.
 fn seeds() -> std::ops::Range<u64> {

@@ -1,10 +1,8 @@
 //! The remedies that move device code out of a host compiler's way: when they run, and that their results link.
 
-mod support;
-
 use std::path::Path;
 
-use support::{Project, Ran};
+use crate::support::{Project, Ran};
 
 fn scaler() -> Project {
     let lists = "cmake_minimum_required(VERSION 3.18)\nproject(scale LANGUAGES CXX CUDA)\n\n\

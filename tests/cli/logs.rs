@@ -1,9 +1,7 @@
 //! `--from-log`, with the logs of real compilers and build tools.
 #![cfg(unix)]
 
-mod support;
-
-use support::{BINARY, Project, Ran};
+use crate::support::{Project, Ran, binary};
 
 /// The build uses only the first header.
 const USED: &str = "\
@@ -48,7 +46,7 @@ const COMPILE: &str = "c++ -std=c++17 -fsyntax-only -I'my inc' src/main.cpp";
 #[test]
 fn a_pipe_from_the_compiler_mends_only_what_it_names() {
     let project = sample("src/main.cpp");
-    shell(&project, &format!("{COMPILE} 2>&1 | '{BINARY}' fix --from-log -")).exits(0);
+    shell(&project, &format!("{COMPILE} 2>&1 | '{}' fix --from-log -", binary())).exits(0);
     assert_mended(&project);
     shell(&project, COMPILE).exits(0);
 }
@@ -230,7 +228,7 @@ fn a_log_of_100_mb_streams() {
 
     let project = sample("src/main.cpp");
     let log = shell(&project, COMPILE).bytes;
-    let mut command = project.command(BINARY);
+    let mut command = project.command(binary());
     let mut child = command
         .args(["fix", "--from-log", "-"])
         .stdin(Stdio::piped())

@@ -1,14 +1,13 @@
 //! Source as people save it gives the same result as clean source, for every family of codemods.
 
-mod support;
-
 use std::fs;
 use std::sync::LazyLock;
 
 use bstr::{BStr, ByteSlice};
 use fastrand::Rng;
-use support::Project;
-use support::families::{HEADER, LIBRARY, SETTINGS};
+
+use crate::support::Project;
+use crate::support::families::{HEADER, LIBRARY, SETTINGS};
 
 const BOM: &str = "\u{feff}";
 
@@ -171,10 +170,10 @@ fn the_configuration_and_a_codemod_may_have_a_byte_order_mark_and_crlf() {
     for (path, bytes) in project.contents().into_iter().filter(|(path, _)| path.as_os_str() != "all.h") {
         project.write(path, [BOM.as_bytes(), &bytes.replace("\n", "\r\n")].concat());
     }
-    project.write("calls.cpp", support::calls::BROKEN);
+    project.write("calls.cpp", crate::support::calls::BROKEN);
     project.run(&["fix"]).exits(0);
     assert_eq!(project.read("all.h").as_bytes(), *FIXED);
-    assert_eq!(project.read("calls.cpp"), support::calls::FIXED);
+    assert_eq!(project.read("calls.cpp"), crate::support::calls::FIXED);
     project.run(&["list"]).exits(0).says("The library has dropped `old_call`.\n");
 }
 

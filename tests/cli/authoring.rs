@@ -1,8 +1,6 @@
 //! `new`, `test`, `list`, `explain` and `tree`, and the mistakes that loading a codemod reports.
 
-mod support;
-
-use support::Project;
+use crate::support::Project;
 
 const QUERY: &str = ".cxxmend/codemods/demo/query.scm";
 const MANIFEST: &str = ".cxxmend/codemods/demo/codemod.toml";
@@ -103,13 +101,13 @@ fn nothing_is_written_through_a_link() {
     let outside = project.beside("outside");
     std::fs::rename(project.path(".cxxmend/snapshots"), &outside).unwrap();
     std::os::unix::fs::symlink(&outside, project.path(".cxxmend/snapshots")).unwrap();
-    let before = support::contents(&outside);
+    let before = crate::support::contents(&outside);
     project.run(&["new", "second"]).exits(2).says("link");
     for (old, new) in [("\"new_function\"", "\"newer\""), ("trigger = \"old_function\"", "trigger = \"none\"")] {
         edit(&project, MANIFEST, old, new);
         project.run(&["test", "--update"]).exits(2).says("link");
     }
-    assert_eq!(support::contents(&outside), before);
+    assert_eq!(crate::support::contents(&outside), before);
 }
 
 #[test]

@@ -1,9 +1,8 @@
 //! `compile_commands.json` sharpens the facts, and is never required.
 
-mod support;
-
 use serde_json::json;
-use support::{Project, Ran};
+
+use crate::support::{Project, Ran};
 
 fn write_database(project: &Project, path: &str, commands: &[(&str, &str)]) {
     let entry = |(file, command): &(&str, &str)| json!({"directory": project.root, "file": file, "command": command});

@@ -1,14 +1,13 @@
 //! `fix --verify`, with real builds.
 #![cfg(unix)]
 
-mod support;
-
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
-use support::{BINARY, Project, Ran};
+
+use crate::support::{Project, Ran, binary};
 
 const API: &str = "void old_call(int); void new_call(int); void risky(int);\n";
 const CALLER: &str = "#include \"api.h\"\nvoid f() {\n  old_call(1);\n  risky(2);\n  old_call(3);\n}\n";
@@ -46,7 +45,7 @@ fn a_harmful_fix_among_good_ones_is_left_out() {
 fn each_command_runs_at_the_root_before_and_after() {
     let project = mixed().committed();
     project.write("sub/empty.h", "");
-    let mut command = project.command(BINARY);
+    let mut command = project.command(binary());
     command.args(["fix", "--only", "modern", "--verify", "grep -c new_call a.cpp >> ../counts; echo noise"]);
     let ran = Ran::of(command.current_dir(project.path("sub")), b"").exits(0).says("still passes");
     assert_eq!(project.read("../counts"), "0\n2\n");
@@ -140,7 +139,7 @@ fn staged_content_is_verified_without_the_hooks_variables() {
     project.git(&["init", "-q"]);
     project.git(&["add", "-A"]);
     project.write("api.h", "#error not staged\n");
-    let mut command = project.command(BINARY);
+    let mut command = project.command(binary());
     command.args(["fix", "--staged", "--verify", &format!("test -z \"$GIT_INDEX_FILE\" && {BUILD}")]);
     Ran::of(command.env("GIT_INDEX_FILE", ".git/index"), b"").exits(1).says("still passes").says("left out a.cpp:4");
     assert_eq!(project.git(&["show", ":a.cpp"]), CALLER.replace("old_call", "new_call"));
@@ -158,7 +157,7 @@ fn a_configuration_cannot_name_a_command() {
 /// Starts a run whose command hangs once the fixes are on the disk. Gives the command's process too.
 fn stuck(project: &Project) -> (Child, Pid) {
     let command = "! grep -q new_call a.cpp || { echo $$ > ../id; mv ../id ../stuck; exec sleep 300; }";
-    let mut run = project.command(BINARY);
+    let mut run = project.command(binary());
     let mut child = run.args(["fix", "--verify", command]).stderr(Stdio::null()).spawn().unwrap();
     while !project.beside("stuck").exists() {
         assert!(child.try_wait().unwrap().is_none());

@@ -1,16 +1,15 @@
 //! Nothing is lost, and nothing is written outside the project: links, modes, kills, full disks and `undo`.
 #![cfg(unix)]
 
-mod support;
-
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Stdio;
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
-use support::calls::{BROKEN, FIXED};
-use support::{BINARY, Project, Ran};
+
+use crate::support::calls::{BROKEN, FIXED};
+use crate::support::{Project, Ran, binary};
 
 fn many(files: usize) -> Project {
     let project = Project::with_calls(&[]);
@@ -88,7 +87,7 @@ fn a_closed_pipe_changes_no_exit_code() {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let status =
-            project.command(BINARY).args(arguments).stdout(writer.try_clone().unwrap()).stderr(writer).status();
+            project.command(binary()).args(arguments).stdout(writer.try_clone().unwrap()).stderr(writer).status();
         assert_eq!(status.unwrap().code(), Some(code), "{arguments:?}");
     }
 }
@@ -122,7 +121,7 @@ fn undo_goes_back_fix_by_fix_and_an_idle_run_is_none() {
 fn undo_works_where_the_fix_was_started() {
     let project = Project::with_calls(&[("a.cpp", BROKEN)]);
     let above =
-        |arguments: &[&str]| Ran::of(project.command(BINARY).current_dir(project.path("..")).args(arguments), b"");
+        |arguments: &[&str]| Ran::of(project.command(binary()).current_dir(project.path("..")).args(arguments), b"");
     project.run(&["fix"]).exits(0);
     above(&["undo"]).exits(1).says("Nothing to undo");
     above(&["undo", "project"]).exits(0);
@@ -149,7 +148,7 @@ fn two_projects() -> Project {
 
 fn fix_in(project: &Project, folder: &str) {
     let arguments = ["fix", "-p", "old_call($X)", "-r", "new_call($X)"];
-    Ran::of(project.command(BINARY).current_dir(project.path(folder)).args(arguments), b"").exits(0);
+    Ran::of(project.command(binary()).current_dir(project.path(folder)).args(arguments), b"").exits(0);
 }
 
 #[test]
@@ -161,7 +160,7 @@ fn undo_leaves_the_other_projects_of_a_repository_alone() {
         project.write("q/a.cpp", BROKEN);
         fix_in(&project, "q");
     }
-    let journal = support::contents(&project.path(".git/cxxmend"));
+    let journal = crate::support::contents(&project.path(".git/cxxmend"));
     assert_eq!(journal.keys().filter(|name| !name.ends_with("lock")).count(), 1 + 10);
     project.run(&["undo"]).exits(1).says("Nothing to undo");
     project.run(&["undo", "p"]).exits(0);
@@ -202,7 +201,7 @@ fn an_entry_in_a_newer_format_is_an_error_with_or_without_git() {
         (Project::with_calls(&[("a.cpp", BROKEN)]).committed(), ".git/cxxmend"),
     ] {
         project.run(&["fix"]).exits(0);
-        let (name, bytes) = support::contents(&project.path(journals)).into_iter().next().unwrap();
+        let (name, bytes) = crate::support::contents(&project.path(journals)).into_iter().next().unwrap();
         let newer = String::from_utf8(bytes).unwrap().replace(r#""format":1"#, r#""format":2"#);
         for entry in [&newer, "no header"] {
             project.write(project.path(journals).join(&name), entry);
@@ -217,7 +216,7 @@ fn an_entry_in_a_newer_format_is_an_error_with_or_without_git() {
 fn a_damaged_journal_is_an_error() {
     let project = Project::with_calls(&[("a.cpp", BROKEN)]).committed();
     project.run(&["fix"]).exits(0);
-    let (name, bytes) = support::contents(&project.path(".git/cxxmend")).into_iter().next().unwrap();
+    let (name, bytes) = crate::support::contents(&project.path(".git/cxxmend")).into_iter().next().unwrap();
     project.write(project.path(".git/cxxmend").join(name), &bytes[..bytes.len() - 1]);
     project.run(&["undo"]).exits(2).says("cut short");
     assert_eq!(project.read("a.cpp"), FIXED);
@@ -230,7 +229,8 @@ fn after_a_kill_among_a_thousand_writes_every_file_is_whole_and_undo_restores_th
     let is_fixed = |path: &str| project.read(path) == FIXED;
     // The run is stopped and resumed until it is caught in the middle; if it slips through, it is tried again.
     let caught = (0..20).any(|_| {
-        let mut child = project.command(BINARY).arg("fix").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let mut child =
+            project.command(binary()).arg("fix").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         let pid = Pid::from_raw(child.id().cast_signed());
         while child.try_wait().unwrap().is_none() {
             kill(pid, Signal::SIGSTOP).unwrap();
@@ -252,7 +252,7 @@ fn when_a_write_fails_for_want_of_space_nothing_changes() {
     let project =
         Project::with_calls(&[("a.cpp", BROKEN), ("z.cpp", &format!("{BROKEN}{}", "// filler\n".repeat(9999)))]);
     let before = project.contents();
-    let limited = ["-c", r#"trap '' XFSZ; ulimit -f 8; exec "$0" fix"#, BINARY];
+    let limited = ["-c", r#"trap '' XFSZ; ulimit -f 8; exec "$0" fix"#, binary()];
     Ran::of(project.command("sh").args(limited), b"").exits(2).says("no source was changed");
     assert!(project.contents() == before);
     project.run(&["undo"]).exits(1).says("Nothing to undo");
@@ -261,7 +261,7 @@ fn when_a_write_fails_for_want_of_space_nothing_changes() {
 #[test]
 fn a_second_run_waits_for_the_first() {
     let project = many(200).committed();
-    let start = || project.command(BINARY).arg("fix").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let start = || project.command(binary()).arg("fix").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let outputs = [start(), start()].map(|child| child.wait_with_output().unwrap());
     assert!(outputs.iter().all(|output| output.status.success()));
     assert_eq!(outputs.iter().filter(|output| output.stdout.is_empty()).count(), 1);

@@ -1,11 +1,10 @@
 //! Seeded properties over odd files: the patch equals the fix, a second fix is idle, and `undo` restores every byte.
 
-mod support;
-
 use std::path::PathBuf;
 
 use fastrand::Rng;
-use support::{Project, Ran};
+
+use crate::support::{Project, Ran};
 
 const SEEDS: u64 = 12;
 

@@ -1,8 +1,6 @@
 //! What the engine does with any codemod's fixes: refusing, repeating, and adding includes.
 
-mod support;
-
-use support::Project;
+use crate::support::Project;
 
 /// A project whose one codemod runs these steps at each call of `old`, captured as `@match`, with its `@name`.
 fn with_steps(files: &[(&str, &str)], steps: &str) -> Project {

@@ -1,13 +1,12 @@
 //! `fix -i`, key by key, on a pseudo-terminal.
 #![cfg(unix)]
 
-mod support;
-
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
-use support::calls::{BROKEN, FIXED};
-use support::terminal::{Terminal, plain};
-use support::{BINARY, Project};
+
+use crate::support::calls::{BROKEN, FIXED};
+use crate::support::terminal::{Terminal, plain};
+use crate::support::{Project, binary};
 
 const TWICE: &str = "void g() {\n  old_call(1);\n  old_call(2);\n}\n";
 
@@ -19,12 +18,12 @@ fn three_findings() -> Project {
 }
 
 fn session(project: &Project, flags: &[&str]) -> Terminal {
-    Terminal::start(project.command(BINARY).args(["fix", "-i"]).args(flags))
+    Terminal::start(project.command(binary()).args(["fix", "-i"]).args(flags))
 }
 
 fn with_editor(project: &Project, script: &str) -> Terminal {
     std::fs::write(project.beside("editor"), script).unwrap();
-    Terminal::start(project.command(BINARY).args(["fix", "-i"]).env("EDITOR", "sh ../editor"))
+    Terminal::start(project.command(binary()).args(["fix", "-i"]).env("EDITOR", "sh ../editor"))
 }
 
 /// The names that are called, in a.cpp and then b.cpp.

@@ -1,10 +1,9 @@
 //! The formats for programs.
 
-mod support;
-
 use serde_json::json;
-use support::Project;
-use support::calls::BROKEN;
+
+use crate::support::Project;
+use crate::support::calls::BROKEN;
 
 /// Before the call are a BOM, a character of two bytes, and one of two UTF-16 units.
 const WIDE: &str = "\u{feff}/*é😀*/ void f() { old_call(1); }\r\n";
@@ -138,8 +137,9 @@ fn names_and_source_stay_text() {
     for arguments in
         [&["check"][..], &["check", "--format=json"], &["diff"], &["fix", "--branch", "b"], &["fix"], &["undo"]]
     {
-        let mut terminal =
-            support::terminal::Terminal::start(project.command(support::BINARY).env("NO_COLOR", "1").args(arguments));
+        let mut terminal = crate::support::terminal::Terminal::start(
+            project.command(crate::support::binary()).env("NO_COLOR", "1").args(arguments),
+        );
         let said = terminal.exits(i32::from(["check", "diff"].contains(&arguments[0])));
         assert!(is_text(&said), "{arguments:?}: {said:?}");
     }
@@ -153,7 +153,9 @@ fn colour_follows_the_terminal() {
     let project = Project::with_calls(&[("a.cpp", BROKEN)]);
     for verb in ["check", "diff"] {
         assert!(
-            support::terminal::Terminal::start(project.command(support::BINARY).arg(verb)).exits(1).contains("\u{1b}[")
+            crate::support::terminal::Terminal::start(project.command(crate::support::binary()).arg(verb))
+                .exits(1)
+                .contains("\u{1b}[")
         );
         let piped = project.run(&[verb]);
         assert!(!piped.stdout.contains('\u{1b}') && !piped.stderr.contains('\u{1b}'));

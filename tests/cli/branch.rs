@@ -1,9 +1,7 @@
 //! `fix --branch`.
 
-mod support;
-
-use support::calls::{BROKEN, FIXED};
-use support::{BINARY, Project, Ran};
+use crate::support::calls::{BROKEN, FIXED};
+use crate::support::{Project, Ran, binary};
 
 const BOTH: &str = "void g() {\n  old_call(1);\n  ancient(2);\n}\n";
 
@@ -108,7 +106,7 @@ fn the_identity_is_the_one_that_git_would_use() {
     let project = Project::with_calls(&[("a.cpp", BROKEN)]).committed();
     project.git(&["config", "committer.name", "Committer"]);
     let variables = [("GIT_AUTHOR_NAME", "Author"), ("GIT_AUTHOR_DATE", "1700000000 -0330")];
-    Ran::of(project.command(BINARY).args(["fix", "--branch", "mend"]).envs(variables), b"").exits(0);
+    Ran::of(project.command(binary()).args(["fix", "--branch", "mend"]).envs(variables), b"").exits(0);
     let who = project.git(&["log", "-1", "--date=raw", "--format=%an %ae %ad %cn", "mend"]);
     assert_eq!(who, "Author tester@example.com 1700000000 -0330 Committer\n");
 
@@ -135,7 +133,7 @@ fn commits_are_signed_if_the_user_signs() {
 #[test]
 fn it_works_without_the_git_program() {
     let project = Project::with_calls(&[("a.cpp", BROKEN)]).committed();
-    Ran::of(project.command(BINARY).args(["fix", "--branch", "mend"]).env("PATH", ""), b"").exits(0);
+    Ran::of(project.command(binary()).args(["fix", "--branch", "mend"]).env("PATH", ""), b"").exits(0);
     assert_eq!(project.git(&["show", "mend:a.cpp"]), FIXED);
 }
 

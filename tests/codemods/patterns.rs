@@ -1,8 +1,6 @@
 //! One-off rewrites with `-p` and `-r`.
 
-mod support;
-
-use support::Project;
+use crate::support::Project;
 
 #[track_caller]
 fn rewrites(pattern: &str, replacement: &str, pairs: &[(&str, &str)]) {
@@ -204,6 +202,7 @@ fn inlining_keeps_the_value_of_any_expression() {
         let project = Project::new(&[("a.cpp", &(top + &checks.collect::<String>()))]);
         project.run(&["fix", "-p", "f($A, $B)", "-r", body]).exits(0);
         let compiler = std::env::var("CXX").unwrap_or_else(|_| "c++".to_owned());
-        support::Ran::of(project.command(compiler).args(["-std=c++17", "-w", "-fsyntax-only", "a.cpp"]), b"").exits(0);
+        crate::support::Ran::of(project.command(compiler).args(["-std=c++17", "-w", "-fsyntax-only", "a.cpp"]), b"")
+            .exits(0);
     }
 }

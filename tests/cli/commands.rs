@@ -1,9 +1,7 @@
 //! `check`, `diff` and `fix` on the work tree: what they print, where they look, and how they exit.
 
-mod support;
-
-use support::calls::{BROKEN, FIXED};
-use support::{BINARY, Project, Ran};
+use crate::support::calls::{BROKEN, FIXED};
+use crate::support::{Project, Ran, binary};
 
 fn paths(ran: &Ran) -> Vec<String> {
     ran.json()["findings"]
@@ -19,7 +17,7 @@ fn found(project: &Project, arguments: &[&str]) -> Vec<String> {
 }
 
 fn run_in(project: &Project, folder: &str, arguments: &[&str]) -> Ran {
-    Ran::of(project.command(BINARY).current_dir(project.path(folder)).args(arguments), b"")
+    Ran::of(project.command(binary()).current_dir(project.path(folder)).args(arguments), b"")
 }
 
 #[test]

@@ -1,15 +1,14 @@
 //! The snapshots of the built-in codemods: as they are, from a user's folder, and through a compiler.
 
-mod support;
-
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use support::{Project, Ran, contents};
+
+use crate::support::{Project, Ran, contents};
 
 /// Marks cxxmend's own repository.
-const MANIFEST: (&str, &str) = ("Cargo.toml", include_str!("../Cargo.toml"));
+const MANIFEST: (&str, &str) = ("Cargo.toml", include_str!("../../Cargo.toml"));
 
 fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))

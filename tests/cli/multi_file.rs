@@ -1,10 +1,8 @@
 //! A fix that spans files is whole or absent, in every workflow.
 #![cfg(unix)]
 
-mod support;
-
-use support::terminal::Terminal;
-use support::{BINARY, Project, Ran};
+use crate::support::terminal::Terminal;
+use crate::support::{Project, Ran, binary};
 
 const HEADER: &str = "#pragma once\n#if WITH_NCCL\n#include <nccl.h>\n#endif\n\n\
     struct Buffer {\n  int size;\n  ncclWindow_t window;\n};\n";
@@ -38,7 +36,7 @@ fn the_hook_reports_it_until_all_its_files_are_staged() {
 #[test]
 fn the_session_shows_all_of_it() {
     let project = project();
-    let mut terminal = Terminal::start(project.command(BINARY).args(["fix", "-i"]));
+    let mut terminal = Terminal::start(project.command(binary()).args(["fix", "-i"]));
     terminal.answer(&["1 of 1", "::: src/make.cpp"], 'y').exits(0);
     assert!(project.read("src/make.cpp").contains("#if WITH_NCCL"));
 }

@@ -1,14 +1,12 @@
 //! The Rust API.
 
-mod support;
-
 use cxxmend::{Codemods, Project};
 
 const SOURCE: &str = "template <class T> int first(T t) { return t.get<int>(); }\n";
 
 #[test]
 fn a_program_checks_fixes_and_applies_and_the_command_line_takes_it_back() {
-    let folder = support::Project::new(&[("a.cpp", SOURCE)]).committed();
+    let folder = crate::support::Project::new(&[("a.cpp", SOURCE)]).committed();
     let project = Project::open(folder.path(".")).unwrap();
     let codemods = Codemods::of(&project).unwrap();
 
@@ -31,7 +29,7 @@ fn a_program_checks_fixes_and_applies_and_the_command_line_takes_it_back() {
 
 #[test]
 fn a_selection_works_as_on_the_command_line() {
-    let folder = support::Project::new(&[("a.cpp", SOURCE)]).committed();
+    let folder = crate::support::Project::new(&[("a.cpp", SOURCE)]).committed();
     let project = Project::open(folder.path(".")).unwrap();
     let all = || Codemods::of(&project).unwrap();
     assert!(project.fix(&all().skip(["template-keyword"])).unwrap().is_empty());
@@ -42,7 +40,8 @@ fn a_selection_works_as_on_the_command_line() {
 #[test]
 fn the_compilation_database_is_read() {
     let guarded = "#ifdef USE_NCCL\n#include <nccl.h>\n#endif\n";
-    let folder = support::Project::new(&[("a.h", guarded), ("b.h", guarded), ("ring.cpp", "#include <nccl.h>\n")]);
+    let folder =
+        crate::support::Project::new(&[("a.h", guarded), ("b.h", guarded), ("ring.cpp", "#include <nccl.h>\n")]);
     for (command, findings) in [("c++ -DUSE_NCCL -c ring.cpp", 0), ("c++ -c ring.cpp", 1)] {
         let entry = |file| serde_json::json!({ "directory": folder.root, "file": file, "command": command });
         folder.write("compile_commands.json", format!("[{}, {}]", entry("ring.cpp"), entry("gone.cpp")));
@@ -58,7 +57,11 @@ fn the_compilation_database_is_read() {
 #[test]
 fn what_is_blocked_or_not_judged_is_told_as_on_the_command_line() {
     let unknown = "#include \"generated.h\"\nuint32_t n;\n";
-    let folder = support::Project::new(&[("a.cpp", support::calls::BROKEN), ("binary.cpp", "\0"), ("c.cpp", unknown)]);
+    let folder = crate::support::Project::new(&[
+        ("a.cpp", crate::support::calls::BROKEN),
+        ("binary.cpp", "\0"),
+        ("c.cpp", unknown),
+    ]);
     folder.add_renaming("unbalancing", "old_call", "", &[("f(", "")]);
     folder.write("cxxmend.toml", "enable = [\"missing-include\"]\n");
     std::os::unix::fs::symlink("nowhere", folder.path("link.cpp")).unwrap();
@@ -73,17 +76,17 @@ fn what_is_blocked_or_not_judged_is_told_as_on_the_command_line() {
 
 #[test]
 fn git_applies_the_patch_of_a_project_below_the_top_of_its_repository() {
-    let folder = support::Project::new(&[("p/cxxmend.toml", ""), ("p/a.cpp", SOURCE)]).committed();
+    let folder = crate::support::Project::new(&[("p/cxxmend.toml", ""), ("p/a.cpp", SOURCE)]).committed();
     let project = Project::open(folder.path("p")).unwrap();
     let patch = project.fix(&Codemods::of(&project).unwrap()).unwrap().patch();
     assert_eq!(patch, folder.run(&["diff", "p"]).exits(1).bytes);
-    support::Ran::of(folder.command("git").current_dir(project.root()).arg("apply"), &patch).exits(0);
+    crate::support::Ran::of(folder.command("git").current_dir(project.root()).arg("apply"), &patch).exits(0);
     assert_eq!(folder.read("p/a.cpp"), SOURCE.replace("t.get", "t.template get"));
 }
 
 #[test]
 fn nothing_is_written_if_a_file_is_read_only() {
-    let folder = support::Project::new(&[("a.cpp", SOURCE), ("b.cpp", SOURCE)]).committed();
+    let folder = crate::support::Project::new(&[("a.cpp", SOURCE), ("b.cpp", SOURCE)]).committed();
     let mut permissions = folder.path("b.cpp").metadata().unwrap().permissions();
     permissions.set_readonly(true);
     std::fs::set_permissions(folder.path("b.cpp"), permissions).unwrap();

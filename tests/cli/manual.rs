@@ -1,14 +1,14 @@
 //! Runs what the README, the example project and the codemods' pages show.
 
-mod support;
-
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::time::Duration;
 
-use support::{BINARY, Project, Ran};
+use crate::support::{Project, Ran, binary};
 
 const EXAMPLE: &str = "examples/ringsum";
+const BUILD_LIMIT: Duration = Duration::from_secs(20 * 60);
 
 fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -45,7 +45,7 @@ fn built_ins() -> Vec<String> {
 fn the_first_command_prints_the_patch_of_the_readme() {
     let words = readme_command(&["cargo", "run"]);
     let arguments = words.iter().skip_while(|word| *word != "--").skip(1);
-    let ran = Ran::of(example().command(BINARY).current_dir(repository()).args(arguments), b"").exits(1);
+    let ran = Ran::of(example().command(binary()).current_dir(repository()).args(arguments), b"").exits(1);
     let patch: Vec<&str> = ran.stdout.lines().filter(|line| !line.starts_with("diff --git")).collect();
     assert_eq!(patch.join("\n"), blocks(&page("README.md"), "diff")[0]);
 }
@@ -60,7 +60,7 @@ fn the_other_commands_of_the_readme_work_in_their_order() {
             ["cargo", "run" | "test" | "install", ..] | ["pip", "install", ..] => {}
             ["cxxmend", "fix", "-i"] => {
                 #[cfg(unix)]
-                support::terminal::Terminal::start(project.command(BINARY).args(&words[1..]))
+                crate::support::terminal::Terminal::start(project.command(binary()).args(&words[1..]))
                     .answer(&["1 of 4"], 'q')
                     .exits(1);
             }
@@ -78,7 +78,7 @@ fn build(words: &[&str]) -> PathBuf {
     let mut command = std::process::Command::new(words[0]);
     // Unoptimised, because the optimiser would take most of the time.
     command.args(&words[1..]).env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0").env("CARGO_PROFILE_RELEASE_LTO", "off");
-    Ran::of(command.env("CARGO_TARGET_DIR", &target).current_dir(repository()), b"").exits(0);
+    Ran::within(BUILD_LIMIT, command.env("CARGO_TARGET_DIR", &target).current_dir(repository()), b"").exits(0);
     target
 }
 
@@ -137,7 +137,7 @@ fn the_example_builds_and_runs_only_once_it_is_fixed() {
     let project = example();
     let run = |words: &Vec<String>| {
         let program = match words[0].as_str() {
-            "cxxmend" => BINARY.into(),
+            "cxxmend" => binary().into(),
             "c++" => "c++".into(),
             built => project.path(built),
         };
@@ -155,7 +155,7 @@ fn every_built_in_has_a_page_a_snapshot_and_a_row_in_the_readme() {
         let path = format!("codemods/{name}/README.md");
         assert!(page(&path).starts_with(&format!("# {name}\n\n")), "{path}");
         assert!(readme.contains(&format!("[`{name}`]({path})")), "the README lacks {name}");
-        let recorded = support::contents(&repository().join("snapshots").join(&name));
+        let recorded = crate::support::contents(&repository().join("snapshots").join(&name));
         assert!(recorded.keys().any(|path| path.ends_with("fix-1.diff")), "{name} has no snapshot of a fix");
     }
 }

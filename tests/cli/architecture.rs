@@ -1,10 +1,10 @@
 //! The imports between modules run the way that docs/architecture.md lists them.
 
-mod support;
-
 use std::path::Path;
 
 use regex::Regex;
+
+use crate::support;
 
 #[test]
 fn each_module_uses_only_those_above_it() {

@@ -1,9 +1,8 @@
 //! The template codemods on code that packs many of the language's rules into one file.
 
-mod support;
-
 use regex::Regex;
-use support::{Project, Ran};
+
+use crate::support::{Project, Ran};
 
 const CODEMODS: &str = "template-keyword,stray-template-keyword,typename-keyword,dependent-base";
 const EVERY_KEYWORD: &str = include_str!("templates/every_keyword.cpp");
@@ -140,7 +139,7 @@ fn an_explicit_object_is_a_parameter() {
 
 #[test]
 fn the_standard_templates_have_the_members_that_the_table_lists() {
-    let table: toml::Table = include_str!("../data/standard-bases.toml").parse().unwrap();
+    let table: toml::Table = include_str!("../../data/standard-bases.toml").parse().unwrap();
     let headers = "array atomic deque fstream iterator list map memory optional queue set sstream stack string \
         string_view unordered_map unordered_set vector";
     let mut source: String = headers.split(' ').map(|header| format!("#include <{header}>\n")).collect();

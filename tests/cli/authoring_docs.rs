@@ -1,10 +1,8 @@
 //! Runs the examples of the pages on writing codemods.
 
-mod support;
-
 use std::path::Path;
 
-use support::{BINARY, Project, Ran};
+use crate::support::{Project, Ran, binary};
 
 /// A fenced block: what follows its opening fence, and its text.
 struct Block {
@@ -45,7 +43,7 @@ fn follow(name: &str) -> usize {
         for session in format!("\n{}", block.text).split("\n$ ").skip(1).filter(|_| block.info == "console") {
             let lines: Vec<&str> = session.lines().collect();
             let words = shlex::split(lines[0]).unwrap();
-            let program = if words[0] == "cxxmend" { BINARY } else { &words[0] };
+            let program = if words[0] == "cxxmend" { binary() } else { &words[0] };
             let ran = Ran::of(project.command(program).args(&words[1..]), b"");
             let said = ran.stdout + &ran.stderr;
             assert!(
@@ -116,7 +114,7 @@ fn marked(project: &Project, path: &str) -> String {
 
 #[test]
 fn the_reference_has_every_word_of_the_vocabulary() {
-    let sources = support::contents(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/vocabulary"));
+    let sources = crate::support::contents(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/vocabulary"));
     let sources = String::from_utf8(sources.into_values().flatten().collect()).unwrap();
     let reference = page("codemod-format.md");
     let section =

@@ -1,0 +1,20 @@
+//! The commands and the library as their users meet them, and the pages that describe them.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod architecture;
+mod authoring;
+mod authoring_docs;
+mod branch;
+mod commands;
+mod formats;
+mod hook;
+mod interactive;
+mod library;
+mod logs;
+mod manual;
+mod multi_file;
+mod round_trips;
+mod safety;
+mod verify;
