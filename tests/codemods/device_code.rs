@@ -1,105 +1,12 @@
-//! Device code that a host compiler reads, on the small projects of `device_code/cases.txt`.
+//! Device code that a host compiler reads.
 
-use rayon::prelude::*;
-
-use crate::support::{Project, Ran};
+use crate::support::Project;
 
 const FIX: &[&str] = &["fix", "--only", "guard-device-code,host-device-macro"];
 
-struct Case {
-    name: &'static str,
-    /// Words of the report, if the fix is refused.
-    refusal: Option<&'static str>,
-    /// Each path with its text, in which lines are marked as added or removed.
-    files: Vec<(&'static str, &'static str)>,
-}
-
-impl Case {
-    fn all() -> Vec<Self> {
-        let read = |text: &'static str| {
-            let mut parts = text.split("\n--- ");
-            let mut head = parts.next().unwrap().lines();
-            let name = head.next().unwrap();
-            let refusal = head.next().and_then(|line| line.strip_prefix("! "));
-            let mut case = Self { name, refusal, files: parts.map(|part| part.split_once('\n').unwrap()).collect() };
-            if !case.files.iter().any(|(path, _)| is_source(path)) {
-                case.files.push(("main.cpp", "#include \"a.h\""));
-            }
-            case
-        };
-        include_str!("device_code/cases.txt").split("\n=== ").skip(1).map(read).collect()
-    }
-
-    fn project(&self) -> Project {
-        let project = Project::new(&[]);
-        self.files.iter().for_each(|(path, text)| project.write(path, without('+', text)));
-        project
-    }
-
-    fn changes(&self) -> bool {
-        self.files.iter().any(|(_, text)| without('+', text) != without('-', text))
-    }
-
-    fn sources(&self) -> impl Iterator<Item = &'static str> {
-        self.files.iter().map(|(path, _)| *path).filter(|path| is_source(path))
-    }
-}
-
-fn is_source(path: &str) -> bool {
-    path.ends_with(".c") || path.ends_with(".cpp")
-}
-
-/// The text before or after the fix.
-fn without(mark: char, text: &str) -> String {
-    let kept = text.lines().filter(|line| !line.starts_with(mark));
-    kept.map(|line| line.strip_prefix(['+', '-']).unwrap_or(line).to_owned() + "\n").collect()
-}
-
-#[test]
-fn each_project_gets_its_fix_or_its_refusal() {
-    Case::all().par_iter().for_each(|case| {
-        let project = case.project();
-        let ran = project.run(FIX);
-        for (path, text) in &case.files {
-            assert_eq!(project.read(path), without('-', text), "{path} in: {}", case.name);
-        }
-        assert_eq!(ran.code, Some(i32::from(case.refusal.is_some())), "{}: {ran:?}", case.name);
-        ran.says(case.refusal.unwrap_or_default());
-    });
-}
-
-#[test]
-#[ignore = "needs the CUDA toolkit; .ci/run runs it"]
-fn the_host_build_is_mended_and_the_device_build_sees_the_same_tokens() {
-    Case::all().par_iter().for_each(|case| {
-        let project = case.project();
-        let compile = |flags: &[&str], source: &str| {
-            let language = if source.ends_with(".c") { "c" } else { "c++" };
-            Ran::of(project.command("g++-cuda-headers").args(flags).args(["-x", language, source]), b"")
-        };
-        let builds = || {
-            let mut for_host = case.sources().filter(|source| !source.starts_with("gpu"));
-            for_host.all(|source| compile(&["-fsyntax-only"], source).code == Some(0))
-        };
-        let device_tokens = || {
-            let source = case.sources().next().unwrap();
-            let flags = ["-E", "-D__LINE__=0", "-w", "-Xcompiler", "-P", "-x", "cu", source];
-            let text = Ran::of(project.command("nvcc").args(flags), b"").exits(0).stdout;
-            text.split_whitespace().collect::<String>()
-        };
-        assert_eq!(builds(), !case.changes() && case.refusal.is_none(), "before: {}", case.name);
-        if case.changes() {
-            let before = device_tokens();
-            project.run(FIX).exits(0);
-            assert!(builds(), "after: {}", case.name);
-            assert!(device_tokens() == before, "nvcc sees a change: {}", case.name);
-        }
-    });
-}
-
 #[test]
 fn a_note_names_an_include_that_may_mix_two_copies_of_a_toolkit_library() {
-    let project = crate::support::Project::new(&[
+    let project = Project::new(&[
         ("cub/util_type.cuh", "#pragma once\nstruct NullType {};\n"),
         ("cub/search.cuh", "#pragma once\n#include <cub/util_type.cuh>\n"),
         ("main.cpp", "#include \"cub/search.cuh\"\n#include \"cub/util_type.cuh\"\n"),

@@ -15,4 +15,5 @@ mod scope;
 mod snapshots;
 mod splitting;
 mod templates;
+mod unread_files;
 mod vocabulary;

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use crate::support::families::LIBRARY;
 use crate::support::{Project, Ran};
 
-/// `CXXMEND_SEEDS=200 cargo test --test random_leaks` tries more.
+/// `CXXMEND_SEEDS=200 cargo test --test codemods random_leaks` tries more.
 fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("CXXMEND_SEEDS").map_or(5, |number| number.parse().unwrap())
 }
