@@ -117,7 +117,8 @@ fn a_file_that_is_refused_tells_the_same_to_every_run() {
         ")".repeat(300)
     );
     let user = "#include \"lib.h\"\ntemplate <class T> struct D : Base<T> { int f() { return count; } };\n";
-    assert_eq!(reported(&[("lib.h", &deep), ("use.cpp", user)]), ["use.cpp"]);
+    // A skim could read `Base`, but the file as a whole is skipped, so what it declares is unknown.
+    assert!(reported(&[("lib.h", &deep), ("use.cpp", user)]).is_empty());
 }
 
 #[test]
