@@ -9,12 +9,12 @@ use crate::codemod::{Codemod, catalogue};
 use crate::engine::{Batch, Engine, Plan, Selection, Survey};
 use crate::error::Result;
 use crate::store::{FileChange, Journal, Record, WorkTree};
-use crate::{evidence, facts, report};
+use crate::{evidence, project, report};
 
 /// A project's sources and configuration, as they were when it was opened.
 pub struct Project {
     tree: WorkTree,
-    sources: facts::Project,
+    sources: project::Project,
     /// What is wrong with its `compile_commands.json`.
     warnings: Vec<String>,
 }
@@ -58,7 +58,7 @@ impl Project {
     /// line finds them.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let tree = WorkTree::around(folder.as_ref())?;
-        let mut sources = facts::Project::load(&tree)?;
+        let mut sources = project::Project::load(&tree)?;
         let warnings = evidence::read_compile_commands(&mut sources, &tree.root, None)?;
         Ok(Self { tree, sources, warnings })
     }
@@ -105,7 +105,7 @@ impl Project {
     }
 }
 
-fn findings(sources: &facts::Project, survey: &Survey) -> Vec<Finding> {
+fn findings(sources: &project::Project, survey: &Survey) -> Vec<Finding> {
     let public = |finding: &crate::change::Finding| {
         let (file, start) = (sources.file(finding.file), finding.span.start);
         let fixes = finding.offers().into_iter().map(|(remedy, _)| Fix {
@@ -132,7 +132,7 @@ fn findings(sources: &facts::Project, survey: &Survey) -> Vec<Finding> {
 impl Codemods {
     /// The built-in codemods and the project's own, chosen as its configuration says.
     pub fn of(project: &Project) -> Result<Self> {
-        Ok(Self { all: catalogue::checked(&project.tree)?, selection: Selection::default() })
+        Ok(Self { all: catalogue::all(&project.tree)?, selection: Selection::default() })
     }
 
     /// Runs just these, as `--only` does. An unknown name is an error once they run.

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use crate::codemod::Codemod;
 use crate::engine::{Batch, Engine, Plan, Selection};
 use crate::evidence::Log;
-use crate::facts::Project;
-use crate::scan;
+use crate::parse;
+use crate::project::Project;
 use crate::store::Memory;
 use crate::text::Span;
 
@@ -32,13 +32,13 @@ fn fix(codemods: &[Codemod], project: &Project) {
 /// Tokens lie in order within the text, and directives and declarations can be found in any bytes.
 pub fn lexer(bytes: &[u8]) {
     let mut end = 0;
-    for word in scan::words(bytes, Span::new(0, bytes.len())) {
+    for word in parse::words(bytes, Span::new(0, bytes.len())) {
         assert!(end <= word.span.start && word.span.start < word.span.end && word.span.end <= bytes.len());
         end = word.span.end;
     }
     let project = project(&[("a.cpp", bytes)]);
     for (id, file) in project.files() {
-        scan::Code::skimmed(&file.bytes, &file.outline, project.shapes(), id.index()).ok();
+        parse::Code::skimmed(&file.bytes, &file.outline, project.shapes(), id.index()).ok();
         project.code(id);
     }
 }

@@ -23,16 +23,20 @@ mod config;
 mod engine;
 mod error;
 mod evidence;
-mod facts;
+mod families;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod libraries;
+mod parallel;
+mod parse;
+mod project;
 mod report;
-mod scan;
+mod rule;
+mod sema;
 mod snapshot;
 mod store;
 mod syntax;
 mod text;
-mod vocabulary;
 
 pub use api::{ChangeSet, Codemods, Finding, Fix, Project};
 #[doc(hidden)]

@@ -1,2 +1,2 @@
-([(identifier) (field_identifier) (type_identifier) (namespace_identifier) (primitive_type)] @match
+((name) @match
   (#from-dependent-base? @match))

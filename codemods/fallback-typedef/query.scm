@@ -1,3 +1,3 @@
-([(identifier) (field_identifier) (type_identifier) (namespace_identifier)] @match
+((name) @match
   (#not-available? @match)
   (#has-fallback? @match))

@@ -1,8 +1,8 @@
-([(identifier) (field_identifier) (type_identifier) (namespace_identifier)] @match
+((name) @match
   (#not-available? @match)
   (#in-class? @match))
 
 ; A function or an alias that takes a type that is guarded already.
-([(identifier) (field_identifier) (type_identifier) (namespace_identifier)] @match
+((name) @match
   (#not-available? @match)
   (#not-in-body? @match))

@@ -1,4 +1,4 @@
 ; A qualifier, or the call of a macro that declares functions with some.
-([(masked) (identifier) (field_identifier) (type_identifier)] @match
+([(masked) (name)] @match
   (#bare-cuda-qualifier? @match)
   (#host-reached? @match))

@@ -1,4 +1,3 @@
-; The grammar has nodes of its own for `size_t`, `NULL` and `offsetof`.
-([(identifier) (type_identifier) (field_identifier) (namespace_identifier) (primitive_type) (null) "offsetof"] @match
+((name) @match
   (#not-standard-header-included? @match)
   (#standard-name? @match))

@@ -1,5 +1,4 @@
-; A builtin, a qualifier, a library's header, inline PTX, or a launch, whose chevrons read as parentheses.
-([(identifier) (field_identifier) (type_identifier) (namespace_identifier)
-  (masked) (preproc_include) "asm" "__asm__" "__asm" "("] @match
+; A builtin, a qualifier, a library's header, inline PTX, or a launch.
+([(name) (masked) (preproc_include) "asm" "__asm__" "__asm" "<<<"] @match
   (#device-only? @match)
   (#host-compiled? @match))

@@ -1,12 +1,12 @@
 ; A name before `,` or `>` may be a template template argument, which needs its keyword.
-([(identifier) (field_identifier) (type_identifier) (namespace_identifier) (primitive_type)] @match @plain
+((name) @match @plain
   (#preceded-by? @match "template")
   (#followed-by? @match "(" ";" ")")
   (#after-selector? @match)
   (#not-assumed-type? @match)
   (#not-needs-argument-list? @match))
 
-([(identifier) (field_identifier) (type_identifier) (namespace_identifier) (primitive_type)] @match @listed
+((name) @match @listed
   (#preceded-by? @match "template")
   (#after-selector? @match)
   (#needs-argument-list? @match))

@@ -1,5 +1,4 @@
-; Without the keyword the grammar reads two comparisons, so the query takes any name and the predicates decide.
-([(identifier) (field_identifier) (type_identifier) (namespace_identifier) (primitive_type) "operator"] @match
+([(name) "operator"] @match
   (#not-preceded-by? @match "template")
   (#after-selector? @match)
   (#dependent? @match)

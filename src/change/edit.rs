@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::facts::FileId;
+use crate::project::FileId;
 use crate::text::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::edit::{Edit, EditKind, Guard};
 use super::finding::Fix;
 use super::layout;
-use crate::facts::{FileId, Project, Revision};
+use crate::project::{FileId, Project, Revision};
 use crate::text::Span;
 
 #[derive(Clone, Default)]

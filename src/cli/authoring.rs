@@ -63,7 +63,7 @@ pub struct Rewrite {
 impl Rewrite {
     /// The codemods that a run chooses from.
     pub fn codemods(&self, tree: &WorkTree) -> Result<Vec<Codemod>> {
-        let Some(pattern) = &self.pattern else { return catalogue::checked(tree) };
+        let Some(pattern) = &self.pattern else { return catalogue::all(tree) };
         // The others do not run, but the configuration may name them.
         let mut codemods = catalogue::all(tree)?;
         codemods.push(Codemod::of_pattern(pattern, self.replacement.as_deref())?);

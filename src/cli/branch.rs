@@ -11,7 +11,7 @@ use super::run::{Mended, Run};
 use crate::change::Finding;
 use crate::engine::Applied;
 use crate::error::Result;
-use crate::facts::Project;
+use crate::project::Project;
 use crate::report;
 use crate::store::{Commit, Head, path_text};
 

@@ -7,8 +7,10 @@ use rustc_hash::FxHashMap;
 
 use crate::config::FILE_NAME;
 use crate::error::{Error, Result};
-use crate::facts::{Facts, File, Inference, Project};
+use crate::families::{Features, Inference};
+use crate::project::{Facts, File, Project};
 use crate::report::output;
+use crate::sema::Sema;
 use crate::store::{FileChange, Version, WorkTree};
 use crate::text::printable;
 
@@ -41,7 +43,7 @@ impl Init {
         }
         let project = Project::load(&tree)?;
         let facts = Facts::new(&project, None);
-        let inferences = facts.inferences();
+        let inferences = Features::of(&Sema::new(&facts)).inferences();
         let standard = match facts.standard() {
             Some(year) => {
                 format!("{:34}# the oldest C++ that the build files name", format!("standard = {}", year % 100))

@@ -23,8 +23,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::engine;
 use crate::error::Result;
+use crate::parallel;
 use crate::report::output;
 
 const EXIT_CODES: &str = "Exit codes: 0 if nothing is left to do, 1 if there are findings, 2 after an error.";
@@ -66,7 +66,7 @@ enum Command {
 /// The command line, for the binary alone.
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
-    rayon::broadcast(|_| engine::widen_heap());
+    rayon::broadcast(|_| parallel::widen_heap());
     match command.run() {
         Ok(clean) => ExitCode::from(u8::from(!clean)),
         Err(error) => {

@@ -3,7 +3,7 @@
 use crate::change::Finding;
 use crate::engine::{Applied, Choice, Chooser};
 use crate::error::Result;
-use crate::facts::Project;
+use crate::project::Project;
 
 /// Gives a finding the remedy that an earlier run took, which the function finds for it.
 pub struct Replay<F>(pub F);

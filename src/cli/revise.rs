@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use similar::{Algorithm, DiffOp, DiffTag};
 
-use crate::facts::{File, FileId, Project, Revision, Splice};
+use crate::project::{File, FileId, Project, Revision, Splice};
 use crate::text::{self, Span};
 
 /// The project with other text in some of its files.

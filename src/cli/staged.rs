@@ -10,9 +10,9 @@ use super::run::{Mended, Run};
 use crate::change::Finding;
 use crate::engine::Applied;
 use crate::error::{Error, Result};
-use crate::facts::{FileId, Project};
+use crate::parse::MAX_FILE_BYTES;
+use crate::project::{FileId, Project};
 use crate::report::output;
-use crate::scan::MAX_FILE_BYTES;
 use crate::store::{FileChange, Store};
 use crate::text::count;
 

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use super::Codemod;
 use crate::error::{Error, Result};
-use crate::scan::MAX_FILE_BYTES;
+use crate::families::VOCABULARY;
+use crate::parse::MAX_FILE_BYTES;
+use crate::rule::Queries;
 use crate::store::{Store, WorkTree};
 use crate::text::did_you_mean;
 
@@ -15,21 +15,16 @@ pub const FOLDER: &str = ".cxxmend/codemods";
 /// The built-in codemods and the project's, by name. One of the project's replaces a built-in of its name.
 pub fn all(tree: &WorkTree) -> Result<Vec<Codemod>> {
     let mut all = Codemod::built_in()?;
-    let load =
-        |folder: &PathBuf| Codemod::load(folder, &|name| tree.read(&folder.join(name), MAX_FILE_BYTES).ok(), &all);
+    let mut queries = Queries::new(VOCABULARY);
+    let load = |folder: &PathBuf| {
+        Codemod::load(folder, &|name| tree.read(&folder.join(name), MAX_FILE_BYTES).ok(), &all, &mut queries)
+    };
     let own: Vec<Codemod> = tree.subfolders(Path::new(FOLDER))?.iter().map(load).collect::<Result<_>>()?;
+    queries.compile()?;
     all.retain(|built_in| own.iter().all(|codemod| codemod.name != built_in.name));
     all.extend(own);
     all.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(all)
-}
-
-/// Also compiles the project's queries: a mistake must show now, not once its trigger first fires.
-pub fn checked(tree: &WorkTree) -> Result<Vec<Codemod>> {
-    let all = all(tree)?;
-    let own: Vec<&Codemod> = all.iter().filter(|codemod| is_own(tree, codemod)).collect();
-    let mistake = own.par_iter().find_map_first(|codemod| codemod.query().err().map(Error::new));
-    mistake.map_or(Ok(all), Err)
 }
 
 pub fn is_own(tree: &WorkTree, codemod: &Codemod) -> bool {

@@ -1,19 +1,19 @@
 //! Reads a codemod's folder.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::sync::OnceLock;
 
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::compile::{Definition, Use};
-use super::{Codemod, Filter, Step, Template, Transform};
+use super::triggers::RawTrigger;
+use super::{Codemod, Step, Transform};
 use crate::change::Safety;
 use crate::config::Document;
 use crate::error::{Error, Result};
+use crate::families::VOCABULARY;
+use crate::rule::{Queries, REWRITE, Template};
 use crate::text::{self, did_you_mean};
-use crate::vocabulary::{ACTIONS, REWRITE, TRIGGERS};
 
 const FORMAT: u32 = 1;
 
@@ -37,13 +37,6 @@ struct Manifest {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, deny_unknown_fields, expecting = "a regex, or { named = \"NAME\" }")]
-enum RawTrigger {
-    Regex(String),
-    Named { named: String },
-}
-
-#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct RawFix {
     title: Spanned<String>,
@@ -55,7 +48,12 @@ struct RawFix {
 
 impl Codemod {
     /// `read` gives a file of the folder by its name. A `problem` that is nearly one of `others` is taken for a slip.
-    pub fn load(folder: &Path, read: &dyn Fn(&str) -> Option<Vec<u8>>, others: &[Codemod]) -> Result<Self> {
+    pub fn load(
+        folder: &Path,
+        read: &dyn Fn(&str) -> Option<Vec<u8>>,
+        others: &[Codemod],
+        queries: &mut Queries,
+    ) -> Result<Self> {
         let document = |name: &str| {
             let path = folder.join(name);
             Document::new(&path, &read(name).ok_or_else(|| Error::in_file(&path, "a codemod needs this file"))?)
@@ -73,16 +71,17 @@ impl Codemod {
             let cause = format!("unknown problem `{}`; did you mean `{}`?", problem.get_ref(), meant.problem);
             return Err(file.error(problem.span().start, cause));
         }
-        let mut uses = Vec::new();
-        let message = template(&file, &manifest.message, &mut uses)?;
+        let clauses = queries.read(&document("query.scm")?)?;
+        let captures: Vec<&str> = clauses.iter().flat_map(|clause| &clause.captures).map(String::as_str).collect();
+        let message = template(&file, &manifest.message, &captures)?;
         let mut fixes = Vec::new();
         for fix in manifest.fix {
             if fix.steps.is_empty() {
                 return Err(file
                     .error(fix.title.span().start, "a fix needs a step; a codemod that only reports has no [[fix]]"));
             }
-            let title = template(&file, &fix.title, &mut uses)?;
-            let steps = fix.steps.iter().map(|raw| step(&file, raw, &mut uses)).collect::<Result<_>>()?;
+            let title = template(&file, &fix.title, &captures)?;
+            let steps = fix.steps.iter().map(|raw| step(&file, raw, &captures)).collect::<Result<_>>()?;
             fixes.push(Transform { title, trade_off: fix.trade_off, safety: fix.safety, steps });
         }
         let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -97,43 +96,31 @@ impl Codemod {
             unattended: manifest.unattended.unwrap_or(true),
             named_in_errors: manifest.named_in_errors,
             one_off: false,
-            filter: match manifest.trigger {
-                Some(trigger) => filter(trigger.get_ref()).map_err(|cause| file.error(trigger.span().start, cause))?,
-                None => Filter::Anything,
+            trigger: match manifest.trigger {
+                Some(trigger) => {
+                    Some(trigger.get_ref().read(queries).map_err(|cause| file.error(trigger.span().start, cause))?)
+                }
+                None => None,
             },
+            clauses,
             fixes,
-            definition: Some(Definition { query: document("query.scm")?, manifest: file, uses }),
-            compiled: OnceLock::new(),
             name,
         })
     }
 }
 
-fn filter(trigger: &RawTrigger) -> std::result::Result<Filter, String> {
-    match trigger {
-        RawTrigger::Regex(source) => {
-            regex::bytes::Regex::new(source).map(Filter::Regex).map_err(|error| error.to_string())
-        }
-        RawTrigger::Named { named } => {
-            TRIGGERS.iter().find(|known| known.name == named).map(Filter::Named).ok_or_else(|| {
-                format!("unknown trigger `{named}`{}", did_you_mean(named, TRIGGERS.iter().map(|known| known.name)))
-            })
-        }
-    }
-}
-
-fn template(file: &Document, text: &Spanned<String>, uses: &mut Vec<Use>) -> Result<Template> {
+fn template(file: &Document, text: &Spanned<String>, captures: &[&str]) -> Result<Template> {
     let offset = text.span().start;
-    let template = Template::parse(text.get_ref()).map_err(|cause| file.error(offset, cause))?;
-    uses.extend(template.captures().map(|capture| Use { capture: capture.to_owned(), offset }));
+    let template = Template::parse(text.get_ref(), VOCABULARY).map_err(|cause| file.error(offset, cause))?;
+    template.captures().try_for_each(|capture| check_bound(file, offset, capture, captures))?;
     Ok(template)
 }
 
-fn step(file: &Document, raw: &Spanned<BTreeMap<String, Spanned<String>>>, uses: &mut Vec<Use>) -> Result<Step> {
+fn step(file: &Document, raw: &Spanned<BTreeMap<String, Spanned<String>>>, captures: &[&str]) -> Result<Step> {
     let (start, keys) = (raw.span().start, raw.get_ref());
     let name = keys.get("do").ok_or_else(|| file.error(start, "a step needs `do`, which names its action"))?;
-    let action = ACTIONS.iter().find(|action| action.name == name.get_ref()).ok_or_else(|| {
-        let hint = did_you_mean(name.get_ref(), ACTIONS.iter().map(|action| action.name));
+    let action = VOCABULARY.actions().find(|action| action.name == name.get_ref()).ok_or_else(|| {
+        let hint = did_you_mean(name.get_ref(), VOCABULARY.actions().map(|action| action.name));
         file.error(name.span().start, format!("unknown action `{}`{hint}", name.get_ref()))
     })?;
     let known = || action.keys.iter().map(|key| key.name).chain(["do", "at"]);
@@ -151,13 +138,27 @@ fn step(file: &Document, raw: &Spanned<BTreeMap<String, Spanned<String>>>, uses:
                 return Err(file.error(value.span().start, cause));
             }
             Some(value) => {
-                let text = template(file, value, uses)?;
+                let text = template(file, value, captures)?;
                 arguments.push((key.name, if action.name == REWRITE.name { text.into_code() } else { text }));
             }
         }
     }
     let (at, offset) = keys.get("at").map_or(("@match", start), |at| (at.get_ref(), at.span().start));
     let at = at.strip_prefix('@').ok_or_else(|| file.error(offset, format!("`at` names a capture; write `@{at}`")))?;
-    uses.push(Use { capture: at.to_owned(), offset });
+    check_bound(file, offset, at, captures)?;
     Ok(Step { action, at: at.to_owned(), arguments })
+}
+
+fn check_bound(file: &Document, offset: usize, capture: &str, captures: &[&str]) -> Result<()> {
+    if captures.contains(&capture) {
+        return Ok(());
+    }
+    let mut hint = did_you_mean(capture, captures.iter().copied());
+    if hint.is_empty() {
+        hint = format!(
+            "; query.scm captures @{}",
+            Vec::from_iter(BTreeSet::from_iter(captures.iter().copied())).join(", @")
+        );
+    }
+    Err(file.error(offset, format!("unbound capture `@{capture}`{hint}")))
 }

@@ -1,21 +1,18 @@
 //! Codemods as data: loading, validation, and the built-in ones.
 
 pub mod catalogue;
-mod compile;
 mod load;
 mod pattern;
-mod template;
+mod triggers;
 
 use std::path::Path;
-use std::sync::OnceLock;
 
 use include_dir::{Dir, include_dir};
-pub use template::{Captures, Template};
 
 use crate::change::Safety;
-use crate::error::{Error, Result};
-use crate::syntax::Query;
-use crate::vocabulary::{Action, Predicate, Trigger};
+use crate::error::Result;
+use crate::families::VOCABULARY;
+use crate::rule::{Action, Clause, Queries, Template, Trigger};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/codemods");
 
@@ -35,19 +32,10 @@ pub struct Codemod {
     pub named_in_errors: bool,
     /// It comes from the command line: it runs alone, and not on its own results.
     pub one_off: bool,
-    pub filter: Filter,
+    /// A match of any of them is a finding.
+    pub clauses: Vec<Clause>,
+    pub trigger: Option<Trigger>,
     pub fixes: Vec<Transform>,
-    /// Absent if it was compiled at once.
-    definition: Option<compile::Definition>,
-    compiled: OnceLock<Result<CompiledQuery>>,
-}
-
-/// What a declaration must hold to be parsed at all.
-pub enum Filter {
-    Anything,
-    Regex(regex::bytes::Regex),
-    Named(&'static Trigger),
-    Tokens(pattern::RequiredTokens),
 }
 
 pub struct Transform {
@@ -64,32 +52,16 @@ pub struct Step {
     pub arguments: Vec<(&'static str, Template)>,
 }
 
-pub struct CompiledQuery {
-    pub query: Query,
-    /// The semantic predicates of each pattern.
-    pub requirements: Vec<Vec<Requirement>>,
-}
-
-pub struct Requirement {
-    pub predicate: &'static Predicate,
-    pub negated: bool,
-    pub capture: String,
-    pub arguments: Vec<String>,
-}
-
 impl Codemod {
     pub fn built_in() -> Result<Vec<Codemod>> {
+        let mut queries = Queries::new(VOCABULARY);
         let load = |folder: &Dir| {
             let read = |name: &str| folder.get_file(folder.path().join(name)).map(|file| file.contents().to_vec());
-            Codemod::load(&Path::new("codemods").join(folder.path()), &read, &[])
+            Codemod::load(&Path::new("codemods").join(folder.path()), &read, &[], &mut queries)
         };
-        BUILT_IN.dirs().map(load).collect()
-    }
-
-    /// Compiled on first use, because that takes as long as scanning megabytes.
-    pub fn query(&self) -> std::result::Result<&CompiledQuery, &Error> {
-        let compile = || self.definition.as_ref().ok_or_else(|| Error::new("the codemod has no query"))?.compile();
-        self.compiled.get_or_init(compile).as_ref()
+        let all = BUILT_IN.dirs().map(load).collect::<Result<_>>()?;
+        queries.compile()?;
+        Ok(all)
     }
 
     /// The first paragraph of its manual.

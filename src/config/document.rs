@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::text::{self, Lines};
 
 pub struct Document {
-    path: PathBuf,
+    pub path: PathBuf,
     pub text: String,
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::change::{EditKind, Finding, FindingId, Fix, Remedy};
-use crate::facts::{FileId, Project};
+use crate::project::{FileId, Project};
 use crate::store::path_text;
 
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use crate::change::{Finding, Remedy};
 use crate::error::Result;
-use crate::facts::Project;
+use crate::project::Project;
 
 /// Positions in the round's findings, and in that finding's remedies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

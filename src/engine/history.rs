@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::facts::{FileId, Project, Revision, Splice};
+use crate::project::{File, FileId, Project, Revision, Splice};
 
 pub struct History {
     /// For each round and file: where each splice ends in the new text, with the splice.
@@ -45,7 +45,7 @@ impl History {
 
     /// A fix that feeds on its own output can multiply a file's length in each round.
     pub fn has_run_away(&self, before: &Project, after: &Project) -> bool {
-        let grew = |((_, old), (_, new)): ((FileId, &crate::facts::File), (FileId, &crate::facts::File))| {
+        let grew = |((_, old), (_, new)): ((FileId, &File), (FileId, &File))| {
             new.bytes.len() > (1 << 16) + old.bytes.len() * 3 / 2
         };
         self.rounds.len() > 4 && before.files().zip(after.files()).any(grew)

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Choice;
+use super::choose::Choice;
 use crate::change::{Condition, EditKind, Finding, Fix, Line};
-use crate::facts::{Facts, FileId, Project};
+use crate::project::{Facts, FileId, Project};
 
 /// Leaves out the choices that only add such an include. If it is still needed, the next round brings it back.
 pub fn postpone_inherited(project: &Project, findings: &[Finding], choices: &mut Vec<Choice>) {

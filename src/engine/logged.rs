@@ -2,8 +2,12 @@
 
 use bstr::ByteSlice;
 
-use crate::facts::{CompilerError, Project, Site, SiteKind};
-use crate::scan::{Kind, Tok, is_name_byte, words};
+use super::Engine;
+use super::choose::Batch;
+use super::plan::Selection;
+use crate::codemod::Codemod;
+use crate::parse::{Kind, Tok, is_name_byte, words};
+use crate::project::{CompilerError, Project, Site, SiteKind};
 use crate::text::Span;
 
 /// Positions in the project's errors. With `must_name`, an error that does not quote the site is about something else.
@@ -76,7 +80,7 @@ fn surroundings(site: &Site) -> Span {
 mod tests {
     use crate::codemod::Codemod;
     use crate::engine::{Batch, Engine, Plan, Selection};
-    use crate::facts::{CompilerError, Project};
+    use crate::project::{CompilerError, Project};
     use crate::store::Memory;
     use crate::text;
 

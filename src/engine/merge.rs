@@ -4,18 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::History;
-use super::find::{Doubt, Survey};
+use super::history::History;
 use super::includes::only_include;
-use super::plan::{Entry, Plan};
+use super::plan::{Plan, Planned};
 use super::suppression::Suppressions;
+use super::survey::{Doubt, Survey};
 use crate::change::{Finding, FindingId, Remedy};
-use crate::facts::{FileId, Project};
+use crate::project::{FileId, Project};
 use crate::text::Span;
 
 /// One codemod's match that passed its predicates.
 pub struct Candidate<'c> {
-    pub entry: &'c Entry<'c>,
+    pub entry: &'c Planned<'c>,
     pub span: Span,
     /// The errors of a log that point at it.
     pub errors: Vec<usize>,
@@ -52,7 +52,7 @@ pub(super) fn merge(
 
     let mut findings: Vec<Finding> = Vec::new();
     let mut explained = BTreeSet::new();
-    let mut latest: FxHashMap<(Kin, &str), usize> = FxHashMap::default();
+    let mut latest: FxHashMap<(MergeKey, &str), usize> = FxHashMap::default();
     for ((span, problem), mut group) in groups {
         let siblings = || plan.entries.iter().filter(|entry| entry.codemod.problem == problem);
         // A codemod that is off by default does not report on its own what the others would not.
@@ -70,7 +70,8 @@ pub(super) fn merge(
         explained.extend(group.iter().flat_map(|candidate| &candidate.errors));
         let remedies: Vec<Remedy> = group.into_iter().flat_map(|candidate| candidate.remedies).collect();
         let include = remedies.first().and_then(|remedy| only_include(remedy.fix.as_ref().ok()?));
-        let kin = include.map(|(_, header)| Kin::Include(header.to_vec())).or(declaration.map(Kin::Declaration));
+        let kin =
+            include.map(|(_, header)| MergeKey::Include(header.to_vec())).or(declaration.map(MergeKey::Declaration));
         // Two matches of a one-off rewrite can ask for the same edit, and it must still be made twice.
         let key = kin.filter(|_| !plan.is_one_off()).map(|kin| (kin, problem));
         let earlier = key.as_ref().and_then(|key| latest.get(key));
@@ -89,7 +90,7 @@ pub(super) fn merge(
 
 /// What places must share, besides their fixes, to be one finding.
 #[derive(PartialEq, Eq, Hash)]
-enum Kin {
+enum MergeKey {
     Declaration(usize),
     /// The header that they lack.
     Include(Vec<u8>),

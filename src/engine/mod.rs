@@ -2,34 +2,31 @@
 
 mod applied;
 mod choose;
-mod find;
-mod heap;
 mod history;
 mod includes;
 mod logged;
-mod matching;
+mod matches;
 mod merge;
 mod once;
 mod plan;
 mod remedies;
 mod soundness;
 mod suppression;
-mod units;
+mod survey;
 
 use std::collections::BTreeSet;
 
 pub use applied::Applied;
 pub use choose::{Batch, Choice, Chooser};
-pub use find::Survey;
-pub use heap::widen_heap;
 use history::History;
 use once::Waiting;
 pub use plan::{Plan, Selection};
-pub use units::trees;
+pub use survey::Survey;
+use survey::survey;
 
 use crate::change::{Finding, Round};
 use crate::error::{Error, Result};
-use crate::facts::{FileSet, Project};
+use crate::project::{FileSet, Project};
 
 /// Real fixes settle in a handful of rounds.
 const MAX_ROUNDS: usize = 32;
@@ -51,7 +48,7 @@ pub struct Outcome {
 
 impl Engine<'_> {
     pub fn survey(&self, project: &Project) -> Result<Survey> {
-        find::survey(self, project, &History::starting_at(project))
+        Ok(survey(self, project, &History::starting_at(project)))
     }
 
     /// Applies what the chooser takes, in memory, until it takes nothing more.
@@ -64,7 +61,7 @@ impl Engine<'_> {
         let (mut last_round, mut first_notes) = (0, None);
         // A one-off rewrite has fewer matches left after each round.
         for _ in 0..if waiting.is_some() { usize::MAX } else { MAX_ROUNDS } {
-            let mut remaining = find::survey(self, &project, &history)?;
+            let mut remaining = survey(self, &project, &history);
             // The origins that they name are lines of the text that the user gave us.
             remaining.notes = first_notes.get_or_insert_with(|| remaining.notes.clone()).clone();
             explained.append(&mut remaining.explained);

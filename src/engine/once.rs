@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Choice;
+use super::choose::Choice;
 use crate::change::{Finding, FindingId};
 
 /// How many matches of the first round still wait at each place. In `a.f().f()` two start at the same one.

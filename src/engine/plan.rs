@@ -5,6 +5,8 @@ use std::path::Path;
 use crate::codemod::Codemod;
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
+use crate::rule::Context;
+use crate::sema::Sema;
 use crate::text::did_you_mean;
 
 /// What the command line asks for.
@@ -23,12 +25,12 @@ pub struct Selection {
 pub struct Plan<'c> {
     /// Also those that do not run.
     pub(super) codemods: &'c [Codemod],
-    pub(super) entries: Vec<Entry<'c>>,
+    pub(super) entries: Vec<Planned<'c>>,
     pub(super) ignore_triggers: bool,
     pub(super) from_log: bool,
 }
 
-pub(super) struct Entry<'c> {
+pub(super) struct Planned<'c> {
     pub codemod: &'c Codemod,
     /// False for one that is here only because it shares its problem with one that runs.
     pub enabled: bool,
@@ -59,9 +61,9 @@ impl<'c> Plan<'c> {
             let is_on = codemod.on_by_default || selection.from_log || listed(&config.enable, codemod);
             let by_default = selection.only.is_empty() && is_on;
             let review_waived = requested || selection.take_review;
-            (!skipped).then_some(Entry { codemod, enabled: requested || by_default, requested, review_waived })
+            (!skipped).then_some(Planned { codemod, enabled: requested || by_default, requested, review_waived })
         };
-        let mut entries: Vec<Entry> = codemods.iter().filter_map(entry).collect();
+        let mut entries: Vec<Planned> = codemods.iter().filter_map(entry).collect();
         if codemods.iter().any(|codemod| codemod.one_off) {
             if !selection.only.is_empty() {
                 return Err(Error::new("--only cannot be used with --pattern, which runs alone"));
@@ -73,6 +75,11 @@ impl<'c> Plan<'c> {
         entries.retain(|entry| problems.contains(&entry.codemod.problem.as_str()));
         entries.sort_by_key(|entry| (entry.codemod.order, &entry.codemod.name));
         Ok(Self { codemods, entries, ignore_triggers: selection.ignore_triggers, from_log: selection.from_log })
+    }
+
+    pub(super) fn context_for<'a, 'f>(&self, entry: &Planned, sema: &'a Sema<'f>) -> Context<'a, 'f> {
+        let requested = entry.requested || entry.enabled && (self.from_log || !entry.codemod.on_by_default);
+        Context { facts: sema.facts, sema, requested }
     }
 
     pub(super) fn is_one_off(&self) -> bool {

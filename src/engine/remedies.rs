@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
-use super::matching::Found;
+use super::matches::Judged;
 use super::merge::Candidate;
-use super::plan::Entry;
+use super::plan::Plan;
 use super::soundness;
 use crate::change::{Blocked, Edit, EditKind, Fix, Remedy, Safety};
-use crate::codemod::{Captures, Transform};
-use crate::vocabulary::{Arguments, Context};
+use crate::codemod::Transform;
+use crate::families;
+use crate::rule::{Arguments, Captures, Context};
+use crate::sema::Sema;
 
 /// What became of the edits that many findings share, which are too long to check for each.
 #[derive(Default)]
-pub struct Verdicts(Vec<(Arc<Vec<Edit>>, Verdict)>);
+struct Verdicts(Vec<(Arc<Vec<Edit>>, Verdict)>);
 
 type Verdict = Result<(), Blocked>;
 
@@ -23,7 +25,7 @@ impl Verdicts {
         }
         let verdict = match fix.edits.iter().find_map(|edit| obstacle(context, edit)) {
             Some(obstacle) => Err(Blocked(format!("it would have to {obstacle}"))),
-            None => soundness::check(context, &fix),
+            None => soundness::check(context.facts, &fix),
         };
         if Arc::strong_count(&fix.edits) > 1 {
             self.0.push((fix.edits.clone(), verdict.clone()));
@@ -32,16 +34,26 @@ impl Verdicts {
     }
 }
 
+/// The remedies of each match, in the order of their codemods.
+pub fn plan_fixes<'c, 'f>(plan: &Plan, sema: &Sema<'f>, matches: Vec<Judged<'c, 'f>>) -> Vec<Candidate<'c>> {
+    let mut verdicts = Verdicts::default();
+    let planned = matches
+        .into_iter()
+        .filter_map(|judged| candidate(&plan.context_for(judged.entry, sema), judged, &mut verdicts));
+    let mut candidates: Vec<Candidate> = planned.collect();
+    candidates.sort_by_key(|candidate| (candidate.entry.codemod.order, &candidate.entry.codemod.name));
+    candidates
+}
+
 /// `None` if a fix would leave the code as it is: what the codemod asks for holds already.
-pub fn candidate<'c, 'f>(
+fn candidate<'c, 'f>(
     context: &Context<'_, 'f>,
-    entry: &'c Entry<'c>,
-    found: &Found<'_, 'f>,
-    blocked: Option<Blocked>,
+    judged: Judged<'c, 'f>,
     verdicts: &mut Verdicts,
 ) -> Option<Candidate<'c>> {
+    let Judged { entry, found, errors, dispute } = judged;
     let remedy = |transform: &Transform| {
-        let fix = blocked.clone().map_or_else(|| run_steps(context, transform, &found.captures), Err);
+        let fix = dispute.clone().map_or_else(|| run_steps(context, transform, &found.captures), Err);
         if fix.as_ref().is_ok_and(|fix| changes_nothing(context, fix)) {
             return None;
         }
@@ -61,10 +73,10 @@ pub fn candidate<'c, 'f>(
     Some(Candidate {
         entry,
         span: found.site.span,
-        errors: Vec::new(),
+        errors,
         declaration: declaration.map(|entity| entity.loc().place().offset),
         message: entry.codemod.message.sentence(context, &found.captures),
-        preferred: context.preference(&found.site) == Some(&entry.codemod.name),
+        preferred: families::preferred_codemod(context.sema, &found.site) == Some(&entry.codemod.name),
         remedies: entry.codemod.fixes.iter().map(remedy).collect::<Option<_>>()?,
     })
 }
@@ -81,7 +93,7 @@ fn run_steps<'f>(
         let Some((_, site)) = captures.iter().find(|(name, _)| *name == step.at) else { continue };
         let filled = step.arguments.iter().map(|(key, template)| Ok((*key, template.fill(context, captures)?)));
         let arguments = (filled.collect::<Result<_, &str>>())
-            .map_err(|property| Blocked(format!("{} has no {property}", context.mention_site(site))))?;
+            .map_err(|property| Blocked(format!("{} has no {property}", context.facts.mention_site(site))))?;
         let part = (step.action.run)(context, site, &Arguments(arguments))?;
         whole.notes.extend(part.notes);
         whole.doubt = whole.doubt.or(part.doubt);
@@ -101,16 +113,16 @@ fn run_steps<'f>(
 
 fn changes_nothing(context: &Context, fix: &Fix) -> bool {
     let is_idle = |edit: &Edit| match &edit.kind {
-        EditKind::Replace { span, text } => span.of(&context.file(edit.file).bytes) == text,
+        EditKind::Replace { span, text } => span.of(&context.facts.file(edit.file).bytes) == text,
         _ => false,
     };
     fix.edits.iter().all(is_idle)
 }
 
 fn obstacle(context: &Context, edit: &Edit) -> Option<String> {
-    let file = context.file(edit.file);
+    let file = context.facts.file(edit.file);
     // Some refusals show only once the code has been asked for.
-    if context.source(edit.file).code.all().is_empty() && file.refusal().is_some() {
+    if context.facts.source(edit.file).code.all().is_empty() && file.refusal().is_some() {
         return Some(format!("change {}, which could not be read", file.name()));
     }
     match &edit.kind {
@@ -119,7 +131,7 @@ fn obstacle(context: &Context, edit: &Edit) -> Option<String> {
             Some(format!("change {place}, which is excluded or in a submodule"))
         }
         EditKind::Create { path, .. } | EditKind::Rename { to: path }
-            if context.project.config.exclude.matches(path) =>
+            if context.facts.project.config.exclude.matches(path) =>
         {
             Some(format!("write {}, which is excluded", path.display()))
         }

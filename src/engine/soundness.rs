@@ -7,8 +7,8 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 
 use crate::change::{Blocked, EditKind, Fix};
-use crate::facts::{Facts, FileId, Splice, spliced};
-use crate::scan::{Code, Kind, Outline, Tok, is_macro_case, words};
+use crate::parse::{Code, Kind, Outline, Tok, is_macro_case, skip_trivia, words};
+use crate::project::{Facts, FileId, Splice, spliced};
 use crate::syntax::{self, Ending};
 use crate::text::{self, Span};
 
@@ -101,7 +101,7 @@ fn directive_fault(facts: &Facts, file: FileId, splices: &[Splice]) -> Option<&'
         }
         gained -= directives(bytes, splice.span, splice.span.of(bytes)).map(step).sum::<i64>();
         let last_line = text::split_lines(&splice.text).skip(1).last().map(ByteSlice::trim_start);
-        let rest = crate::scan::skip_trivia(bytes, splice.span.end);
+        let rest = skip_trivia(bytes, splice.span.end);
         if last_line.is_some_and(|line| line.starts_with(b"#")) && rest < text::line_end(bytes, rest) {
             return Some("put code on the line of a directive");
         }

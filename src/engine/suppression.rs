@@ -6,8 +6,8 @@ use bstr::ByteSlice;
 use regex::bytes::Regex;
 
 use crate::codemod::Codemod;
-use crate::facts::File;
-use crate::scan::words;
+use crate::parse::words;
+use crate::project::File;
 use crate::text::{self, Span, did_you_mean};
 
 /// It also matches mistakes, so that they can be pointed out. An unclosed list is one.

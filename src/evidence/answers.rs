@@ -8,8 +8,8 @@ use rustc_hash::FxHashSet;
 use super::log::{Log, LoggedError};
 use super::places::Line;
 use crate::change::{EditKind, Finding};
-use crate::facts::{FileId, Project};
-use crate::scan::{Kind, words};
+use crate::parse::{Kind, words};
+use crate::project::{FileId, Project};
 use crate::text::{self, Span};
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::facts::{CompileCommand, Language};
+use crate::project::{CompileCommand, Language};
 use crate::store::external;
 
 /// Response files may name one another, and themselves.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::places::{Line, Places};
-use crate::facts::{FileId, Role};
+use crate::project::{FileId, Role};
 
 /// Both print it only when it changes, and g++ only the part that has, so what it says holds until it is replaced.
 #[derive(Default)]

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::arguments::{self, Invocation};
 use super::paths::{ForeignPath, PathIndex, Resolution};
 use crate::error::{Error, Result};
-use crate::facts::{Hints, Language, Project, Role};
+use crate::project::{Hints, Language, Project, Role};
 use crate::store::external;
 use crate::text::count;
 
@@ -42,7 +42,7 @@ pub fn read_compile_commands(project: &mut Project, root: &Path, named: Option<&
         Ok(entries) => {
             let absolute = std::path::absolute(&path).map_err(|cause| Error::in_file(&path, cause))?;
             let (hints, faults) = gather(entries, project, root, absolute.parent().unwrap_or(root));
-            project.hints = Hints { errors: std::mem::take(&mut project.hints.errors), ..hints };
+            project.set_hints(Hints { errors: project.hints.errors.clone(), ..hints });
             faults
         }
         Err(cause) => vec![format!("is ignored, because it cannot be read: {cause}")],

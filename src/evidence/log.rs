@@ -10,7 +10,7 @@ use super::chain::IncludeChain;
 use super::places::{Line, Mention, Places};
 use super::record::{Diagnostic, Record, Severity};
 use super::{decode, message};
-use crate::facts::{CompilerError, FileId, Project};
+use crate::project::{CompilerError, FileId, Project};
 use crate::text;
 
 const MAX_ERRORS_OUTSIDE: usize = 1000;

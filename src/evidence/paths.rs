@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use crate::facts::{FileId, Project};
+use crate::project::{FileId, Project};
 
 /// Where toolchains keep their own headers, in lower case. A file there only happens to share a name with ours.
 const SYSTEM_FOLDERS: [&[&str]; 8] = [

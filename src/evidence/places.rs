@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::message;
 use super::paths::{ForeignPath, PathIndex, Resolution};
-use crate::facts::{FileId, Project, Role};
+use crate::project::{FileId, Project, Role};
 use crate::text::Span;
 
 const MAX_REMEMBERED_PATHS: usize = 1024;

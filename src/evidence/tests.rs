@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use super::*;
-use crate::facts::{Language, Project};
+use crate::project::{Language, Project};
 use crate::store::Memory;
 
 fn project(files: &[(&str, &str)]) -> Project {

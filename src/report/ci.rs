@@ -11,7 +11,7 @@ use super::json::{Checked, to_text};
 use crate::change::{Finding, Fix, Remedy, Round};
 use crate::codemod::Codemod;
 use crate::error::Result;
-use crate::facts::{File, Project};
+use crate::project::{File, Project};
 use crate::store::{path_bytes, path_text};
 use crate::text::{self, Span, printable};
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::preview::Preview;
 use super::style::{self, paint};
 use crate::change::{Finding, Fix};
-use crate::facts::{File, Project};
+use crate::project::{File, Project};
 use crate::text::{self, Span, printable};
 
 /// `diff` shows the rest of a longer change.

@@ -7,7 +7,7 @@ use crate::change::{Finding, Fix, Remedy, Round, Safety};
 use crate::engine::Survey;
 use crate::error::{Error, Result};
 use crate::evidence::Unanswered;
-use crate::facts::{File, Project};
+use crate::project::{File, Project};
 use crate::store::path_text;
 use crate::text::{self, Span};
 

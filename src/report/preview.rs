@@ -5,7 +5,7 @@ use similar::{Algorithm, DiffTag};
 use super::diff_line::DiffLine;
 use super::style::{self, paint};
 use crate::change::{Fix, Round};
-use crate::facts::{File, FileId, Project, Splice, spliced};
+use crate::project::{File, FileId, Project, Splice, spliced};
 use crate::text::{self, Lines, Span};
 
 /// How much of a line is shown on either side of a change.

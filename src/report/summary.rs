@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::style::{self, paint};
 use crate::change::Finding;
 use crate::engine::Applied;
-use crate::facts::Project;
+use crate::project::Project;
 use crate::text::printable;
 
 /// A line for each fix, and one for each of its notes that is new.

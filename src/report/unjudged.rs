@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::engine::Survey;
-use crate::facts::{Project, Role};
+use crate::project::{Project, Role};
 use crate::store::{Store, WorkTree, external, path_text};
 use crate::text::count;
 

@@ -10,7 +10,7 @@ use crate::change::{Finding, Remedy};
 use crate::codemod::Codemod;
 use crate::engine::{Choice, Chooser, Engine, Plan, Selection, Survey};
 use crate::error::Result;
-use crate::facts::Project;
+use crate::project::Project;
 use crate::report;
 use crate::store::Memory;
 

@@ -2,7 +2,8 @@
 
 use tree_sitter::Tree;
 
-use super::{OverBudget, Slice};
+use super::OverBudget;
+use super::slice::Slice;
 use crate::text::{self, Lines, Span};
 
 /// Indentation stops growing here, or a deep tree would take quadratic space.

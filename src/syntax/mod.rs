@@ -1,16 +1,16 @@
 //! Parses chosen declarations with tree-sitter-cpp and runs queries on them. No other module sees a tree.
 
-mod dump;
+pub mod dump;
 mod pattern;
 mod query;
 mod slice;
 
 pub use dump::dump;
 pub use pattern::{Pattern, is_hole};
-pub use query::{Argument, Call, Capture, Match, Query};
-pub use slice::{Choice, Node, Slice, View};
+pub use query::{Match, Parsed, Query};
+pub use slice::{Choice, Slice, View};
 
-use crate::scan::{Code, Tok};
+use crate::parse::{Code, Tok};
 
 /// A declaration that took more than its counted budget to parse or to search.
 #[derive(Clone, Copy, Debug, thiserror::Error)]

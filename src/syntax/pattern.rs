@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use bstr::ByteSlice;
-use tree_sitter::Tree;
 
-use super::{Capture, Match, Node, OverBudget, Slice};
-use crate::scan::{Code, Kind, Shapes, words};
+use super::OverBudget;
+use super::query::{Capture, Match, Parsed};
+use super::slice::{Node, Slice};
+use crate::parse::{Code, Kind, Shapes, words};
 use crate::text::{self, Span};
 
 const MATCH_BUDGET: usize = 20_000_000;
@@ -115,7 +116,7 @@ impl Pattern {
         Err(cause)
     }
 
-    pub(super) fn search(&self, tree: &Tree, slice: &Slice, source: &[u8]) -> Result<Vec<Match>, OverBudget> {
+    pub fn search(&self, Parsed { tree, slice, .. }: &Parsed, source: &[u8]) -> Result<Vec<Match>, OverBudget> {
         let mut matcher = Matcher { slice, source, bound: Vec::new(), spent: 0 };
         let mut found = Vec::new();
         for (node, _) in super::dump::preorder(tree).filter(|(node, _)| !node.has_error()) {
@@ -146,7 +147,7 @@ impl Pattern {
             for (index, node) in matcher.bound.drain(..) {
                 captures.extend(node.map(|node| Capture { index, node: with_comments(node, whole, source, slice) }));
             }
-            found.push(Match { pattern: 0, captures });
+            found.push(Match { captures });
         }
         Ok(found)
     }

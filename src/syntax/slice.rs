@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use tree_sitter::{ParseOptions, Parser, Tree};
 
 use super::OverBudget;
-use crate::scan::{Code, Decl, DeclKind, Directive, Kind, Outline, Tok, Toks};
+use crate::parse::{Code, Decl, DeclKind, Directive, Kind, Outline, Tok, Toks};
 use crate::text::Span;
 
 /// Progress callbacks for one parse. They count operations, so the limit is the same on every machine.
@@ -75,11 +75,6 @@ impl Slice {
             writer.close(namespace.body);
         }
         writer.slice
-    }
-
-    /// The body of a macro or the arguments of an attribute. A block accepts the most kinds of text.
-    pub fn of_fragment(code: &Code, view: View) -> Self {
-        Self::of_statements(code, code.all(), view)
     }
 
     pub fn of_statements(code: &Code, tokens: Toks, view: View) -> Self {

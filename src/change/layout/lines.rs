@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::style::Margin;
 use super::{Rank, Writer};
-use crate::change::{Condition, Frame, Line};
+use crate::change::edit::{Condition, Frame, Line};
 use crate::text;
 
 /// Each line once, includes first and sorted.

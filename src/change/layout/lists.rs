@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::wraps::Wrap;
-use crate::change::{Edit, EditKind, Guard, List};
-use crate::facts::File;
+use crate::change::edit::{Edit, EditKind, Guard, List};
+use crate::project::File;
 use crate::text::{self, Span};
 
 pub fn wraps<'a>(file: &File, edits: &'a [Edit]) -> Vec<Wrap<'a>> {

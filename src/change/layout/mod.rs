@@ -9,7 +9,7 @@ use style::Style;
 use wraps::Wrap;
 
 use super::edit::{Edit, EditKind, Frame, Line};
-use crate::facts::{FileId, Project, Splice};
+use crate::project::{FileId, Project, Splice};
 use crate::text::{self, Span};
 
 /// Of the splices at one offset, what ends there comes first.

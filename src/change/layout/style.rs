@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 
 use bstr::ByteSlice;
 
-use crate::change::Guard;
-use crate::facts::{File, simple_condition};
-use crate::scan::{Directive, DirectiveKind};
+use crate::change::edit::Guard;
+use crate::parse::{Directive, DirectiveKind};
+use crate::project::{File, simple_condition};
 use crate::text::{self, Span};
 
 /// The blanks before and after the `#` of a directive.

@@ -5,8 +5,8 @@ use bstr::ByteSlice;
 use super::lines::sorted_once;
 use super::style::Margin;
 use super::{Rank, Writer};
-use crate::change::{Guard, Line};
-use crate::scan::{skip_trivia, words};
+use crate::change::edit::{Guard, Line};
+use crate::parse::{skip_trivia, words};
 use crate::text::{self, Span};
 
 pub struct Wrap<'a> {

@@ -4,14 +4,14 @@ use crate::change::Safety;
 use crate::codemod::{Codemod, catalogue};
 use crate::config::{self, Config, Mention};
 use crate::error::Result;
+use crate::parse::MAX_FILE_BYTES;
 use crate::report::output;
 use crate::report::style::{self, paint};
-use crate::scan::MAX_FILE_BYTES;
 use crate::store::{Store, WorkTree};
 use crate::text::printable;
 
 pub fn list(tree: &WorkTree) -> Result<()> {
-    let codemods = catalogue::checked(tree)?;
+    let codemods = catalogue::all(tree)?;
     let config = Config::parse(&tree.read(config::FILE_NAME.as_ref(), MAX_FILE_BYTES).unwrap_or_default())?;
     let width = codemods.iter().map(|codemod| codemod.name.chars().count()).max().unwrap_or(0);
     let row = |codemod: &Codemod| {
@@ -28,7 +28,7 @@ pub fn list(tree: &WorkTree) -> Result<()> {
 }
 
 pub fn explain(tree: &WorkTree, name: &str) -> Result<()> {
-    let codemods = catalogue::checked(tree)?;
+    let codemods = catalogue::all(tree)?;
     let codemod = catalogue::find(&codemods, name)?;
     let mut manual = codemod.manual.clone();
     if manual.trim().is_empty() {

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::codemod::{Codemod, catalogue};
 use crate::error::{Error, Result};
+use crate::families::VOCABULARY;
 use crate::report::output;
+use crate::rule::Queries;
 use crate::snapshot;
 use crate::store::FileChange;
 use crate::store::{Memory, WorkTree, path_text};
@@ -59,7 +61,9 @@ pub fn create(tree: &WorkTree, name: &str) -> Result<()> {
     let definition = [("query.scm", QUERY), ("codemod.toml", MANIFEST), ("README.md", &manual)];
     let read =
         |wanted: &str| definition.iter().find(|(file, _)| *file == wanted).map(|(_, text)| text.as_bytes().to_vec());
-    let codemods = [Codemod::load(&folder, &read, &[])?];
+    let mut queries = Queries::new(VOCABULARY);
+    let codemods = [Codemod::load(&folder, &read, &[], &mut queries)?];
+    queries.compile()?;
     let input = Memory([(PathBuf::from("example.cpp"), EXAMPLE.into())].into());
     let record = snapshot::observe(&codemods, &codemods[0], &input)?.record;
 

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::codemod::{Codemod, catalogue};
 use crate::error::{Error, Result};
+use crate::parse::MAX_FILE_BYTES;
 use crate::report::output;
 use crate::report::style::{self, paint};
-use crate::scan::MAX_FILE_BYTES;
 use crate::snapshot::{self, Failure, Record, Wording};
 use crate::store::{FileChange, Store, WorkTree, path_text};
 use crate::text::{count, printable};
@@ -41,7 +41,7 @@ struct Case<'c> {
 
 impl Test {
     pub fn run(&self, tree: &WorkTree) -> Result<bool> {
-        let codemods = catalogue::checked(tree)?;
+        let codemods = catalogue::all(tree)?;
         let mut cases = cases(tree, &codemods)?;
         let is_named = |case: &Case, name: &String| [&case.label, &case.codemod.name].contains(&name);
         if let Some(name) = self.names.iter().find(|name| !cases.iter().any(|case| is_named(case, name))) {

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::engine;
 use crate::error::{Error, Result};
-use crate::facts::{Facts, Project};
+use crate::parse::MAX_FILE_BYTES;
+use crate::project::{Facts, Project};
 use crate::report::output;
-use crate::scan::MAX_FILE_BYTES;
+use crate::rule::trees;
 use crate::store::{Located, Memory, Store};
 use crate::text::Span;
 
@@ -32,7 +32,7 @@ pub fn show(place: &Path) -> Result<()> {
             .ok_or_else(|| Error::in_file(&given, format!("it has no line {line}")))?,
     };
     let facts = Facts::new(&project, None);
-    let trees = engine::trees(&facts, id, focus);
+    let trees = trees(&facts, id, focus);
     if let Some(refusal) = file.refusal() {
         return Err(Error::in_file(&given, refusal));
     }

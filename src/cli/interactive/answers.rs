@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::change::{Finding, FindingId};
-use crate::facts::FileId;
+use crate::project::FileId;
 
 /// Names a remedy across rounds and findings: its codemod, and which of that codemod's remedies it is.
 #[derive(Clone, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use super::terminal::Terminal;
 use crate::change::{Finding, FindingId, Remedy, Round};
 use crate::engine::{Choice, Chooser};
 use crate::error::Result;
-use crate::facts::Project;
+use crate::project::Project;
 
 /// What the user wants that takes more than a choice. The engine's run ends without further questions.
 pub enum Request {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::error::{Error, Result};
-use crate::facts::{FileId, Project};
+use crate::project::{FileId, Project};
 
 /// These go to a line when given `+LINE`; another editor might take that for a file.
 const KNOW_LINES: [&str; 7] = ["vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro"];

@@ -17,7 +17,7 @@ use super::run::{Content, Mended, Run};
 use crate::change::{Finding, FindingId, Remedy};
 use crate::engine::Applied;
 use crate::error::Result;
-use crate::facts::{FileId, Project};
+use crate::project::{File, FileId, Project};
 use crate::report::output;
 
 /// A stretch of the session between two uses of the editor. The engine can run it again from its start.
@@ -78,7 +78,7 @@ fn edit(
     let own = mended.taken.iter().position(|taken| taken.id == finding.id);
     let mut files = vec![finding.file];
     if let Some(applied) = own.map(|index| &mended.taken[index]) {
-        let is_part = |(id, file): (FileId, &crate::facts::File)| {
+        let is_part = |(id, file): (FileId, &File)| {
             (applied.files.contains(&id) || applied.created.contains(&file.path)).then_some(id)
         };
         files.extend(mended.project.files().filter_map(is_part).filter(|id| *id != finding.file));

@@ -3,7 +3,7 @@
 use dialoguer::console::measure_text_width;
 
 use crate::change::{Finding, Safety};
-use crate::facts::Project;
+use crate::project::Project;
 use crate::report::Preview;
 use crate::report::style::{self, paint, wrapped};
 

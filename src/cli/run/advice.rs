@@ -3,7 +3,7 @@
 use super::Run;
 use crate::change::Finding;
 use crate::engine::Survey;
-use crate::facts::Project;
+use crate::project::Project;
 use crate::report::{self, Unjudged, output};
 
 impl Run<'_> {

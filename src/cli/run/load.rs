@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Content, Run, Target};
 use crate::error::{Error, Result};
 use crate::evidence::{self, Log};
-use crate::facts::Project;
+use crate::project::Project;
 use crate::report::{self, output};
 use crate::store::{Index, Located, Repository, Store, WorkTree, external};
 

@@ -18,7 +18,7 @@ use crate::codemod::Codemod;
 use crate::engine::{Applied, Batch, Chooser, Engine, Plan, Selection, Survey};
 use crate::error::Result;
 use crate::evidence::Log;
-use crate::facts::{FileId, FileSet, Project};
+use crate::project::{FileId, FileSet, Project};
 use crate::store::{Head, Index, Repository, WorkTree};
 
 /// Which version of the project a run reads, and so where its fixes go.

@@ -19,7 +19,7 @@ use super::run::{Mended, Run, Sought};
 use crate::change::{Finding, Remedy};
 use crate::engine::Applied;
 use crate::error::{Error, Result};
-use crate::facts::Project;
+use crate::project::Project;
 use crate::report::output;
 use crate::store::Journal;
 use crate::text::count;

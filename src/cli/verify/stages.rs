@@ -10,7 +10,7 @@ use crate::cli::run::{Mended, Run};
 use crate::engine::Applied;
 use crate::error::Result;
 use crate::evidence::Log;
-use crate::facts::{FileId, Project};
+use crate::project::{FileId, Project};
 use crate::text;
 
 pub struct Chain<'r> {

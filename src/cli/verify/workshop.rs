@@ -12,7 +12,7 @@ use crate::cli::interrupt;
 use crate::cli::run::{Content, Run};
 use crate::error::{Error, Result};
 use crate::evidence::Log;
-use crate::facts::Project;
+use crate::project::Project;
 use crate::report::output;
 use crate::store::{Checkout, Journal, Trial};
 

@@ -19,7 +19,7 @@ struct Swap<'c> {
 
 impl Repository {
     /// Stages all of the changes, or none if the index is not as they expect.
-    pub(in crate::store) fn stage(&self, changes: &[FileChange]) -> Result<()> {
+    pub fn stage(&self, changes: &[FileChange]) -> Result<()> {
         let swaps = self.swaps(changes)?;
         let (update, stale) = self.plan(None, &swaps)?;
         if let Some(path) = stale.first() {
@@ -33,7 +33,7 @@ impl Repository {
     }
 
     /// Takes staged changes back, and gives the paths that have been staged anew since.
-    pub(in crate::store) fn unstage(&self, changes: &[FileChange]) -> Result<Vec<PathBuf>> {
+    pub fn unstage(&self, changes: &[FileChange]) -> Result<Vec<PathBuf>> {
         let swaps: Vec<Swap> =
             self.swaps(changes)?.into_iter().map(|swap| Swap { from: swap.to, to: swap.from }).collect();
         let (update, stale) = self.plan(None, &swaps)?;

@@ -25,7 +25,7 @@ impl Journal {
 }
 
 impl Trial {
-    pub(in crate::store) fn new(tree: &WorkTree, changes: Vec<FileChange>, entry: Option<PathBuf>) -> Self {
+    pub fn new(tree: &WorkTree, changes: Vec<FileChange>, entry: Option<PathBuf>) -> Self {
         Self { tree: tree.clone(), changes, entry }
     }
 

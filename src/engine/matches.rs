@@ -1,0 +1,81 @@
+//! Finds where the codemods of a run match in one file. It plans no fix.
+
+use rustc_hash::FxHashSet;
+
+use super::logged;
+use super::plan::{Plan, Planned};
+use super::survey::Doubt;
+use crate::change::Blocked;
+use crate::project::{Answer, FileId};
+use crate::rule::{Found, Narrowing, Verdict, judge, search};
+use crate::sema::Sema;
+use crate::text::Span;
+
+/// A candidate that passed the conditions of its clause.
+pub struct Judged<'c, 'f> {
+    pub entry: &'c Planned<'c>,
+    pub found: Found<'c, 'f>,
+    /// The errors of a log that point at it.
+    pub errors: Vec<usize>,
+    /// There is evidence both ways, so it must get no fix.
+    pub dispute: Option<Blocked>,
+}
+
+/// The matches, and the sites that could not be judged.
+pub fn matches_in<'c, 'f>(plan: &'c Plan<'c>, sema: &Sema<'f>, file: FileId) -> (Vec<Judged<'c, 'f>>, Vec<Doubt>) {
+    let project = sema.facts.project;
+    let (mut matches, mut doubts) = (Vec::new(), Vec::new());
+    let mut reported: FxHashSet<Span> = FxHashSet::default();
+    // One that is off by default only adds a remedy to what others find, so it comes after them.
+    let only_adds = |entry: &&Planned| !entry.enabled && !entry.codemod.on_by_default;
+    let (adding, finding): (Vec<&Planned>, Vec<&Planned>) = plan.entries.iter().partition(only_adds);
+    for entry in finding.into_iter().chain(adding) {
+        if only_adds(&entry) && reported.is_empty() {
+            break;
+        }
+        let (codemod, context) = (entry.codemod, plan.context_for(entry, sema));
+        let narrowing = if plan.ignore_triggers {
+            Narrowing::Off
+        } else {
+            codemod.trigger.as_ref().map_or(Narrowing::Derived, Narrowing::Trigger)
+        };
+        let mut open = Vec::new();
+        for clause in &codemod.clauses {
+            let unsearched = search(&context, clause, file, narrowing, &mut |found| {
+                let errors = if plan.from_log {
+                    logged::errors_at(project, &found.site, codemod.named_in_errors)
+                } else {
+                    Vec::new()
+                };
+                if plan.from_log && errors.is_empty() || only_adds(&entry) && !reported.contains(&found.site.span) {
+                    return;
+                }
+                let dispute = match judge(&context, clause, found) {
+                    Verdict { answer: Answer::No, .. } => return,
+                    // The compiler outranks us, so its error settles an unknown site.
+                    Verdict { answer: Answer::Unknown, cause } if !plan.from_log => {
+                        return open.push((found.site.span, cause));
+                    }
+                    Verdict { answer: Answer::Disputed(why), .. } => Some(Blocked(why)),
+                    Verdict { answer: Answer::Yes | Answer::Unknown, .. } => None,
+                };
+                reported.insert(found.site.span);
+                matches.push(Judged { entry, found: found.clone(), errors, dispute });
+            });
+            open.extend(
+                unsearched
+                    .into_iter()
+                    .filter(|(span, _)| !plan.from_log || project.hints.errors_at(file, *span).next().is_some()),
+            );
+        }
+        if entry.enabled {
+            doubts.extend(open.into_iter().map(|(span, cause)| Doubt {
+                codemod: codemod.name.clone(),
+                file,
+                span,
+                cause,
+            }));
+        }
+    }
+    (matches, doubts)
+}

@@ -1,0 +1,230 @@
+//! The users of functions that are called without their name: operators, constructors, `begin` and the like.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::spread::{Spreader, unit};
+use crate::parse::{DeclKind, Kind, Tok};
+use crate::project::{Entity, Loc};
+use crate::sema::{Dependence, Space, signature};
+
+/// How many places are searched for such calls in all. To hide the core classes of a large library would take minutes.
+const MAX_SEARCHED: usize = 5_000_000;
+
+/// A name by which code gets an object of some class.
+#[derive(Clone, Copy)]
+pub struct Handle<'f> {
+    name: Loc<'f>,
+    is_on_device: bool,
+}
+
+impl<'f> Spreader<'_, 'f> {
+    pub fn is_unnamed_in_use(&self, function: &Entity<'f>) -> bool {
+        matches!(function.loc().kind(), Kind::Operator | Kind::Tilde) || self.device.sema.is_constructor(function)
+    }
+
+    /// Only code that has an object of the function's class can call it, and host code cannot call a device function.
+    pub fn follow_unnamed(&mut self, function: &Entity<'f>) {
+        let (device, cause) = (self.device, unit(function));
+        let is_for_device = device.sema.space_of(function) == Space::Device;
+        let mut seen = FxHashSet::default();
+        for class in self.classes_served_by(function) {
+            let handles = self.handles(function, &class);
+            for handle in
+                handles.iter().filter(|handle| handle.is_on_device || !is_for_device).map(|handle| handle.name)
+            {
+                let Some(user) = handle.declaration().filter(|user| user != function) else { continue };
+                let used = match function.loc().kind() {
+                    _ if user.decl.is_qualified(user.code()) && defines(&user, function) => Some(user.loc()),
+                    Kind::Operator if is_conversion(function) => Some(handle).filter(|_| is_converted(handle, &user)),
+                    Kind::Operator if seen.insert((user.key(), class.key())) => self.applies(function, &user, &class),
+                    Kind::Ident if !device.sema.is_constructor(function) => self.loops_over(&user, &class),
+                    Kind::Ident => Some(handle).filter(|_| self.constructs(handle, &user, function)),
+                    _ => None,
+                };
+                if let Some(loc) = used {
+                    self.take_use(cause, loc);
+                }
+            }
+        }
+    }
+
+    /// A plain device function that has an object of the class may hand it to a template, which then needs the member.
+    pub fn follow_into_templates(&mut self, member: &Entity<'f>) {
+        let device = self.device;
+        let Some(class) = device.sema.class_of(member) else { return };
+        let mut seen = FxHashSet::default();
+        let users = self.handles(member, &class);
+        for user in users.iter().filter(|handle| handle.is_on_device).filter_map(|handle| handle.name.declaration()) {
+            if user.decl.body == 0 || !seen.insert(user.key()) || device.sema.is_templated(&user) {
+                continue;
+            }
+            let is_template =
+                |callee: &Entity<'f>| callee.kind() == DeclKind::Function && device.sema.is_templated(callee);
+            let calls_template = |loc: &Loc<'f>| {
+                loc.kind() == Kind::Ident
+                    && loc.call_arguments().is_some()
+                    && device.sema.guessing().name(*loc).binding.entities.iter().any(is_template)
+            };
+            if let Some(call) = (user.decl.body..user.decl.end).map(|at| user.source.at(at)).find(calls_template) {
+                self.take_use(unit(member), call);
+            }
+        }
+    }
+
+    /// The class of a member, or those of a free operator's parameters.
+    fn classes_served_by(&self, function: &Entity<'f>) -> Vec<Entity<'f>> {
+        let device = self.device;
+        if let Some(class) = device.sema.class_of(function) {
+            return vec![class];
+        }
+        let parameters = function.code().parameters(function.decl.parameters).map(|one| function.with(one));
+        let class_of = |parameter: Entity<'f>| {
+            let classes = device.sema.guessing().entity_type(&parameter).classes;
+            // A type from outside, such as a vector type, is known only by its name here.
+            let is_named = parameter.code().kind(parameter.decl.type_name().start) == Kind::Ident;
+            if classes.is_empty() && is_named { vec![parameter] } else { classes }
+        };
+        parameters.flat_map(class_of).collect()
+    }
+
+    /// The names by which code gets an object of a class: its own, and those of aliases, fields, derived classes
+    /// and functions that hold it, at any remove.
+    fn handles(&mut self, asker: &Entity<'f>, class: &Entity<'f>) -> Rc<[Handle<'f>]> {
+        if self.searched > MAX_SEARCHED {
+            self.give_up(asker);
+            return Rc::new([]);
+        }
+        let known = self.handles.get(&class.key()).cloned();
+        let found = known.unwrap_or_else(|| {
+            let placed =
+                |name: Loc<'f>| Handle { name, is_on_device: self.device.sema.space_at(name) == Space::Device };
+            let found: Rc<[Handle]> = self.find_handles(class).into_iter().map(placed).collect();
+            self.handles.insert(class.key(), found.clone());
+            found
+        });
+        self.searched += found.len();
+        found
+    }
+
+    fn find_handles(&self, class: &Entity<'f>) -> Vec<Loc<'f>> {
+        let is_outside = class.kind() == DeclKind::Parameter;
+        let first = if is_outside { class.code().text(class.decl.type_name().start) } else { class.name() };
+        let (mut pending, mut seen) = (vec![first], FxHashSet::from_iter([first]));
+        let mut found = Vec::new();
+        while let Some(name) = pending.pop() {
+            for loc in self.mentions(name).into_iter().filter(|loc| loc.source.is_file()) {
+                let Some(holder) = loc.declaration() else { continue };
+                let carries = match holder.kind() {
+                    DeclKind::Function | DeclKind::Variable => loc.at < holder.decl.name,
+                    kind => matches!(kind, DeclKind::Alias | DeclKind::Class),
+                };
+                if carries && holder.loc().kind() == Kind::Ident && seen.insert(holder.name()) {
+                    pending.push(holder.name());
+                }
+                found.push(loc);
+            }
+        }
+        if !is_outside {
+            let own = class.decl.tokens().map(|at| class.source.at(at));
+            found.extend(own.filter(|loc| matches!(loc.kind(), Kind::This | Kind::Operator) && self.is_read(*loc)));
+        }
+        found
+    }
+
+    /// Where a function applies an operator to what may be an object of the class.
+    fn applies(&self, operator: &Entity<'f>, user: &Entity<'f>, class: &Entity<'f>) -> Option<Loc<'f>> {
+        let (device, code) = (self.device, user.code());
+        let symbol = operator.code().text(operator.decl.name + 1);
+        let is_object = |end: Tok| {
+            let found = device.sema.guessing().operand(user.source, end);
+            found.classes.iter().any(|one| device.sema.derives_from(one, class)) && !found.is_pointer
+        };
+        // Of an operand in device code the class is often not known, and hiding too much of that harms no host.
+        let is_lenient = device.sema.space_of(user) == Space::Device;
+        let fits = |loc: &Loc<'f>| match loc.kind() {
+            _ if loc.before() == Kind::Operator => is_lenient,
+            Kind::LParen => {
+                let callee =
+                    code.part_before(loc.at).map(|name| device.sema.guessing().name(loc.to(name)).binding.entities);
+                let is_value = |one: &Entity| matches!(one.kind(), DeclKind::Variable | DeclKind::Parameter);
+                match callee {
+                    Some(found) => found.iter().any(is_value) && (is_lenient || is_object(loc.at)),
+                    None => is_lenient && matches!(loc.before(), Kind::RParen | Kind::RBrace | Kind::RBracket),
+                }
+            }
+            Kind::LBracket => {
+                is_object(loc.at) || is_lenient && !device.sema.guessing().operand(user.source, loc.at).is_pointer
+            }
+            _ => is_lenient || is_object(loc.at) || is_object(loc.at + 2),
+        };
+        let start = if user.decl.initializer != 0 { user.decl.initializer } else { user.decl.body };
+        let tokens = (start..user.decl.end).filter(|_| start != 0).map(|at| user.source.at(at));
+        tokens.filter(|loc| loc.text() == symbol && self.is_read(*loc)).find(fits)
+    }
+
+    /// Where a function has a range-for over what may be an object of the class.
+    fn loops_over(&self, user: &Entity<'f>, class: &Entity<'f>) -> Option<Loc<'f>> {
+        let (device, code) = (self.device, user.code());
+        let loops = user.decl.tokens().map(|at| user.source.at(at)).filter(|loc| loc.kind() == Kind::For);
+        loops.filter(|&keyword| self.is_read(keyword)).find(|keyword| {
+            let head = code.inside(keyword.at + 1);
+            let colon =
+                code.find(head.clone(), Kind::Colon).filter(|_| code.find(head.clone(), Kind::Question).is_none());
+            colon.is_some_and(|colon| {
+                let range = device.sema.guessing().expression(user.source, colon + 1..head.end);
+                range.dependent != Dependence::Yes
+                    && range.classes.iter().any(|one| device.sema.derives_from(one, class))
+            })
+        })
+    }
+
+    /// Whether a name of the class, or of a field of it, starts an object with arguments that the constructor takes.
+    fn constructs(&self, handle: Loc<'f>, user: &Entity<'f>, constructor: &Entity<'f>) -> bool {
+        let code = handle.code();
+        if user.kind() != DeclKind::Function || user.decl.body == 0 || handle.kind() != Kind::Ident {
+            return false;
+        }
+        let next = handle.template_arguments().map_or(handle.at, |arguments| arguments.end) + 1;
+        if handle.at < user.decl.name {
+            let returns_list = |at: Tok| code.kind(at) == Kind::Return && code.kind(at + 1) == Kind::LBrace;
+            return user.decl.tokens().any(returns_list);
+        }
+        if handle.at < code.skip(user.decl.parameters) {
+            return false;
+        }
+        let is_declared = code.kind(next) == Kind::Ident;
+        let open = next + Tok::from(is_declared) + Tok::from(is_declared && code.kind(next + 1) == Kind::Assign);
+        let count = match code.kind(open) {
+            Kind::LParen | Kind::LBrace => code.items(code.inside(open)).count(),
+            Kind::Semi | Kind::LBracket | Kind::Comma if is_declared => 0,
+            _ if is_declared => 1,
+            _ => return false,
+        };
+        constructor.takes(count)
+    }
+}
+
+fn is_conversion(operator: &Entity) -> bool {
+    matches!(operator.loc().after(), Kind::Builtin | Kind::Ident | Kind::Const | Kind::Typename | Kind::Scope)
+}
+
+/// Whether a function uses the object that a name gives it as a whole, and not only its members.
+fn is_converted(handle: Loc, user: &Entity) -> bool {
+    let code = handle.code();
+    let after = handle.template_arguments().map_or(handle.at, |arguments| arguments.end) + 1;
+    let declared = (after..after + 3).find(|&at| !code.kind(at).is_indirection() && code.kind(at) != Kind::Const);
+    let object = declared.filter(|&at| code.kind(at) == Kind::Ident).unwrap_or(handle.at);
+    let is_whole = |at: Tok| code.text(at) == code.text(object) && !code.kind(at + 1).selects();
+    user.decl.body != 0 && (user.decl.body..user.decl.end).any(is_whole)
+}
+
+/// Whether a definition out of line may be that of a member without a name.
+fn defines(definition: &Entity, member: &Entity) -> bool {
+    let name = |one: &Entity| one.code().spell(one.decl.name..one.decl.parameters);
+    definition.kind() == DeclKind::Function
+        && member.decl.body == 0
+        && name(definition) == name(member)
+        && signature(definition) == signature(member)
+}

@@ -1,0 +1,69 @@
+//! The includes that a host compiler rejects.
+
+use super::Device;
+use super::host::Host;
+use crate::libraries::TOOLKIT;
+use crate::parse::DeclKind;
+use crate::project::{Edge, FileId, Place};
+
+impl Device<'_, '_> {
+    /// The numbers of the includes of toolkit headers that the host reads and rejects.
+    pub(super) fn device_includes(&self, host: &Host, id: FileId) -> Vec<usize> {
+        let file = self.facts.file(id);
+        let mut includes = Vec::new();
+        for (index, line) in file.outline.live() {
+            let Some(include) = line.include(&file.bytes) else { continue };
+            // Between angle brackets, the toolkit's own copy of a header may come before the project's.
+            let may_be_outside = !include.quoted || self.facts.graph().targets(id, index).next().is_none();
+            if may_be_outside && host.reads(self.facts, Place { file: id, offset: line.span.start }) {
+                includes.push((index, file.spelling(include.header)));
+            }
+        }
+        let is_rejected = |header: &[u8]| TOOLKIT.device_headers.matches(header);
+        let rejected: Vec<&[u8]> =
+            includes.iter().map(|(_, header)| *header).filter(|name| is_rejected(name)).collect();
+        // Then the same goes for its neighbours, which clash with the project's copies that other files include.
+        let is_second_copy = |index: usize, header: &[u8]| {
+            let mut libraries = TOOLKIT.libraries.iter().filter(|library| library.headers.matches(header));
+            libraries.any(|library| rejected.iter().any(|other| library.headers.matches(other)))
+                && self.facts.graph().targets(id, index).any(|copy| self.would_clash(copy))
+        };
+        includes.retain(|(index, header)| is_rejected(header) || is_second_copy(*index, header));
+        includes.into_iter().map(|(index, _)| index).collect()
+    }
+}
+
+impl Device<'_, '_> {
+    /// A warning of the includes that mix two copies of a toolkit library, if the toolkit comes first on the path.
+    pub fn second_copy_note(&self) -> Option<String> {
+        let host = self.tables.host.get()?;
+        let reached = self.facts.project.files().map(|(id, _)| id).filter(|&id| host.reaches(id));
+        let mut places = reached.flat_map(|id| self.facts.graph().from(id)).filter_map(|edge| {
+            let file = self.facts.file(edge.from);
+            let line = &file.outline.directives[edge.directive];
+            let header = file.spelling(line.include(&file.bytes).filter(|include| !include.quoted)?.header);
+            let place = Place { file: edge.from, offset: line.span.start };
+            let is_shipped = TOOLKIT.libraries.iter().any(|library| library.headers.matches(header));
+            let stays = is_shipped && !TOOLKIT.device_headers.matches(header) && host.reads(self.facts, place);
+            (stays && self.would_clash(edge.to)).then(|| self.facts.describe(place))
+        });
+        let shown: Vec<String> = places.by_ref().take(4).collect();
+        let more = if places.next().is_some() { " and elsewhere" } else { "" };
+        (!shown.is_empty()).then(|| {
+            format!(
+                "the toolkit also has the headers included at {}{more}; a host compiler that finds those first rejects the mix with the project's copies",
+                shown.join(", ")
+            )
+        })
+    }
+
+    /// Whether a header defines classes, and some file includes it in a way that finds the project's copy.
+    fn would_clash(&self, header: FileId) -> bool {
+        let is_quoted = |edge: &Edge| {
+            let from = self.facts.file(edge.from);
+            from.outline.directives[edge.directive].include(&from.bytes).is_some_and(|include| include.quoted)
+        };
+        self.facts.source(header).code.decls.iter().any(|decl| decl.kind == DeclKind::Class)
+            && self.facts.graph().to(header).iter().any(is_quoted)
+    }
+}

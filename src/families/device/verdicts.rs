@@ -1,0 +1,71 @@
+//! What a host compiler rejects, for each file and for the whole project.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::Device;
+use super::rejections::{Judge, Rejected, Rejection};
+use super::spread::{Spread, Spreader};
+use crate::project::{Answer, FileId, Place, Site, SiteKind};
+use crate::sema::Sema;
+
+impl<'f> Device<'_, 'f> {
+    /// What a host compiler rejects in a file, if it reads it.
+    pub fn rejections(&self, file: FileId) -> Arc<[Rejection]> {
+        let host = self.host();
+        if !host.reaches(file) {
+            return Arc::new([]);
+        }
+        self.tables.rejections.get(file, || Judge::rejections(&Device::of(&Sema::new(self.facts)), host, file).into())
+    }
+
+    pub fn rejection_at(&self, site: &Site<'f>) -> Option<Rejection> {
+        let all = self.rejections(site.file());
+        let found = all.get(all.partition_point(|rejection| rejection.span.start < site.span.start))?;
+        let is_whole = site.kind != SiteKind::Tokens || site.tokens.len() == 1;
+        (site.source.is_file() && is_whole && found.span.start == site.span.start).then(|| found.clone())
+    }
+
+    pub fn spread(&self) -> &'f Spread {
+        self.tables.spread.get_or_init(|| Spreader::run(&Device::of(&Sema::new(self.facts)), self.host()))
+    }
+
+    /// Whether the host rejects a site. With `is_bare`, only what a macro can mend counts, and without it only the rest.
+    pub fn rejects(&self, site: &Site<'f>, is_bare: bool) -> Answer {
+        match self.rejection_at(site).filter(|found| found.is_bare == is_bare) {
+            Some(found) if found.is_certain => Answer::Yes,
+            Some(_) => Answer::Unknown,
+            None => Answer::No,
+        }
+    }
+
+    pub fn rejected_sites(&self, file: FileId) -> Vec<Site<'f>> {
+        let site = |found: &Rejection| match found.what {
+            Rejected::Token(at) => Some(Site::token(self.facts.source(file).at(at))),
+            Rejected::Include(index) => self.facts.include_site(file, index),
+            Rejected::Qualifier(index) | Rejected::BareQualifier(index) => Some(self.facts.masked_site(file, index)),
+        };
+        self.rejections(file).iter().filter_map(site).collect()
+    }
+
+    /// Whether a file that the host reads declares this name where the host does not look.
+    pub(super) fn is_hidden_from_host(&self, name: &[u8]) -> bool {
+        let names = self.tables.hidden_from_host.get_or_init(|| {
+            let mut names = FxHashSet::default();
+            let hides = |&file: &FileId| {
+                let mut starts =
+                    self.facts.file(file).outline.live().map(|(_, line)| Place { file, offset: line.span.start });
+                starts.any(|place| !self.host().reads(self.facts, place))
+            };
+            for file in self.host().files().filter(hides) {
+                let code = self.facts.project.code(file);
+                let declared = code.decls.iter().filter(|decl| decl.name != 0).map(|decl| code.span(decl.name));
+                let hidden = declared.filter(|name| !self.host().reads(self.facts, Place { file, offset: name.start }));
+                names.extend(hidden.map(|name| name.of(&code.bytes).into()));
+            }
+            names
+        });
+        names.contains(name)
+    }
+}

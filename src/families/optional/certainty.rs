@@ -1,0 +1,115 @@
+//! Whether a build without the feature that somebody makes really fails at a leak.
+
+use std::sync::OnceLock;
+
+use bstr::ByteSlice;
+use rustc_hash::FxHashSet;
+
+use super::Features;
+use super::optionals::OptionalFeature;
+use super::stand_ins::names_stand_in;
+use crate::parse::{DirectiveKind, is_name_byte};
+use crate::project::{FileId, FileSet, Place, Premises, Reader, Set, World, build, macros_in, spelled};
+
+/// What is needed only once there is a leak.
+pub(super) struct Certainty {
+    premises: Premises,
+    roots: Vec<(FileId, Set)>,
+    /// The builds that leave every option alone which is not known to be used without the feature.
+    plain: OnceLock<World>,
+    /// The files that include a header which cannot be read in the place of the library's.
+    unread_stand_ins: OnceLock<Vec<FileId>>,
+    /// The files that some translation unit reads together with an include of the library.
+    beside_library: OnceLock<FileSet>,
+}
+
+impl Certainty {
+    pub fn new(premises: Premises, roots: Vec<(FileId, Set)>) -> Self {
+        let (plain, unread_stand_ins, beside_library) = Default::default();
+        Self { premises, roots, plain, unread_stand_ins, beside_library }
+    }
+}
+
+impl<'f> Features<'_, 'f> {
+    /// Whether a build without the feature compiles a place as it is. Code under another option may be meant only
+    /// for builds with the feature, or for none at all.
+    pub fn is_plainly_exposed(&self, optional: &OptionalFeature, place: Place) -> bool {
+        let Certainty { premises, roots, plain, .. } = &optional.certainty;
+        let world = plain.get_or_init(|| {
+            let options = Some(self.independent_options(optional));
+            let mut reader = Reader::new(self.facts, Premises { options, ..premises.clone() });
+            reader.is_library = optional.library.clone();
+            reader.world(roots)
+        });
+        world.compiling(self.facts, place).meets(&optional.off)
+    }
+
+    /// The options that every build sets, and those under which the project still asks for the feature.
+    fn independent_options(&self, optional: &OptionalFeature) -> FxHashSet<Vec<u8>> {
+        let given = build::given_macros(self.facts.project).into_iter().filter(|given| given.is_always);
+        let set = given.map(|given| given.name).chain(build::commanded_macros(self.facts.project, |_| true));
+        let mut options: FxHashSet<Vec<u8>> = set.map(<[u8]>::to_vec).collect();
+        let is_switch = |word: &[u8]| optional.switches.iter().any(|switch| switch == word);
+        for (_, file) in self.facts.project.files() {
+            let outline = &file.outline;
+            for (index, branch) in outline.branches.iter().enumerate() {
+                let opener = outline.directives[branch.opener].span.of(&file.bytes);
+                if opener.split(|&byte| !is_name_byte(byte)).any(is_switch) {
+                    for test in outline.enclosing(Some(index)).filter_map(|arm| spelled(file, arm)) {
+                        options.extend(macros_in(test.as_bytes()).into_iter().map(<[u8]>::to_vec));
+                    }
+                }
+            }
+        }
+        options
+    }
+
+    /// Whether a file never meets the library's header, but one of another library, which must then supply its names.
+    pub(super) fn gets_names_elsewhere(&self, optional: &OptionalFeature, file: FileId) -> bool {
+        let graph = self.facts.graph();
+        let beside_library = optional.certainty.beside_library.get_or_init(|| {
+            let includes_it =
+                |&id: &FileId| self.facts.file(id).outline.live().any(|(at, _)| self.is_include_of(optional, id, at));
+            let direct = self.facts.project.files().map(|(id, _)| id).filter(includes_it);
+            graph.closure(graph.includers(direct, |_| true).iter(), |_| true)
+        });
+        let has_unknown_header = |id: FileId| {
+            let file = self.facts.file(id);
+            let mut outside = file.outline.live().filter(|(index, _)| graph.targets(id, *index).next().is_none());
+            outside.any(|(_, line)| {
+                line.include(&file.bytes).is_some_and(|it| !self.sema.is_known_header(file.spelling(it.header)))
+            })
+        };
+        !beside_library.contains(file)
+            && graph.closure(graph.includers([file], |_| true).iter(), |_| true).iter().any(has_unknown_header)
+    }
+
+    /// Whether a file gets a header that cannot be read, only without the feature or named as its stand-in. It may declare any name.
+    pub(super) fn may_have_unread_stand_ins(&self, optional: &OptionalFeature, file: FileId) -> bool {
+        let homes = optional.certainty.unread_stand_ins.get_or_init(|| {
+            let has_one = |&id: &FileId| {
+                let file = self.facts.file(id);
+                file.outline.live().any(|(index, line)| {
+                    let truth = optional.world.branch(id, line.branch);
+                    let is_named_for_it = line.include(&file.bytes).is_some_and(|include| {
+                        let header = file.spelling(include.header).to_ascii_lowercase();
+                        header.contains_str(self.feature(optional).name.to_ascii_lowercase()) && names_stand_in(&header)
+                    });
+                    line.kind == DirectiveKind::Include
+                        && (!truth.yes.meets(&optional.on) || is_named_for_it)
+                        && self.is_exposed(optional, Place { file: id, offset: line.span.start })
+                        && self
+                            .facts
+                            .graph()
+                            .targets(id, index)
+                            .all(|target| self.facts.file(target).refusal().is_some())
+                        && line
+                            .include(&file.bytes)
+                            .is_none_or(|it| !self.sema.is_known_header(file.spelling(it.header)))
+                })
+            };
+            self.facts.project.files().map(|(id, _)| id).filter(has_one).collect()
+        });
+        homes.iter().any(|&home| self.always_sees(optional, file, home))
+    }
+}

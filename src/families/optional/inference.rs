@@ -1,0 +1,181 @@
+//! Infers a feature's condition from the guards around the includes of its header.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Features;
+use crate::config::Feature;
+use crate::parse::DirectiveKind;
+use crate::project::{
+    Definition, Facts, FileId, FileSet, Place, Premises, Reader, Role, Set, is_platform_macro, is_valid, is_version,
+    joined, macros_in, negation, spelled, variables_in,
+};
+use crate::text;
+
+/// How far the guards on the way to a header are followed.
+const MAX_INCLUDERS: usize = 6;
+/// The cost of comparing guards can double with each macro, and no feature is switched by more.
+const MAX_MACROS: usize = 24;
+
+/// Through how many derived macros a test is followed.
+const MAX_DERIVATION: usize = 4;
+
+/// A condition with the `#if` that it came from.
+type Guard = (String, Place);
+
+/// The weakest guard, unless the dependency is mandatory.
+pub(super) fn infer(features: &Features, feature: &Feature, library: &FileSet) -> Option<Guard> {
+    let facts = features.facts;
+    let inferrer = Inferrer { features, facts, feature, library };
+    let (mut guards, mut unguarded) = (Vec::new(), 0);
+    for (id, file) in facts.project.files().filter(|(id, file)| !file.foreign && !library.contains(*id)) {
+        for (directive, _) in
+            file.outline.live().filter(|(index, _)| features.includes_library(feature, library, id, *index))
+        {
+            if inferrer.asks_library_itself(id, directive) {
+                continue;
+            }
+            match inferrer.own_guard(id, directive).or_else(|| inferrer.guard_of_file(id, 0)) {
+                Some(guard) => guards.push(guard),
+                None => unguarded += 1,
+            }
+        }
+    }
+    if unguarded > guards.len() {
+        return None;
+    }
+    weakest(facts, guards).filter(|(condition, _)| is_valid(condition.as_bytes()))
+}
+
+/// `NAME >= 40100` or `NAME < RELEASE(4, 1)`. No switch is compared with more than 1.
+static ORDERING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\w+ *\)* *[<>]=? *\(* *(?:0x\w+|\d\d\w*|[2-9]|[A-Za-z_]\w* *\([^()]*\))").expect("the regex is valid")
+});
+
+fn weakest<'f>(facts: &'f Facts<'f>, mut guards: Vec<Guard>) -> Option<Guard> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    guards.retain(|(condition, _)| seen.insert(condition.clone()));
+    if guards.len() < 2 {
+        return guards.pop();
+    }
+    // Each in turn is the question, so that the others are read through the macros derived from it.
+    let is_weakest = |(condition, _): &&Guard| {
+        let variables = variables_in(condition.as_bytes());
+        let mut reader = Reader::new(facts, Premises { variables, ..Premises::default() });
+        let holds: Set = reader.condition(condition.as_bytes()).yes;
+        holds != Set::All && guards.iter().all(|(other, _)| reader.condition(other.as_bytes()).yes.is_within(&holds))
+    };
+    let is_short = |(condition, _): &&Guard| macros_in(condition.as_bytes()).len() <= MAX_MACROS;
+    guards.iter().filter(is_short).take(32).find(is_weakest).cloned()
+}
+
+struct Inferrer<'a, 'f> {
+    features: &'a Features<'a, 'f>,
+    facts: &'f Facts<'f>,
+    feature: &'a Feature,
+    library: &'a FileSet,
+}
+
+impl Inferrer<'_, '_> {
+    /// Whether an include of a further header depends on what the library's first one has defined.
+    fn asks_library_itself(&self, id: FileId, directive: usize) -> bool {
+        let file = self.facts.file(id);
+        let line = &file.outline.directives[directive];
+        let Some(branch) = line.branch.filter(|&arm| !file.outline.branches[arm].include_guard) else { return false };
+        let tests: Vec<String> = file.outline.group(branch).into_iter().filter_map(|arm| spelled(file, arm)).collect();
+        let is_library = |name: &[u8]| self.feature.symbols.matches(name);
+        let opener = &file.outline.directives[file.outline.branches[branch].opener];
+        let earlier = || self.features.sema.included_at(Place { file: id, offset: opener.span.start });
+        tests.iter().all(|test| macros_in(test.as_bytes()).into_iter().all(is_library))
+            && earlier().has_any_header(|header| self.feature.headers.matches(header)).is_yes()
+    }
+
+    /// The tests of build options around a directive.
+    fn own_guard(&self, id: FileId, directive: usize) -> Option<Guard> {
+        let file = self.facts.file(id);
+        let outline = &file.outline;
+        let is_option =
+            |test: &String| test.contains("__has_include") && self.names_header(test) || self.tests_option(test, 0);
+        let mut parts: Vec<String> = Vec::new();
+        let mut origin = None;
+        for branch in outline.enclosing(outline.directives[directive].branch) {
+            let group = outline.group(branch);
+            let includes = |arm: &&usize| {
+                let inside = outline.branches[**arm].opener..outline.branches[**arm].closer.unwrap_or(0);
+                inside.into_iter().any(|index| self.features.includes_library(self.feature, self.library, id, index))
+            };
+            let arms: Vec<&usize> = group.iter().filter(includes).collect();
+            let test = |arm: usize| spelled(file, arm).filter(is_option);
+            let part = match arms.iter().map(|&&arm| spelled(file, arm)).collect::<Option<Vec<_>>>() {
+                _ if outline.branches[branch].include_guard => None,
+                // Either of two vendors.
+                Some(tests) if tests.len() > 1 => Some(joined(&tests, "||")).filter(is_option),
+                None if arms.len() == group.len() => None,
+                _ if spelled(file, branch).is_some() => test(branch),
+                _ => {
+                    let others = group.iter().filter(|arm| !arms.contains(arm)).filter_map(|&arm| test(arm));
+                    Some(joined(&others.map(|test| negation(&test)).collect::<Vec<_>>(), "&&"))
+                        .filter(|all| !all.is_empty())
+                }
+            };
+            if let Some(part) = part.filter(|part| !parts.contains(part)) {
+                parts.insert(0, part);
+                origin =
+                    Some(Place { file: id, offset: outline.directives[outline.branches[group[0]].opener].span.start });
+            }
+        }
+        Some((joined(&parts, "&&"), origin?))
+    }
+
+    /// Whether a test asks for more than the platform and versions, also through the macros that are derived from those.
+    fn tests_option(&self, test: &str, depth: usize) -> bool {
+        let is_option = |name: &[u8]| {
+            let definitions = self.facts.definitions(name);
+            let is_derived = depth < MAX_DERIVATION
+                && !definitions.is_empty()
+                && definitions.iter().all(|&found| self.follows_from_version(found, depth));
+            !is_platform_macro(name) && !is_version(name) && !is_derived
+        };
+        macros_in(ORDERING.replace_all(test, "1").as_bytes()).into_iter().any(is_option)
+    }
+
+    /// Whether a definition's value, or else the `#if` around it, tests versions and nothing else.
+    fn follows_from_version(&self, definition: Definition, depth: usize) -> bool {
+        let file = self.facts.file(definition.file);
+        let Some(define) = self.facts.define(definition) else { return false };
+        let branches = file.outline.enclosing(file.outline.directives[definition.directive].branch);
+        let arms = branches.filter(|&arm| !file.outline.branches[arm].include_guard);
+        let mut tests: Vec<String> =
+            arms.flat_map(|arm| file.outline.group(arm)).filter_map(|arm| spelled(file, arm)).collect();
+        tests.push(text::lossy(define.body.of(&file.bytes)));
+        let names_version =
+            |test: &String| ORDERING.is_match(test) || macros_in(test.as_bytes()).into_iter().any(is_version);
+        tests.iter().any(names_version) && !tests.iter().any(|test| self.tests_option(test, depth + 1))
+    }
+
+    fn names_header(&self, test: &str) -> bool {
+        test.split(['<', '>', '"']).any(|part| self.feature.headers.matches(part.as_bytes()))
+    }
+
+    /// The weakest guard on the ways to a header, if every way has one.
+    fn guard_of_file(&self, id: FileId, depth: usize) -> Option<Guard> {
+        let file = self.facts.file(id);
+        let errors = file.outline.live().filter(|(_, line)| line.kind == DirectiveKind::Error);
+        let mut demands = errors.filter_map(|(index, _)| self.own_guard(id, index));
+        // `#ifndef USE_LIBRARY`, `#error`: only a macro that is named after the feature is taken for its condition.
+        if let Some((test, origin)) =
+            demands.find(|(test, _)| test.to_lowercase().contains(&self.feature.name.to_lowercase()))
+        {
+            return Some((negation(&test), origin));
+        }
+        let edges = self.facts.graph().to(id);
+        if file.role != Role::Header || depth > MAX_INCLUDERS || edges.len() > 16 >> depth.min(3) {
+            return None;
+        }
+        let guards = edges
+            .iter()
+            .map(|edge| self.own_guard(edge.from, edge.directive).or_else(|| self.guard_of_file(edge.from, depth + 1)));
+        weakest(self.facts, guards.collect::<Option<_>>()?)
+    }
+}

@@ -1,0 +1,82 @@
+//! The project's macros that expand to a use of a feature.
+
+use super::Features;
+use super::optionals::OptionalFeature;
+use crate::parse::{Kind, is_macro_case};
+use crate::project::{Definition, Entity, Place};
+
+const MAX_MACRO_DEPTH: usize = 12;
+
+impl<'f> Features<'_, 'f> {
+    fn exposed_definitions(&self, optional: &OptionalFeature, name: &[u8], place: Place) -> (Vec<Definition>, bool) {
+        let mut all = self.facts.definitions_at(name, place);
+        all.retain(|found| !optional.library.contains(found.file));
+        let is_any_hidden = all.iter().any(|&found| self.is_hidden(optional, self.facts.place_of(found)));
+        all.retain(|&found| self.is_exposed(optional, self.facts.place_of(found)));
+        (all, is_any_hidden)
+    }
+
+    /// Whether a macro of the project needs the feature; `None` if the name is no such macro here.
+    pub(super) fn macro_leaks(
+        &self,
+        optional: &'f OptionalFeature,
+        name: &[u8],
+        place: Place,
+        is_called: bool,
+        depth: usize,
+    ) -> Option<bool> {
+        if self.facts.definitions(name).is_empty() {
+            return None;
+        }
+        let (exposed, is_any_hidden) = self.exposed_definitions(optional, name, place);
+        if exposed.is_empty() {
+            let is_declared =
+                || self.facts.globals_named(name).any(|found| self.is_exposed(optional, found.loc().place()));
+            let has_twin = || {
+                self.facts.definitions(name).iter().any(|&found| self.is_exposed(optional, self.facts.place_of(found)))
+            };
+            return (is_any_hidden && is_macro_case(name)).then(|| !is_declared() && !has_twin());
+        }
+        if !is_called
+            && exposed.iter().all(|&found| self.facts.define(found).is_some_and(|define| define.parameters.is_some()))
+        {
+            return None;
+        }
+        let leaks = |&definition: &Definition| {
+            self.caches
+                .leaking_macros
+                .get_once((definition, optional.index), || self.body_leaks(optional, definition, place, depth))
+        };
+        Some(depth < MAX_MACRO_DEPTH && exposed.iter().any(leaks))
+    }
+
+    fn body_leaks(&self, optional: &'f OptionalFeature, definition: Definition, place: Place, depth: usize) -> bool {
+        let Some(body) = self.facts.macro_body(definition.file, definition.directive) else { return false };
+        let parameters = self.facts.macro_parameters(definition);
+        let locals = self.sema.body(body, None);
+        body.code.all().map(|at| body.at(at)).any(|loc| {
+            let name = loc.text();
+            let is_plain = loc.kind().is_name()
+                && !loc.before().selects()
+                && loc.before() != Kind::Paste
+                && loc.after() != Kind::Paste;
+            let is_exposed = |entity: Entity| self.is_exposed(optional, entity.loc().place());
+            let is_missing = || {
+                let is_hidden = || {
+                    self.hidden_names(optional).contains(name)
+                        && self.facts.globals_named(name).any(|found| self.is_hidden(optional, found.loc().place()))
+                };
+                (self.feature(optional).symbols.matches(name) || is_hidden())
+                    && locals.local(name, loc.at).is_none()
+                    && !self.facts.globals_named(name).chain(self.facts.members_named(name)).any(is_exposed)
+                    && !self.is_made_by_project(optional, name)
+            };
+            is_plain
+                && !parameters.contains(&name)
+                && self
+                    .macro_leaks(optional, name, place, matches!(loc.after(), Kind::LParen | Kind::End), depth + 1)
+                    .unwrap_or_else(is_missing)
+                && !self.facts.is_dropped_from(&|place| self.is_exposed(optional, place), loc, place, &[definition])
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! Optional dependencies: their conditions, what a build without them compiles, and the remedies for what leaks.
+
+mod certainty;
+mod include_order;
+mod inference;
+mod leaks;
+mod macros;
+mod optionals;
+mod own_names;
+mod presumption;
+mod remedies;
+mod roots;
+mod stand_ins;
+
+use std::rc::Rc;
+use std::sync::OnceLock;
+
+pub use optionals::Inference;
+use optionals::OptionalFeature;
+use remedies::{fallback, guard, guard_uses, has_fallback, is_only_written, stub};
+
+use crate::change::Blocked;
+use crate::parse::Tok;
+use crate::project::{Definition, Facts, FileId, Site};
+use crate::rule::{Action, Hint, Key, Predicate, Property, Words};
+use crate::sema::{Cache, Sema};
+
+/// The questions about optional dependencies.
+pub struct Features<'a, 'f> {
+    pub facts: &'f Facts<'f>,
+    pub sema: &'a Sema<'f>,
+    tables: &'f Tables,
+    caches: &'a Caches,
+}
+
+#[derive(Default)]
+struct Tables {
+    optionals: OnceLock<Vec<OptionalFeature>>,
+    stand_in_notes: boxcar::Vec<String>,
+}
+
+/// The number in a key is that of a feature.
+#[derive(Default)]
+struct Caches {
+    leaking_macros: Cache<(Definition, usize), bool>,
+    leaks: Cache<(FileId, usize), Rc<[Tok]>>,
+    /// Whether a type can have its fallback, by its name.
+    fallback_checks: Cache<Vec<u8>, Result<(), Blocked>>,
+}
+
+impl<'a, 'f> Features<'a, 'f> {
+    pub fn of(sema: &'a Sema<'f>) -> Self {
+        Self { facts: sema.facts, sema, tables: sema.facts.tables(), caches: sema.caches() }
+    }
+
+    /// The `prefer` key of the feature that leaks at a site.
+    pub fn preference(&self, site: &Site<'f>) -> Option<&'f str> {
+        self.facts.project.config.preferences().next()?;
+        Some(&self.feature(self.leak(site)?.optional).prefer.as_ref()?.name)
+    }
+}
+
+pub const OPTIONAL_WORDS: Words = Words {
+    predicates: &[
+        Predicate::new("available", |context, site, _| Features::of(context.sema).is_available(site))
+            .fails_only(Hint::At(|context, file| Features::of(context.sema).leaking_sites(file))),
+        Predicate::new("has-fallback", |context, site, _| has_fallback(&Features::of(context.sema), site).into()),
+        Predicate::new("leak-only-written", |context, site, _| {
+            let features = Features::of(context.sema);
+            features.leak(site).is_some_and(|leak| is_only_written(&features, leak.optional, site.first())).into()
+        }),
+    ],
+    actions: &[
+        Action::new("guard", &[], |context, site, _| guard(&Features::of(context.sema), site)),
+        Action::new("guard-uses", &[Key::choice("of", &["member", "type"])], |context, site, arguments| {
+            guard_uses(&Features::of(context.sema), site, arguments)
+        }),
+        Action::new("fallback", &[], |context, site, _| fallback(&Features::of(context.sema), site)),
+        Action::new("stub", &[], |context, site, _| stub(&Features::of(context.sema), site)),
+    ],
+    properties: &[
+        Property::new("feature", |context, site| {
+            let features = Features::of(context.sema);
+            Some(features.feature(features.leak(site)?.optional).name.clone().into_bytes())
+        }),
+        Property::new("condition", |context, site| {
+            Some(Features::of(context.sema).leak(site)?.optional.condition.clone().into_bytes())
+        }),
+    ],
+};

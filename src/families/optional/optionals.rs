@@ -1,0 +1,268 @@
+//! Optional dependencies: their conditions, and what a build without them compiles.
+
+use std::path::Path;
+
+use super::Features;
+use super::certainty::Certainty;
+use super::inference::infer;
+use super::leaks::Hidden;
+use super::presumption::Judged;
+use super::roots::Roots;
+use crate::config::Feature;
+use crate::parse::{Decl, DirectiveKind};
+use crate::project::{
+    File, FileId, FileSet, Memo, Place, Premises, Reader, Role, Set, World, build, macros_in, spelled, variables_in,
+    version_check,
+};
+use crate::text::{self, Span, count};
+
+/// How many macros that an `#error` or a `#define` ties to the condition's own are followed exactly.
+const MAX_RELATED: usize = 12;
+
+/// A feature that the project can be built without.
+pub struct OptionalFeature {
+    pub(super) index: usize,
+    pub condition: String,
+    /// The `#if` that the condition was inferred from; `None` if it is configured.
+    pub origin: Option<Place>,
+    /// The sources that are presumed to be built only with the feature.
+    pub presumed: Vec<FileId>,
+    /// Copies of the library's own headers.
+    pub library: FileSet,
+    /// The configurations without the feature, and those with it.
+    pub off: Set,
+    pub on: Set,
+    pub world: World,
+    pub(super) hidden: std::sync::OnceLock<Hidden>,
+    pub(super) made: Memo<Box<[u8]>, bool>,
+    /// The macros by which a file may test the condition.
+    pub(super) switches: Vec<Vec<u8>>,
+    pub(super) judged: Judged,
+    pub(super) certainty: Certainty,
+}
+
+impl<'f> Features<'_, 'f> {
+    pub fn optionals(&self) -> &'f [OptionalFeature] {
+        self.tables.optionals.get_or_init(|| {
+            (0..self.facts.project.config.features.len()).filter_map(|index| self.optional(index)).collect()
+        })
+    }
+
+    pub fn feature(&self, optional: &OptionalFeature) -> &'f Feature {
+        &self.facts.project.config.features[optional.index]
+    }
+
+    /// Whether a directive includes one of the feature's headers, and not a project's wrapper of the same name.
+    pub(super) fn includes_library(&self, feature: &Feature, library: &FileSet, id: FileId, directive: usize) -> bool {
+        let file = self.facts.file(id);
+        file.outline.directives[directive].include(&file.bytes).is_some_and(|include| {
+            let header = file.spelling(include.header);
+            let mut targets = self.facts.graph().targets(id, directive).peekable();
+            match targets.peek() {
+                None => feature.headers.matches(header),
+                Some(_) => targets.any(|target| library.contains(target)),
+            }
+        })
+    }
+
+    pub fn is_include_of(&self, optional: &OptionalFeature, file: FileId, directive: usize) -> bool {
+        self.includes_library(self.feature(optional), &optional.library, file, directive)
+    }
+
+    /// The checks of the library's version that a build without it would fail.
+    pub fn version_checks(&self, optional: &OptionalFeature, id: FileId) -> Vec<Span> {
+        let file = self.facts.file(id);
+        let errors = file.outline.live().filter(|(_, line)| {
+            line.kind == DirectiveKind::Error && self.is_exposed(optional, Place { file: id, offset: line.span.start })
+        });
+        errors.filter_map(|(error, _)| version_check(file, error, &self.feature(optional).symbols)).collect()
+    }
+
+    /// The files that have the name of one of the feature's headers and declare its symbols.
+    fn library_files(&self, feature: &Feature) -> FileSet {
+        let is_named = |path: &Path| {
+            let name = path.to_string_lossy().replace('\\', "/");
+            let name = name.strip_suffix(".in").unwrap_or(&name);
+            let tails = std::iter::once(name).chain(name.match_indices('/').map(|(at, _)| &name[at + 1..]));
+            tails.into_iter().any(|tail| feature.headers.matches(tail.as_bytes()))
+        };
+        let declares = |id: FileId| {
+            let file = self.facts.file(id);
+            let wraps = file.outline.live().any(|(_, line)| {
+                line.include(&file.bytes).is_some_and(|include| {
+                    file.spelling(include.header).rsplit(|&byte| byte == b'/').next()
+                        == file.path.file_name().map(|name| name.as_encoded_bytes())
+                })
+            });
+            let code = self.facts.project.code(id);
+            let is_symbol = |decl: &Decl| decl.name != 0 && feature.symbols.matches(code.text(decl.name));
+            file.foreign || file.role == Role::HeaderTemplate || !wraps && code.decls.iter().any(is_symbol)
+        };
+        let named = self.facts.project.files().filter(|(_, file)| !file.role.is_build() && is_named(&file.path));
+        named.map(|(id, _)| id).filter(|&id| declares(id)).collect()
+    }
+
+    fn optional(&self, index: usize) -> Option<OptionalFeature> {
+        let feature = &self.facts.project.config.features[index];
+        let is_included = |file: &File| {
+            let mut includes = file.outline.live().filter_map(|(_, line)| line.include(&file.bytes));
+            includes.any(|include| feature.headers.matches(file.spelling(include.header)))
+        };
+        if feature.condition.is_none() && !self.facts.project.files().any(|(_, file)| is_included(file)) {
+            return None;
+        }
+        let library = self.library_files(feature);
+        if let Some(copy) = library.iter().find(|&copy| self.stands_in_for_library(feature, copy)) {
+            let note = format!("{} stands in for {}, so no build lacks it", self.facts.file(copy).name(), feature.name);
+            self.tables.stand_in_notes.push(note);
+            return None;
+        }
+        let (condition, origin) = match &feature.condition {
+            Some((condition, _)) => (condition.clone(), None),
+            None => infer(self, feature, &library).map(|(condition, origin)| (condition, Some(origin)))?,
+        };
+        let own: Vec<Vec<u8>> = macros_in(condition.as_bytes()).into_iter().map(<[u8]>::to_vec).collect();
+        let variables = [variables_in(condition.as_bytes()), self.related_macros(&own)].concat();
+        let switches = self.switches(&condition);
+        let mut reader = Reader::new(self.facts, Premises { variables, ..Premises::default() });
+        reader.is_library = library.clone();
+        let truth = reader.condition(condition.as_bytes());
+        let mut off = truth.no.clone();
+        for name in &own {
+            let (nonzero, defined) = reader.defined_by_project(name);
+            let mut likely = vec![
+                nonzero.complement().or(&reader.condition(name).yes),
+                defined.complement().or(&reader.setting(name, None).complement()),
+            ];
+            // A project that tests with both `#if` and `#ifdef` builds as long as off means undefined.
+            likely.extend((origin.is_some() && !self.may_be_zero(name)).then(|| reader.setting(name, None)));
+            for narrower in likely {
+                off = Some(off.and(&narrower)).filter(|off| !off.is_empty()).unwrap_or(off);
+            }
+        }
+        let on = truth.yes.and(&off.complement());
+        let present = if on.is_empty() { off.complement() } else { on.clone() };
+        reader.premises().library = Some((feature.symbols.clone(), feature.headers.clone(), present));
+        let (roots, presumed) = Roots {
+            features: self,
+            facts: self.facts,
+            feature,
+            library: &library,
+            macros: &own,
+            switches: &switches,
+            off: &off,
+        }
+        .find(&reader, origin.is_some());
+        let world = reader.world(&roots);
+        let certainty = Certainty::new(reader.premises().clone(), roots);
+        Some(OptionalFeature {
+            index,
+            condition,
+            origin,
+            presumed,
+            library,
+            off,
+            on,
+            world,
+            hidden: Default::default(),
+            made: Default::default(),
+            switches,
+            judged: Default::default(),
+            certainty,
+        })
+    }
+
+    /// The macros that decide whether the condition's own are defined, or that share an `#error` with them.
+    fn related_macros(&self, own: &[Vec<u8>]) -> Vec<Vec<u8>> {
+        let mut related: Vec<Vec<u8>> = Vec::new();
+        for (_, file) in self.facts.project.files() {
+            for (_, line) in file.outline.live() {
+                let defines = line.kind == DirectiveKind::Define && own.iter().any(|name| name == file.subject(line));
+                if !defines && line.kind != DirectiveKind::Error {
+                    continue;
+                }
+                let around =
+                    file.outline.enclosing(line.branch).filter(|&branch| !file.outline.branches[branch].include_guard);
+                let tests: Vec<String> =
+                    around.flat_map(|branch| file.outline.group(branch)).filter_map(|arm| spelled(file, arm)).collect();
+                let names: Vec<&[u8]> = tests.iter().flat_map(|test| macros_in(test.as_bytes())).collect();
+                if defines || names.iter().any(|name| own.iter().any(|own| own == name)) {
+                    for name in names.into_iter().map(<[u8]>::to_vec) {
+                        if !own.contains(&name) && !related.contains(&name) && self.facts.definitions(&name).is_empty()
+                        {
+                            related.push(name);
+                        }
+                    }
+                }
+            }
+        }
+        related.truncate(MAX_RELATED);
+        related
+    }
+
+    /// Whether a header or a build file may define the macro as 0.
+    fn may_be_zero(&self, name: &[u8]) -> bool {
+        let in_header = self.facts.definitions(name).iter().any(|&found| {
+            let file = self.facts.file(found.file);
+            let keyword = file.outline.directives[found.directive].keyword.of(&file.bytes);
+            keyword.ends_with(b"01")
+                || self
+                    .facts
+                    .define(found)
+                    .is_some_and(|define| !matches!(define.body.of(&file.bytes).trim_ascii(), b"" | b"1"))
+        });
+        in_header || build::may_define_as_zero(self.facts.project, name)
+    }
+
+    /// The features whose condition was inferred.
+    pub fn inferences(&self) -> Vec<Inference> {
+        let inference = |optional: &'f OptionalFeature| {
+            let (condition, presumed) = (optional.condition.clone(), self.presumed_sources(optional));
+            Some(Inference {
+                feature: self.feature(optional).name.clone(),
+                condition,
+                origin: optional.origin?,
+                presumed,
+            })
+        };
+        self.optionals().iter().filter_map(inference).collect()
+    }
+
+    /// What the user should know of how the project was read, one sentence each.
+    pub fn feature_notes(&self) -> Vec<String> {
+        let mut notes: Vec<String> = self.tables.stand_in_notes.iter().map(|(_, note)| note.clone()).collect();
+        for optional in self.tables.optionals.get().into_iter().flatten() {
+            let (name, condition) = (&self.feature(optional).name, &optional.condition);
+            if optional.off == Set::TooLarge {
+                notes.push(format!("the condition of {name} is past the limit of what can be compared"));
+            }
+            if let Some(origin) = optional.origin {
+                notes.push(format!(
+                    "{name} is optional under `{condition}`, as inferred from {}",
+                    self.facts.describe(origin)
+                ));
+            }
+            let presumed = optional.presumed_so_far();
+            if !presumed.is_empty() {
+                let shown: Vec<String> = presumed.iter().take(3).map(|&file| self.facts.file(file).name()).collect();
+                let rest = presumed.len() - shown.len();
+                let more = if rest > 0 { format!(" and {}", count(rest, "other source")) } else { String::new() };
+                notes.push(format!(
+                    "presumed to be built only with {name}: {}{more}; `cxxmend init` writes that down for you to check",
+                    text::printable(&shown.join(", "))
+                ));
+            }
+        }
+        notes
+    }
+}
+
+/// A feature's condition as the project's own guards suggest it.
+pub struct Inference {
+    pub feature: String,
+    pub condition: String,
+    /// The `#if` that it came from.
+    pub origin: Place,
+    /// The sources that are presumed to be built only with the feature.
+    pub presumed: Vec<FileId>,
+}

@@ -1,0 +1,61 @@
+//! `stub`: without the feature, the code that needs it fails with a clear message.
+
+use super::failure::Failure;
+use super::serial_work::serial_work_in;
+use super::{unused, widest_region};
+use crate::change::{Blocked, Edit, Fix, Line};
+use crate::families::optional::Features;
+use crate::families::optional::remedies::guard::leak;
+use crate::parse::Kind;
+use crate::project::{Entity, Place, Site, simple_condition};
+use crate::rule::{extent, outside_braces};
+use crate::text;
+
+pub fn stub<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> Result<Fix, Blocked> {
+    let (optional, name) = (leak(features, site)?.optional, site.name().unwrap_or(site.first()));
+    let region = widest_region(features, optional, name)?;
+    let function = &region.function;
+    let failure = Failure::of(features, optional, &region, name)?;
+    let title = qualified_name(features, function);
+    let message = format!("{title} requires {}", shown(&optional.condition));
+    let mut otherwise = unused::names(features, optional, &region);
+    otherwise.extend(failure.statements(&message));
+    if failure != Failure::None {
+        otherwise.extend(unused::jumps(&region));
+    }
+    if region.is_bare && otherwise.len() != 1 {
+        let inner = otherwise.into_iter().map(|line| format!("\t{line}"));
+        otherwise = ["{".to_owned()].into_iter().chain(inner).chain(["}".to_owned()]).collect();
+    }
+    let span = extent(features.sema, name, region.tokens.clone())?;
+    let place = Place { file: site.file(), offset: span.start };
+    let mut edits = features.include_condition(optional, place)?;
+    for place in
+        outside_braces(features.sema, place, 0).into_iter().filter(|&place| features.is_exposed(optional, place))
+    {
+        let lacks = |header: &&&str| !features.sema.included_at(place).has_header(header.as_bytes()).is_yes();
+        let includes: Vec<Line> =
+            failure.headers().iter().filter(lacks).map(|header| Line::Include(format!("<{header}>").into())).collect();
+        if !includes.is_empty() {
+            edits.extend(features.lines_without(optional, place, includes)?);
+        }
+    }
+    edits.push(Edit::wrap(site.file(), span, &optional.guard(), otherwise.into_iter().map(Line::code).collect()));
+    let feature = &features.feature(optional).name;
+    let note = format!("without {feature}, `{title}` {} at {}", failure.verb(), features.facts.describe(place));
+    let doubt = serial_work_in(features, optional, &region)
+        .map(|work| format!("it also drops {}, which does not need {feature}", features.facts.mention(work)));
+    let fix = Fix { doubt, ..Fix::new(edits) };
+    Ok(if region.is_declaration { fix } else { fix.with_note(note) })
+}
+
+fn qualified_name<'f>(features: &Features<'_, 'f>, function: &Entity<'f>) -> String {
+    let name = function.loc();
+    let end = if name.kind() == Kind::Tilde { name.at + 2 } else { name.name_end().at };
+    let class = features.sema.class_of(function).map(|class| text::lossy(class.name()) + "::");
+    class.unwrap_or_default() + &text::lossy(&function.code().spell(name.at..end))
+}
+
+fn shown(condition: &str) -> &str {
+    simple_condition(condition).filter(|test| !test.is_negated).map_or(condition, |test| test.name)
+}

@@ -1,0 +1,60 @@
+//! The work that a stub would take from the serial program, which is all but the library's own.
+
+use super::region::Region;
+use crate::families::optional::Features;
+use crate::families::optional::optionals::OptionalFeature;
+use crate::libraries::only_modifies;
+use crate::parse::{Kind, Statement, StatementKind, Tok, Traits};
+use crate::project::Loc;
+
+/// The first thing in a region that has an effect outside it, and does not need the feature.
+pub fn serial_work_in<'f>(
+    features: &Features<'_, 'f>,
+    optional: &'f OptionalFeature,
+    region: &Region<'f>,
+) -> Option<Loc<'f>> {
+    let from = region.function.loc();
+    let (code, body) = (from.code(), features.sema.body_at(from.to(region.tokens.start)));
+    let is_own = |at: Tok| {
+        let local = body.local(code.text(at), at).filter(|local| region.tokens.contains(&local.decl.name));
+        local.is_some_and(|local| !local.decl.is(Traits::POINTER) && code.kind(local.decl.name - 1) != Kind::Amp)
+    };
+    let effect_of = |statement: &Statement| {
+        let tokens = statement.tokens.clone();
+        // What only prepares the variables of the region goes with them.
+        let target = tokens.clone().find(|&at| code.kind(at) != Kind::Step).unwrap_or(tokens.start);
+        let changes_own = statement.kind == StatementKind::Declaration || is_own(target);
+        let counts = |loc: &Loc<'f>| {
+            let is_call = loc.kind().is_name();
+            let makes_own = changes_own
+                && (!is_call
+                    || is_own(loc.at)
+                    || only_modifies(loc.text())
+                    || loc.code().kind_before(loc.at, 1).is_name());
+            !makes_own && features.sema.side_effect_in(from, loc.at..loc.at + 1).is_some()
+        };
+        tokens.map(|at| from.to(at)).find(counts)
+    };
+    let is_leak = |at: Tok| features.leak_at(optional, from.to(at)).is_some();
+    let work_of = |statement: &Statement| {
+        let tokens = statement.tokens.clone();
+        let head = match statement.kind {
+            StatementKind::Choice | StatementKind::Loop => code.inside(tokens.start + 1),
+            StatementKind::Jump if code.kind(tokens.start) == Kind::Throw => return None,
+            StatementKind::Expression | StatementKind::Declaration | StatementKind::Jump => tokens.clone(),
+            _ => return None,
+        };
+        // Of a statement that needs the feature, only the calls among the library's arguments are other work.
+        let searched = match head.clone().find(|&at| is_leak(at)) {
+            Some(leak) => code.inside(leak + 1),
+            None if head == tokens => return effect_of(statement),
+            None => head,
+        };
+        let mut calls = searched.filter(|&at| code.kind(at).is_name() && !is_leak(at) && !from.to(at).is_macro());
+        calls.find_map(|at| features.sema.side_effect_in(from, at..at + 1))
+    };
+    let inside = body.statements.iter().filter(|statement| region.tokens.contains(&statement.tokens.start));
+    inside
+        .filter(|statement| features.is_plainly_exposed(optional, from.to(statement.tokens.start).place()))
+        .find_map(work_of)
+}

@@ -1,0 +1,152 @@
+//! One state of the project as analysis sees it: its files as texts, and the texts that macros make of them.
+
+use std::any::Any;
+use std::sync::{Arc, OnceLock};
+
+use super::build;
+use super::cache::{ByType, Memo};
+use super::file::{File, FileId};
+use super::files::Project;
+use super::includes::{Edge, FileSet, IncludeGraph};
+use super::loc::{Loc, LocKey};
+use super::macros::{Calls, Definition};
+use super::source::{Origin, Place, Site, SiteKind, Source, SourceId};
+use crate::parse::{Code, Tok};
+use crate::text::Span;
+
+/// What is known of one state of the project. Threads share it, and it computes each answer when first asked.
+pub struct Facts<'p> {
+    pub project: &'p Project,
+    /// The files whose tokens are sure to be needed; `None` for all.
+    pub(super) searched: Option<&'p FileSet>,
+    files: Vec<OnceLock<Source>>,
+    pub(super) derived: boxcar::Vec<Source>,
+    fragments: Memo<Place, usize>,
+    pub(super) calls: Calls,
+    pub(super) expansions: Memo<(LocKey, Option<Definition>), Option<usize>>,
+    pub(super) occurrences: Memo<Box<[u8]>, Arc<[FileToken]>>,
+    tables: ByType,
+}
+
+pub type FileToken = (FileId, Tok);
+
+impl<'p> Facts<'p> {
+    pub fn new(project: &'p Project, searched: Option<&'p FileSet>) -> Self {
+        Self {
+            project,
+            searched,
+            files: project.files().map(|_| OnceLock::new()).collect(),
+            derived: boxcar::Vec::new(),
+            fragments: Memo::default(),
+            calls: Calls::default(),
+            expansions: Memo::default(),
+            occurrences: Memo::default(),
+            tables: ByType::default(),
+        }
+    }
+
+    /// The tables of a later module for this state of the project.
+    pub fn tables<T: Any + Default + Send + Sync>(&self) -> &T {
+        self.tables.get()
+    }
+
+    pub fn file(&self, id: FileId) -> &'p File {
+        self.project.file(id)
+    }
+
+    /// `path:line`, for messages.
+    pub fn describe(&self, place: Place) -> String {
+        self.file(place.file).place(place.offset)
+    }
+
+    /// "`name` at path:line", for messages.
+    pub fn mention(&self, loc: Loc) -> String {
+        self.mention_site(&Site::token(loc))
+    }
+
+    pub fn mention_site(&self, site: &Site) -> String {
+        format!("`{}` at {}", crate::text::lossy(site.text()), self.describe(site.place()))
+    }
+
+    pub fn graph(&self) -> &IncludeGraph {
+        self.project.by_directives.graph.get_or_init(|| IncludeGraph::new(self.project))
+    }
+
+    pub fn include_place(&self, edge: &Edge) -> Place {
+        Place { file: edge.from, offset: self.file(edge.from).outline.directives[edge.directive].span.start }
+    }
+
+    /// A file and all that it includes, under any condition.
+    pub fn included(&self, file: FileId) -> &FileSet {
+        self.project.by_directives.included[file.index()].get_or_init(|| self.graph().closure([file], |_| true))
+    }
+
+    pub fn source(&self, file: FileId) -> &Source {
+        self.files[file.index()].get_or_init(|| Source {
+            id: SourceId::File(file),
+            file,
+            code: self.project.code(file).clone(),
+            origin: Origin::File,
+        })
+    }
+
+    pub fn loc(&self, (source, at): LocKey) -> Loc<'_> {
+        match source {
+            SourceId::File(file) => self.source(file).at(at),
+            SourceId::Derived(index) => self.derived[index].at(at),
+        }
+    }
+
+    /// The body of a `#define` as code.
+    pub fn macro_body(&self, file: FileId, directive: usize) -> Option<&Source> {
+        let define = self.file(file).outline.directives[directive].define(&self.file(file).bytes)?;
+        Some(self.fragment(file, define.body, Origin::MacroBody(directive)))
+    }
+
+    /// The arguments of a masked word of a file as code, if it has any.
+    pub fn attribute_arguments(&self, file: FileId, masked: usize) -> Option<&Source> {
+        let masked = self.source(file).code.masked[masked];
+        let arguments = Span::new(masked.name().end, masked.span().end);
+        let is_call = arguments.of(&self.file(file).bytes).ends_with(b")");
+        is_call.then(|| self.fragment(file, arguments, Origin::Attribute(masked.before)))
+    }
+
+    /// An `#include` up to the end of its header's name; `None` if a macro gives that.
+    pub fn include_site(&self, file: FileId, directive: usize) -> Option<Site<'_>> {
+        let (source, line) = (self.source(file), &self.file(file).outline.directives[directive]);
+        let span = Span::new(line.span.start, line.include(&self.file(file).bytes)?.header.end + 1);
+        let next = source.code.token_from(line.span.end);
+        Some(Site { source, kind: SiteKind::Directive(directive), tokens: next..next, span })
+    }
+
+    /// The name of a masked word.
+    pub fn masked_site(&self, file: FileId, index: usize) -> Site<'_> {
+        let source = self.source(file);
+        let masked = source.code.masked[index];
+        Site { source, kind: SiteKind::Masked(index), tokens: masked.before..masked.before, span: masked.name() }
+    }
+
+    fn fragment(&self, file: FileId, span: Span, origin: Origin) -> &Source {
+        let read = || Code::of_fragment(&self.file(file).bytes, span, self.project.shapes(), file.index());
+        let index = self.fragments.get(Place { file, offset: span.start }, || self.derive(file, read(), origin));
+        &self.derived[index]
+    }
+
+    pub(super) fn derive(&self, file: FileId, code: Code, origin: Origin) -> usize {
+        let code = Arc::new(code);
+        self.derived.push_with(|index| Source { id: SourceId::Derived(index), file, code, origin })
+    }
+
+    /// Whether a build file has this text outside a comment.
+    pub fn build_mentions(&self, text: &str) -> bool {
+        build::mentions(self.project, text)
+    }
+
+    /// The year of the oldest C++ standard that the configuration or the build files name.
+    pub fn standard(&self) -> Option<u32> {
+        self.project
+            .config
+            .standard
+            .or_else(|| *self.project.by_directives.standard.get_or_init(|| build::oldest_standard(self.project)))
+    }
+}

@@ -1,0 +1,70 @@
+//! The words that belong to no family.
+
+use super::edits::{
+    before_qualified, delete_preceding, delete_template_arguments, include, put, rewrite, with_its_space,
+};
+use super::vocabulary::{Action, Hint, Key, Predicate, Property, Words};
+use crate::parse::{Code, Kind, Tok};
+use crate::project::Loc;
+use crate::text::Span;
+
+const TEXT: &[Key] = &[Key::text("text")];
+
+pub const REWRITE: Action =
+    Action::new("rewrite", TEXT, |context, site, arguments| rewrite(context, site, arguments.bytes("text")));
+
+pub const CORE_WORDS: Words = Words {
+    predicates: &[
+        Predicate::new("followed-by", |_, site, tokens| is_one_of(site.code(), site.tokens.end, tokens).into())
+            .taking(1..=usize::MAX)
+            .holds_only(Hint::Where(|_, word, tokens| is_one_of(word.code(), word.at + 1, tokens))),
+        Predicate::new("preceded-by", |_, site, tokens| is_preceded_by(site.first(), tokens).into())
+            .taking(1..=usize::MAX)
+            .in_expansions()
+            .holds_only(Hint::Where(|_, word, tokens| is_preceded_by(word, tokens))),
+        Predicate::new("after-selector", |_, site, _| {
+            site.ask(|name| (name.selector().is_some() && !name.is_macro()).into())
+        })
+        .in_expansions()
+        .holds_only(Hint::Where(|_, word, _| word.before().selects() || word.before() == Kind::Template)),
+        Predicate::new("in-body", |context, site, _| context.sema.is_in_body(site.first()).into()).in_expansions(),
+        Predicate::new("in-class", |context, site, _| context.sema.any_class_around(site.first(), |_| true).into())
+            .in_expansions(),
+    ],
+    actions: &[
+        Action::new("replace", TEXT, |_, site, arguments| Ok(put(site, site.span, arguments.bytes("text")))),
+        Action::new("before", TEXT, |_, site, arguments| {
+            Ok(put(site, Span::at(site.span.start), arguments.bytes("text")))
+        }),
+        Action::new("after", TEXT, |_, site, arguments| {
+            Ok(put(site, Span::at(site.span.end), arguments.bytes("text")))
+        }),
+        Action::new("delete", &[], |_, site, _| Ok(put(site, with_its_space(site), b""))),
+        Action::new("delete-template-arguments", &[], |context, site, _| delete_template_arguments(context, site)),
+        Action::new("include", &[Key::text("header")], |context, site, arguments| {
+            include(context.sema, site.place(), arguments.bytes("header"))
+        }),
+        REWRITE,
+        Action::new("before-qualified", TEXT, |_, site, arguments| Ok(before_qualified(site, arguments.bytes("text")))),
+        Action::new("delete-preceding", TEXT, |context, site, arguments| {
+            delete_preceding(context, site, arguments.bytes("text"))
+        }),
+    ],
+    properties: &[Property::new("qualified", |_, site| {
+        Some(site.code().spell(site.name()?.name_start()..site.tokens.end))
+    })],
+};
+
+/// A macro that stands for `template` or `typename` is that keyword.
+fn is_preceded_by(word: Loc, tokens: &[String]) -> bool {
+    match word.before() {
+        Kind::Template => tokens.iter().any(|token| token == "template"),
+        Kind::Typename => tokens.iter().any(|token| token == "typename"),
+        _ => is_one_of(word.code(), word.at.saturating_sub(1), tokens),
+    }
+}
+
+fn is_one_of(code: &Code, at: Tok, tokens: &[String]) -> bool {
+    let spelled = code.whole_token(at);
+    tokens.iter().any(|token| token.as_bytes() == spelled)
+}

@@ -1,0 +1,121 @@
+//! Asks the conditions of a clause of one candidate.
+
+use super::model::{Clause, MATCH, Rule, TextTest};
+use super::search::{Found, matches_near};
+use super::vocabulary::Context;
+use crate::parse::words;
+use crate::project::{Answer, Site};
+use crate::text;
+
+pub struct Verdict {
+    pub answer: Answer,
+    /// Why the answer is unknown, if it is.
+    pub cause: String,
+}
+
+/// A site in a macro passes if it does in any expansion.
+pub fn judge<'f>(context: &Context<'_, 'f>, clause: &Clause, found: &Found<'_, 'f>) -> Verdict {
+    let mut judge = Judge { context, found, instance: found.site.clone(), cause: String::new() };
+    let expands = clause.conditions.iter().any(|rule| rule.asks(|predicate| predicate.expands));
+    let instances = if expands { context.sema.instances(&found.site) } else { vec![found.site.clone()] };
+    let answer = Answer::any(instances.into_iter().map(|instance| {
+        judge.instance = instance;
+        let answer = judge.all(&clause.conditions);
+        if answer == Answer::No
+            || !clause.conditions.iter().any(|rule| rule.asks(|predicate| predicate.needs_plain_code))
+        {
+            return answer;
+        }
+        let Some(why) = judge.why_not_plain() else { return answer };
+        judge.cause = format!("`{}` {why}", text::lossy(found.site.text()));
+        Answer::Unknown
+    }));
+    Verdict { answer, cause: judge.cause }
+}
+
+struct Judge<'a, 'f> {
+    context: &'a Context<'a, 'f>,
+    found: &'a Found<'a, 'f>,
+    /// The match where it is compiled.
+    instance: Site<'f>,
+    cause: String,
+}
+
+impl<'a, 'f> Judge<'a, 'f> {
+    fn all(&mut self, rules: &[Rule]) -> Answer {
+        rules.iter().fold(Answer::Yes, |all, rule| all.and(|| self.ask(rule).unwrap_or(Answer::Yes)))
+    }
+
+    fn capture(&self, name: &str) -> Option<&'a Site<'f>> {
+        self.found.captures.iter().find(|(captured, _)| *captured == name).map(|(_, site)| site)
+    }
+
+    /// `None` for a rule about an optional capture that is absent.
+    fn ask(&mut self, rule: &Rule) -> Option<Answer> {
+        Some(match rule {
+            Rule::All(rules) => self.all(rules),
+            Rule::Any(rules) => Answer::any(rules.iter().filter_map(|rule| self.ask(rule))),
+            Rule::Not(rule) => !self.ask(rule)?,
+            Rule::Text { capture, test } => {
+                let text = self.capture(capture)?.text();
+                Answer::from(match test {
+                    TextTest::OneOf(texts) => texts.iter().any(|wanted| wanted.as_bytes() == text),
+                    TextTest::Matches(regex) => regex.is_match(text),
+                    TextTest::SameAs(other) => self.capture(other)?.text() == text,
+                })
+            }
+            Rule::Fact { predicate, capture, arguments } => {
+                let written = self.capture(capture)?;
+                let site =
+                    if predicate.expands && written.span == self.found.site.span { &self.instance } else { written };
+                let answer = (predicate.test)(self.context, site, arguments);
+                if answer == Answer::Unknown {
+                    self.cause = format!("`#{}?` is unknown for `{}`", predicate.name, text::lossy(site.text()));
+                }
+                answer
+            }
+            Rule::Inside { capture, clause } => self.relates(self.capture(capture)?, clause, |site, other| {
+                other.span != site.span && other.span.covers(site.span)
+            }),
+            Rule::Has { capture, clause } => {
+                self.relates(self.capture(capture)?, clause, |site, other| site.span.covers(other.span))
+            }
+        })
+    }
+
+    /// Whether a match of another clause stands in some relation to a site. A capture that both have must be the same code.
+    fn relates(&mut self, site: &Site<'f>, clause: &Clause, relation: fn(&Site, &Site) -> bool) -> Answer {
+        let (candidates, is_complete) = matches_near(self.context, clause, site);
+        let spelling = |site: &Site<'f>| words(&site.code().bytes, site.span).into_iter().map(|word| word.text);
+        let agrees = |(name, inner): &(&str, Site<'f>)| {
+            *name == MATCH || self.capture(name).is_none_or(|outer| spelling(outer).eq(spelling(inner)))
+        };
+        let related: Vec<Found> = candidates
+            .into_iter()
+            .filter(|inner| relation(site, &inner.site) && inner.captures.iter().all(agrees))
+            .collect();
+        let answer = Answer::any(related.into_iter().map(|mut inner| {
+            inner.captures.extend(self.found.captures.iter().cloned());
+            let verdict = judge(self.context, clause, &inner);
+            self.cause = verdict.cause;
+            verdict.answer
+        }));
+        if answer == Answer::No && !is_complete {
+            "the code around it does not parse".clone_into(&mut self.cause);
+            return Answer::Unknown;
+        }
+        answer
+    }
+
+    /// Why the rules of the language may not apply to the match where it is compiled.
+    fn why_not_plain(&self) -> Option<&'static str> {
+        let Context { facts, sema, .. } = self.context;
+        if !sema.is_compiled_as_written(self.instance.first()).is_yes() {
+            Some("is given to a macro from outside the project")
+        } else if [&self.found.site, &self.instance].iter().any(|site| facts.is_for_other_compiler(site.place())) {
+            Some("is in an #if arm for another compiler")
+        } else {
+            None
+        }
+    }
+}

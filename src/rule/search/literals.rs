@@ -1,0 +1,71 @@
+//! The text that every match of a clause has. It is sought as bytes, so that a file without it is never lexed.
+
+use memchr::memmem;
+use regex_syntax::hir::literal::Extractor;
+
+use crate::parse::is_name_byte;
+use crate::rule::model::{Rule, TextTest};
+use crate::text::Span;
+
+/// A match has one text of each set. The set that is likeliest to be rare comes first.
+#[derive(Default)]
+pub struct Literals(Vec<Alternatives>);
+
+struct Alternatives {
+    texts: Vec<Vec<u8>>,
+    /// A text is no part of a longer name.
+    are_tokens: bool,
+}
+
+impl Literals {
+    /// From the tokens that a shape spells out, and from the conditions on the text of its `required` captures.
+    pub fn new(tokens: impl IntoIterator<Item = Vec<u8>>, conditions: &[Rule], required: &[String]) -> Self {
+        let mut sets: Vec<Alternatives> =
+            tokens.into_iter().map(|token| Alternatives { texts: vec![token], are_tokens: true }).collect();
+        let demanded = conditions.iter().filter_map(|rule| demanded_by(rule, required));
+        sets.extend(demanded.map(|texts| Alternatives { texts, are_tokens: false }));
+        sets.retain(|set| !set.texts.iter().any(Vec::is_empty));
+        sets.sort_by_key(|set| {
+            let is_name = set.texts.iter().all(|text| is_name_byte(text[0]));
+            (std::cmp::Reverse(set.texts.iter().map(Vec::len).min()), !is_name, set.texts.clone())
+        });
+        Self(sets)
+    }
+
+    /// The places of the first set, if the text has them all. `None` if the clause has no literal.
+    pub(super) fn find(&self, text: &[u8]) -> Option<Vec<Span>> {
+        let rarest = self.0.first()?;
+        let has_all = self.0.iter().all(|set| set.find(text).next().is_some());
+        Some(if has_all { rarest.find(text).collect() } else { Vec::new() })
+    }
+}
+
+impl Alternatives {
+    fn find<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = Span> + 'a {
+        let is_in_name = |at: usize| text.get(at).is_some_and(|&byte| is_name_byte(byte));
+        let splits_name = move |at: usize| self.are_tokens && is_in_name(at.wrapping_sub(1)) && is_in_name(at);
+        let found = self
+            .texts
+            .iter()
+            .flat_map(|wanted| memmem::find_iter(text, wanted).map(|start| Span::new(start, start + wanted.len())));
+        found.filter(move |span| !splits_name(span.start) && !splits_name(span.end))
+    }
+}
+
+/// Texts of which a rule needs one.
+fn demanded_by(rule: &Rule, required: &[String]) -> Option<Vec<Vec<u8>>> {
+    match rule {
+        Rule::Text { capture, test: TextTest::OneOf(texts) } if required.contains(capture) => {
+            Some(texts.iter().map(|text| text.clone().into_bytes()).collect())
+        }
+        Rule::Text { capture, test: TextTest::Matches(regex) } if required.contains(capture) => {
+            let prefixes = Extractor::new().extract(&regex_syntax::parse(regex.as_str()).ok()?);
+            Some(prefixes.literals()?.iter().map(|prefix| prefix.as_bytes().to_vec()).collect())
+        }
+        Rule::All(rules) => rules.iter().find_map(|rule| demanded_by(rule, required)),
+        Rule::Any(rules) => {
+            Some(rules.iter().map(|rule| demanded_by(rule, required)).collect::<Option<Vec<_>>>()?.concat())
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,82 @@
+//! Whether a changed parameter could take calls that another overload gets by a conversion.
+
+use super::Sema;
+use super::types::Dependence;
+use crate::libraries::standard;
+use crate::parse::{DeclKind, Kind, Traits};
+use crate::project::Entity;
+
+/// How many aliases are followed to a type.
+const MAX_ALIASES: usize = 8;
+
+/// What a parameter takes, as far as implicit conversions care.
+#[derive(Clone, PartialEq)]
+pub enum Accepts<'f> {
+    Bool,
+    Number,
+    AnyPointer,
+    Pointer,
+    Class(Entity<'f>),
+    /// A class from outside, such as a string.
+    OutsideClass,
+    Anything,
+}
+
+impl Accepts<'_> {
+    /// For a type that is written with keywords and `*` alone.
+    pub fn spelled(text: &str) -> Self {
+        match text.replace(' ', "").as_str() {
+            "void*" => Accepts::AnyPointer,
+            pointer if pointer.ends_with('*') => Accepts::Pointer,
+            _ => Accepts::Number,
+        }
+    }
+}
+
+impl<'f> Sema<'f> {
+    pub fn accepted_by(&self, parameter: &Entity<'f>) -> Accepts<'f> {
+        if self.strictly().entity_type(parameter).dependent == Dependence::Yes {
+            return Accepts::Anything;
+        }
+        let mut typed = *parameter;
+        for _ in 0..MAX_ALIASES {
+            let (code, written) = (typed.code(), typed.decl.type_name());
+            let last = typed.source.at(code.name_from(written.start).map_or(written.start, |(_, last)| last));
+            let is_pointer = typed.decl.is(Traits::POINTER) || code.find(written, Kind::Star).is_some();
+            match (last.text(), self.guessing().name(last).binding.entities.first()) {
+                (b"void", _) => return Accepts::AnyPointer,
+                _ if is_pointer => return Accepts::Pointer,
+                (b"bool", _) => return Accepts::Bool,
+                (_, Some(alias)) if alias.kind() == DeclKind::Alias => typed = *alias,
+                (_, Some(class)) if class.decl.is_type() => return Accepts::Class(*class),
+                (name, _) if last.kind() == Kind::Builtin || !standard::c_headers(name).is_empty() => {
+                    return Accepts::Number;
+                }
+                _ => return Accepts::OutsideClass,
+            }
+        }
+        Accepts::Anything
+    }
+
+    /// Whether some argument that `rival` takes today fits `new` as well or better.
+    pub fn may_take_from(&self, new: &Accepts<'f>, rival: &Accepts<'f>) -> bool {
+        use Accepts::*;
+        let converts = |class: &Entity<'f>| {
+            let is_implicit = |made: &Entity<'f>| {
+                let is_copy = || {
+                    let mut parameters = made.code().parameters(made.decl.parameters);
+                    parameters.any(|parameter| made.code().text(parameter.type_name().start) == class.name())
+                };
+                made.takes(1) && !made.has_keyword(Kind::Explicit) && !is_copy()
+            };
+            self.constructors(class).iter().any(is_implicit)
+        };
+        match (new, rival) {
+            (Anything, _) | (_, Anything) | (Bool | Number, Bool | Number) => true,
+            (AnyPointer | Pointer, AnyPointer | Bool) | (Pointer | OutsideClass, OutsideClass) => true,
+            (Class(own), Class(theirs)) if self.derives_from(own, theirs) => true,
+            (_, Class(theirs)) => converts(theirs),
+            _ => false,
+        }
+    }
+}
