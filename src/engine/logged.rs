@@ -2,10 +2,6 @@
 
 use bstr::ByteSlice;
 
-use super::Engine;
-use super::choose::Batch;
-use super::plan::Selection;
-use crate::codemod::Codemod;
 use crate::parse::{Kind, Tok, is_name_byte, words};
 use crate::project::{CompilerError, Project, Site, SiteKind};
 use crate::text::Span;

@@ -131,6 +131,17 @@ impl Decl {
         }
     }
 
+    /// The `*` and the `[` of its declarator, innermost first.
+    pub fn indirections(&self, code: &Code) -> impl Iterator<Item = Tok> {
+        let (name, end) = (self.name, self.declarator_end);
+        let is_unnamed = name == 0;
+        let before = self.declarator.max(self.type_end)..if is_unnamed { end } else { name };
+        let stars = before.take_while(|&at| code.kind(at) != Kind::Assign).filter(|&at| code.kind(at) == Kind::Star);
+        let bounds =
+            code.top_level(name + 1..end).take_while(move |&at| !is_unnamed && code.kind(at) == Kind::LBracket);
+        stars.chain(bounds)
+    }
+
     /// The `<` of each template head, or the `(` of a macro for one.
     pub fn heads(&self, code: &Code) -> impl Iterator<Item = Tok> {
         code.top_level(self.first..self.specifiers)

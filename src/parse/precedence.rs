@@ -121,7 +121,7 @@ fn is_shift(code: &Code, at: Tok) -> bool {
 fn opens_arguments(code: &Code, at: Tok) -> bool {
     code.kind(at) == Kind::Less && code.partner(at).is_some() && {
         let next = code.kind(code.skip(at));
-        let has_logic = code.top_level(code.inside(at)).any(|inner| matches!(code.text(inner), b"&&" | b"||" | b"?"));
+        let has_logic = code.has_logic(code.inside(at));
         let is_closed = matches!(next, Kind::Scope | Kind::End | Kind::LBrace);
         !next.is_literal() && next != Kind::Ident && (is_closed || !has_logic)
     }
@@ -130,7 +130,7 @@ fn opens_arguments(code: &Code, at: Tok) -> bool {
 fn ends_operand(code: &Code, at: Tok) -> bool {
     match code.kind(at) {
         Kind::Greater => code.partner(at).is_some_and(|open| opens_arguments(code, open)),
-        Kind::RParen => code.partner(at).is_none_or(|open| !is_sure_cast(code, open) && !is_keyword_head(code, open)),
+        Kind::RParen => code.partner(at).is_none_or(|open| !code.is_cast_at(open) && !code.is_statement_head(open)),
         Kind::Step => code.kind(at - 1).is_name() || code.kind(at - 1).closes(),
         kind => kind.may_end_operand() || kind == Kind::LaunchClose,
     }
@@ -138,20 +138,10 @@ fn ends_operand(code: &Code, at: Tok) -> bool {
 
 /// The parentheses of `if (...)` or of a macro that acts like it.
 fn is_head(code: &Code, open: Tok) -> bool {
-    is_keyword_head(code, open) || code.kind(open - 1).is_name()
-}
-
-fn is_keyword_head(code: &Code, open: Tok) -> bool {
-    matches!(code.kind(open - 1), Kind::If | Kind::While | Kind::For | Kind::Switch | Kind::Constexpr)
-}
-
-fn is_sure_cast(code: &Code, open: Tok) -> bool {
-    let last = code.kind(code.skip(open) - 2);
-    let is_applied = code.kind(open - 1).is_name() || matches!(code.kind(open - 1), Kind::Sizeof | Kind::Greater);
-    !is_applied && (last == Kind::Builtin || last.is_indirection())
+    code.is_statement_head(open) || code.kind(open - 1).is_name()
 }
 
 fn may_be_cast(code: &Code, open: Tok) -> bool {
     let next = code.kind(code.skip(open));
-    is_sure_cast(code, open) || next.is_name() || next.is_literal() || next.is_keyword() || next == Kind::LParen
+    code.is_cast_at(open) || next.is_name() || next.is_literal() || next.is_keyword() || next == Kind::LParen
 }

@@ -51,12 +51,13 @@ impl<'f> Entity<'f> {
         &paths[usize::from(self.decl.namespace)]
     }
 
-    /// Whether a class has a member for the operator that is named at `name`.
-    pub fn declares_operator(&self, name: Loc) -> bool {
+    /// The member of a class for the operator that starts with this token.
+    pub fn operator(&self, symbol: &[u8]) -> Option<Self> {
         let code = self.code();
-        let wanted = name.code().text(name.at + 1);
-        code.members(Some(&self.decl))
-            .any(|member| code.kind(member.name) == Kind::Operator && code.text(member.name + 1) == wanted)
+        let mut members = code.members(Some(&self.decl));
+        members
+            .find(|member| code.kind(member.name) == Kind::Operator && code.text(member.name + 1) == symbol)
+            .map(|&member| self.with(member))
     }
 
     pub fn is_template(&self) -> bool {

@@ -22,7 +22,7 @@ mod source;
 mod tables;
 
 pub use answer::Answer;
-pub use build::{generated_as, included_as};
+pub use build::{Command, Listing, Purpose, SourcesAttribute, bazel_listings, generated_as, included_as};
 pub use cache::Memo;
 pub use comments::is_legal_notice;
 pub use conditions::{

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashSet;
 
+use super::build::CMake;
 use super::cache::Memo;
 use super::conditions::Arms;
 use super::file::FileId;
@@ -26,6 +27,7 @@ pub(super) struct DirectiveTables {
     pub arms: Arms,
     pub common_macros: Memo<(u64, FileId), Vec<Definition>>,
     pub macro_words: Memo<u64, Arc<FxHashSet<u64>>>,
+    pub cmake: OnceLock<CMake>,
     pub standard: OnceLock<Option<u32>>,
 }
 

@@ -2,12 +2,8 @@
 
 use super::Sema;
 use super::types::Dependence;
-use crate::libraries::standard;
-use crate::parse::{DeclKind, Kind, Traits};
+use crate::parse::Kind;
 use crate::project::Entity;
-
-/// How many aliases are followed to a type.
-const MAX_ALIASES: usize = 8;
 
 /// What a parameter takes, as far as implicit conversions care.
 #[derive(Clone, PartialEq)]
@@ -38,24 +34,15 @@ impl<'f> Sema<'f> {
         if self.strictly().entity_type(parameter).dependent == Dependence::Yes {
             return Accepts::Anything;
         }
-        let mut typed = *parameter;
-        for _ in 0..MAX_ALIASES {
-            let (code, written) = (typed.code(), typed.decl.type_name());
-            let last = typed.source.at(code.name_from(written.start).map_or(written.start, |(_, last)| last));
-            let is_pointer = typed.decl.is(Traits::POINTER) || code.find(written, Kind::Star).is_some();
-            match (last.text(), self.guessing().name(last).binding.entities.first()) {
-                (b"void", _) => return Accepts::AnyPointer,
-                _ if is_pointer => return Accepts::Pointer,
-                (b"bool", _) => return Accepts::Bool,
-                (_, Some(alias)) if alias.kind() == DeclKind::Alias => typed = *alias,
-                (_, Some(class)) if class.decl.is_type() => return Accepts::Class(*class),
-                (name, _) if last.kind() == Kind::Builtin || !standard::c_headers(name).is_empty() => {
-                    return Accepts::Number;
-                }
-                _ => return Accepts::OutsideClass,
-            }
+        let taken = self.guessing().entity_type(parameter);
+        match (taken.fundamental, taken.classes.first()) {
+            (Some(b"void"), _) => Accepts::AnyPointer,
+            _ if taken.is_pointer() => Accepts::Pointer,
+            (Some(b"bool"), _) => Accepts::Bool,
+            (_, Some(class)) => Accepts::Class(*class),
+            _ if taken.is_number() => Accepts::Number,
+            _ => Accepts::OutsideClass,
         }
-        Accepts::Anything
     }
 
     /// Whether some argument that `rival` takes today fits `new` as well or better.

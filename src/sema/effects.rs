@@ -33,7 +33,7 @@ impl<'f> Sema<'f> {
                 loc.code().kind_before(loc.at, 2) != Kind::Dot || loc.code().kind_before(loc.at, 3).is_name()
             }
             Kind::Ident | Kind::Macro if loc.call_arguments().is_some() => {
-                let found = self.guessing().name(loc).binding.entities;
+                let found = self.referents(loc);
                 let is_type = || {
                     loc.text().ends_with(b"_t")
                         || loc.code().inside(loc.at + 1).is_empty()

@@ -1,7 +1,11 @@
 //! The types of expressions, and whether their values depend on a template parameter.
 
-use super::types::{Dependence, Named, Resolver, Type};
-use crate::parse::{Code, DeclKind, Kind, Tok, Toks, Traits};
+use std::rc::Rc;
+
+use super::resolver::{Named, Resolver};
+use super::types::{Dependence, Layer, MAX_CANDIDATES, OutsideType, Type};
+use crate::libraries::{Holder, Passing, access_by, passing_by, usage};
+use crate::parse::{Code, DeclKind, Kind, Operand, Tok, Toks, Traits};
 use crate::project::{Entity, Loc, Source};
 
 impl<'f> Resolver<'_, 'f> {
@@ -12,10 +16,10 @@ impl<'f> Resolver<'_, 'f> {
         let mut is_cast = false;
         for at in code.top_level(tokens.clone()) {
             let end = code.skip(at);
-            if !is_cast && is_cast_at(code, at) {
+            if !is_cast && code.is_cast_at(at) {
                 operands.push(self.type_of(source, code.inside(at)));
                 is_cast = true;
-            } else if code.kind(end - 1).may_end_operand() && (end >= tokens.end || !continues_operand(code, end)) {
+            } else if code.kind(end - 1).may_end_operand() && (end >= tokens.end || !code.continues_operand(end)) {
                 let is_comparison = code.kind(at) == Kind::Greater;
                 if !is_comparison && !std::mem::take(&mut is_cast) {
                     operands.push(self.operand(source, end));
@@ -26,8 +30,18 @@ impl<'f> Resolver<'_, 'f> {
             }
         }
         match <[Type; 1]>::try_from(operands) {
-            Ok([only]) if code.kind(tokens.start) == Kind::Star => only.element(),
-            Ok([only]) => only,
+            Ok([only]) => {
+                let prefixes: Vec<Tok> =
+                    tokens.take_while(|&at| !code.kind(at).may_end_operand() && !code.kind(at).opens()).collect();
+                prefixes.into_iter().rev().fold(only, |operand, at| match code.kind(at) {
+                    Kind::Star => self.applied(b"*", operand),
+                    Kind::Amp | Kind::New => operand.with(Layer::Pointer),
+                    Kind::Punct | Kind::Tilde => {
+                        Type { is_guess: operand.is_guess || operand.fundamental.is_none(), ..operand }
+                    }
+                    _ => operand,
+                })
+            }
             Err(several) => Type::of(Dependence::any(several.iter().map(|operand| operand.dependent))),
         }
     }
@@ -42,44 +56,80 @@ impl<'f> Resolver<'_, 'f> {
 
     fn operand_ending(self, last: Loc<'f>) -> Type<'f> {
         let (source, code) = (last.source, last.code());
-        let open = code.partner(last.at).filter(|&open| open < last.at);
-        match (last.kind(), open) {
-            (Kind::This, _) => self.this(last),
-            (Kind::Step, _) => self.operand(source, last.at),
-            (Kind::Ident | Kind::Macro, _) => self.value(last),
-            (Kind::Greater, Some(open)) => self.value(last.to(open - 1)),
-            (Kind::RBracket, Some(open)) => {
-                let array = self.operand(source, open);
-                let dependent = array.dependent.or(|| self.expression(source, code.inside(open)).dependent);
-                if array.is_pointer {
-                    Type { dependent, ..array }
-                } else {
-                    Type { classes: array.elements, ..Type::of(dependent) }
-                }
+        let with_arguments = |callee: Dependence, open: Tok| {
+            Type::of(callee.or(|| self.expression(source, code.inside(open)).dependent))
+        };
+        match code.operand_ending(last.at) {
+            Operand::This => self.this(last),
+            Operand::Step(end) => self.operand(source, end),
+            Operand::Name(name) => self.value(last.to(name)),
+            Operand::Literal(at) if code.kind(at) == Kind::String => Type::of_keywords(b"char").with(Layer::Array),
+            Operand::Literal(_) => Type::of_keywords(b""),
+            Operand::Fundamental(at) => {
+                Type::of_keywords(if code.kind(at) == Kind::Builtin { code.text(at) } else { b"" })
             }
-            (Kind::RParen, Some(open)) => self.parenthesised(last.to(open)),
-            (Kind::RBrace, Some(open)) => match code.part_before(open) {
-                Some(name) => self.constructed(last.to(name), open),
-                None if code.kind(open - 1) == Kind::Builtin => Type::default(),
-                None if matches!(code.kind(open - 1), Kind::RParen | Kind::RBracket | Kind::Storage) => {
-                    Type::of(Dependence::when(self.sema.scopes(last).is_templated))
-                }
-                None => Type::of(self.expression(source, code.inside(open)).dependent),
+            Operand::Subscript(open) => {
+                let array = self.operand(source, open);
+                let dependent = with_arguments(array.dependent, open).dependent;
+                let is_indexed = array.is_pointer() || array.is_outside();
+                let element = if is_indexed { Some(array.element()) } else { self.operator_result(b"[", &array) };
+                Type { dependent, ..element.unwrap_or_default() }
+            }
+            Operand::Call { name, open } if code.kind(open) == Kind::LBrace => self.constructed(last.to(name), open),
+            Operand::Call { name, open } => match self.sema.facts.expansion(last.to(name)) {
+                Some(expansion) if name + 1 == open => self.expression(expansion, expansion.code.all()),
+                _ => self.called(last.to(name), open),
             },
-            _ => Type::default(),
+            Operand::OperatorCall { name, open } => {
+                let name = last.to(name);
+                let given = || {
+                    name.template_arguments()
+                        .map_or_else(|| self.this(name).dependent, |all| self.mentions(source, all))
+                };
+                with_arguments(self.name(name).scope.or(given), open)
+            }
+            Operand::IndirectCall(open) => with_arguments(self.operand(source, open).dependent, open),
+            Operand::Cast(target) => self.type_of(source, target),
+            Operand::Decltype(keyword) => self.type_named(last.to(keyword)),
+            Operand::Parenthesised(inside) => self.expression(source, inside),
+            Operand::List(inside) => Type::of(self.expression(source, inside).dependent),
+            Operand::Lambda => Type::of(Dependence::when(self.sema.scopes(last).is_templated)),
+            Operand::Other => Type::default(),
         }
     }
 
+    /// What `*` or `->` gives.
+    pub(super) fn applied(self, operator: &[u8], operand: Type<'f>) -> Type<'f> {
+        match self.operator_result(operator, &operand) {
+            Some(result) if operator == b"->" => Type { dependent: operand.dependent, ..result.element() },
+            Some(result) => Type { dependent: operand.dependent, ..result },
+            None => operand.element(),
+        }
+    }
+
+    /// What an operator of one of the project's classes returns, if that is the same for all of its instances.
+    fn operator_result(self, operator: &[u8], operand: &Type<'f>) -> Option<Type<'f>> {
+        let class = operand.class().filter(|_| self.guess)?;
+        let result = self.entity_type(&self.sema.variants(&class).first()?.operator(operator)?);
+        (result.dependent == Dependence::No).then_some(Type { is_exact: false, ..result })
+    }
+
     fn this(self, loc: Loc<'f>) -> Type<'f> {
-        let class = self.sema.classes_around(loc).into_iter().next();
-        match class {
+        match self.sema.classes_around(loc).into_iter().next() {
             Some(class) if self.sema.is_in_instance(loc) => {
-                Type { is_pointer: true, classes: vec![class], ..Type::default() }
+                Type { classes: vec![class], ..Type::default() }.with(Layer::Pointer)
             }
-            Some(class) => Type { is_pointer: true, ..self.entity_type(&class) },
+            Some(class) => self.entity_type(&class).with(Layer::Pointer),
             None if self.sema.scopes(loc).is_templated => Type::of(Dependence::Unknown),
             None => Type::default(),
         }
+    }
+
+    /// The object whose member a name is, if it follows `.` or `->`.
+    pub fn object_of(self, member: Loc<'f>) -> Option<Type<'f>> {
+        let selector = member.selector().filter(|selector| selector.kind() != Kind::Scope)?;
+        let object = self.operand(member.source, selector.at);
+        Some(if selector.kind() == Kind::Arrow { self.applied(b"->", object) } else { object })
     }
 
     fn value(self, name: Loc<'f>) -> Type<'f> {
@@ -99,12 +149,57 @@ impl<'f> Resolver<'_, 'f> {
         self.value_of(&named, name)
     }
 
+    /// The type of a value that the project does not declare, or of what it returns.
+    fn outside_value(self, named: &Named<'f>, name: Loc<'f>) -> Type<'f> {
+        let dependent = named.scope.or(|| self.arguments(name));
+        let is_made = name.call_arguments().is_some()
+            || name.name_start() > 1 && name.code().kind(name.name_start() - 1) == Kind::New;
+        let first_argument = || name.code().items(name.template_arguments()?).next();
+        let known = match (&named.object, name.call_arguments()) {
+            (Some(object), _) if let Some(access) = access_by(name.text()).filter(|_| object.holder().is_some()) => {
+                Some(object.clone().accessed(access))
+            }
+            (Some(object), Some(_)) if object.is_outside() && object.holder().is_none() && !object.is_plain() => {
+                Some(object.clone().element())
+            }
+            (Some(_), _) => None,
+            (None, Some(open))
+                if passing_by(name.text()) == Some(Passing::Forwarding) && name.argument_count() == Some(1) =>
+            {
+                Some(self.expression(name.source, name.code().inside(open.at)))
+            }
+            (None, Some(_)) if usage::constructs_from_arguments(name.text()) => {
+                first_argument().map(|held| Type::holding(Holder::Pointer, vec![self.type_of(name.source, held)]))
+            }
+            // Only a call of a known template is surely that of a constructor.
+            (None, _) if is_made => {
+                Some(self.denoted(named, name)).map(|made| Type { is_guess: made.holder().is_none(), ..made })
+            }
+            (None, _) => None,
+        };
+        let unnamed =
+            || Type { outside: (named.scope == Dependence::No).then(Rc::<OutsideType>::default), ..Type::default() };
+        Type { dependent, ..known.unwrap_or_else(unnamed) }
+    }
+
     fn value_of(self, named: &Named<'f>, name: Loc<'f>) -> Type<'f> {
         let binding = &named.binding;
+        if self.guess && binding.is_empty() {
+            return self.outside_value(named, name);
+        }
         let Some(first) = binding.entities.first().filter(|first| !first.decl.is_type()) else {
             return self.denoted(named, name);
         };
         let mut value = self.entity_type(first);
+        if self.guess {
+            let fits = |other: &&Entity<'f>| {
+                other.kind() != DeclKind::Function || name.argument_count().is_none_or(|count| other.takes(count))
+            };
+            let mut fitting =
+                binding.entities.iter().filter(fits).take(MAX_CANDIDATES + 1).map(|other| self.entity_type(other));
+            value = fitting.next().unwrap_or(value);
+            value.is_guess |= fitting.any(|other| other.name() != value.name());
+        }
         if binding.is_instantiated || first.is_template() && binding.class.is_none() {
             (value.dependent, value.is_exact) = (Dependence::No, false);
         } else if value.dependent != Dependence::Yes && binding.class.is_some() {
@@ -113,46 +208,6 @@ impl<'f> Resolver<'_, 'f> {
         }
         value.dependent = value.dependent.max(named.scope).or(|| self.arguments(name));
         value
-    }
-
-    /// A call, a cast or an expression in parentheses.
-    fn parenthesised(self, open: Loc<'f>) -> Type<'f> {
-        let (source, code) = (open.source, open.code());
-        let inside = code.inside(open.at);
-        let before = open.to(open.at - 1);
-        let opener = code.partner(before.at).filter(|&opener| opener < before.at);
-        let is_statement_head = |opener: Tok| {
-            matches!(code.kind(opener - 1), Kind::If | Kind::For | Kind::While | Kind::Switch | Kind::Constexpr)
-        };
-        let callee = match (before.kind(), opener) {
-            (Kind::Builtin | Kind::Sizeof | Kind::Noexcept, _) => return Type::default(),
-            (Kind::Greater, Some(less)) if code.kind(less - 1) == Kind::Cast => {
-                return self.type_of(source, code.inside(less));
-            }
-            (Kind::Ident | Kind::Macro, _) if let Some(expansion) = self.sema.facts.expansion(before) => {
-                return self.expression(expansion, expansion.code.all());
-            }
-            (Kind::RParen, Some(opener)) if code.kind(opener - 1) == Kind::Decltype => {
-                return self.type_named(open.to(opener - 1));
-            }
-            (Kind::Greater, Some(less)) if code.kind_before(less, 3) == Kind::Operator => {
-                let name = open.to(less - 3);
-                Type::of(self.name(name).scope.or(|| self.mentions(source, code.inside(less))))
-            }
-            (Kind::Ident | Kind::Greater, _) if let Some(name) = code.part_before(open.at) => {
-                return self.called(open.to(name), open.at);
-            }
-            (Kind::RParen, Some(opener)) if code.kind(opener - 1) == Kind::Operator => {
-                Type::of(self.name(open.to(opener - 1)).scope.or(|| self.this(open).dependent))
-            }
-            (Kind::RParen, Some(opener)) if is_statement_head(opener) || is_cast_at(code, opener) => {
-                return self.expression(source, inside);
-            }
-            (Kind::RParen | Kind::RBracket, Some(_)) => self.operand(source, open.at),
-            (Kind::RBrace, Some(opener)) if code.part_before(opener).is_some() => self.operand(source, open.at),
-            _ => return self.expression(source, inside),
-        };
-        Type::of(callee.dependent.or(|| self.expression(source, inside).dependent))
     }
 
     fn called(self, name: Loc<'f>, open: Tok) -> Type<'f> {
@@ -171,12 +226,10 @@ impl<'f> Resolver<'_, 'f> {
             return self.constructed(name, open);
         }
         let mut result = self.value_of(&named, name);
-        if first.is_none_or(|first| first.kind() != DeclKind::Function) {
-            // Of a container or a smart pointer, such a call gives an element if it gives a class at all.
-            let object =
-                name.selector().filter(|selector| self.guess && first.is_none() && selector.kind() == Kind::Dot);
-            let classes = object.map(|dot| self.operand(name.source, dot.at).elements).unwrap_or_default();
-            result = Type { classes, elements: result.elements, ..Type::of(result.dependent) };
+        if first.is_some_and(|first| first.kind() != DeclKind::Function) {
+            result = Type { dependent: result.dependent, ..self.operator_result(b"(", &result).unwrap_or_default() };
+        } else if first.is_none() && !self.guess {
+            result = Type::of(result.dependent);
         }
         // Overload resolution waits if the object is dependent, and `this` is.
         let needs_object = |member: &Entity| member.kind() == DeclKind::Function && !member.decl.is(Traits::STATIC);
@@ -191,7 +244,7 @@ impl<'f> Resolver<'_, 'f> {
     fn constructed(self, name: Loc<'f>, open: Tok) -> Type<'f> {
         let mut made = self.type_named(name);
         let is_deduced = made.dependent != Dependence::Yes && name.template_arguments().is_none() && !made.is_exact;
-        if is_deduced && self.sema.guessing().name(name).binding.entities.first().is_some_and(Entity::is_template) {
+        if is_deduced && self.sema.referents(name).first().is_some_and(Entity::is_template) {
             made.dependent = made.dependent.or(|| self.expression(name.source, name.code().inside(open)).dependent);
         }
         made
@@ -212,7 +265,7 @@ impl<'f> Resolver<'_, 'f> {
         if let Some(expansion) = self.sema.facts.expansion(name) {
             return self.mentions(expansion, expansion.code.all());
         }
-        let Named { binding, scope } = self.name(name);
+        let Named { binding, scope, .. } = self.name(name);
         if binding.is_instantiated {
             return scope;
         }
@@ -228,7 +281,7 @@ impl<'f> Resolver<'_, 'f> {
                 _ => self.entity_type(entity).dependent,
             }
         };
-        scope.or(|| Dependence::any(binding.entities.iter().take(4).map(of_entity)))
+        scope.or(|| Dependence::any(binding.entities.iter().take(MAX_CANDIDATES).map(of_entity)))
     }
 
     fn constant(self, variable: &Entity<'f>, is_member: bool) -> Dependence {
@@ -240,27 +293,4 @@ impl<'f> Resolver<'_, 'f> {
             self.sema.nested(|| self.mentions(variable.source, value)).unwrap_or(Dependence::Unknown)
         })
     }
-}
-
-fn continues_operand(code: &Code, at: Tok) -> bool {
-    let kind = code.kind(at);
-    kind.selects() || kind.opens() || kind == Kind::Less && code.partner(at).is_some()
-}
-
-/// Whether the parenthesis at `open` can only hold the type of a cast.
-pub fn is_cast_at(code: &Code, open: Tok) -> bool {
-    use Kind::*;
-    let Some(close) = code.partner(open).filter(|_| code.kind(open) == LParen) else { return false };
-    let before = code.kind(open - 1);
-    let is_operand = before.is_name()
-        || matches!(before, If | For | While | Switch | Constexpr | Sizeof | Decltype | Builtin | Noexcept | RBracket)
-        || matches!(before, Explicit | Requires)
-        || before == Greater && code.partner(open - 1).is_some()
-        || before == RParen && code.partner(open - 1).is_some_and(|opener| code.kind(opener - 1).is_name());
-    let next = code.kind(close + 1);
-    !is_operand
-        && (code.kind(close - 1).is_indirection()
-            || code.kind(close - 1) == Builtin
-            || next.is_literal()
-            || matches!(next, Ident | This | Sizeof | Cast | New))
 }

@@ -1,59 +1,45 @@
 //! What build files say of CUDA: the sources that they compile as such, and the headers that they force on the rest.
 
+use std::path::PathBuf;
+
 use bstr::ByteSlice;
 
 use super::Device;
-use crate::config::NamePatterns;
 use crate::libraries::DEVICE_WORDS;
-use crate::project::{File, FileId, Language, Role, build};
-
-/// Through how many CMake variables a list of sources is followed.
-const MAX_VARIABLES: usize = 64;
+use crate::project::{Command, File, FileId, Language, Listing, Project, Role, bazel_listings, build};
 
 impl Device<'_, '_> {
     pub(super) fn is_built_as_cuda(&self, id: FileId) -> bool {
-        let file = self.facts.file(id);
-        if let Some(commands) = self.facts.project.hints.commands.get(&id) {
+        let (project, file) = (self.facts.project, self.facts.file(id));
+        if let Some(commands) = project.hints.commands.get(&id) {
             return commands.iter().all(|command| command.language == Language::Device);
         }
-        let says_so = |script: &FileId| {
-            let script = self.facts.file(*script);
-            let is_for_all = |line: &[u8]| has_any(line, &DEVICE_WORDS.all_as_cuda);
-            file.path.starts_with(script.path.parent().unwrap_or(&script.path))
-                && (calls(script).any(|call| has_any(call, &DEVICE_WORDS.as_cuda) && lists_source(script, call, file))
-                    || build::statements(script).any(is_for_all)
-                    || script.role == Role::Script && hands_to_device_compiler(script, file))
+        let by_makefile = |script: &File| {
+            script.role == Role::Script
+                && file.path.starts_with(script.path.parent().unwrap_or(&script.path))
+                && hands_to_device_compiler(script, file)
         };
-        self.facts.project.config.device_sources.matches(&file.path) || self.cuda_scripts().iter().any(says_so)
+        let marked = self.tables.cuda_sources.get_or_init(|| CudaSources::read(project));
+        project.config.device_sources.matches(&file.path)
+            || marked.folders.iter().any(|folder| file.path.starts_with(folder))
+            || marked.listings.iter().any(|listing| listing.means(project, &file.path))
+            || self.cuda_scripts().iter().any(|&script| by_makefile(self.facts.file(script)))
     }
 
-    /// A script that makes CUDA of sources which it does not name, as libraries do that run one code on any device.
+    /// A CMake module that makes CUDA of sources which it does not name, as libraries do that run one code on any device.
     /// Compile commands or a log tell what a host compiler really reads.
     pub(super) fn blanket_cuda_script(&self) -> Option<FileId> {
-        let hints = &self.facts.project.hints;
-        let names_source = |word: &[u8]| word.contains(&b'*') || word.to_path().ok().and_then(Role::of).is_some();
-        let is_blanket = |id: &FileId| {
-            let script = self.facts.file(*id);
-            script.role == Role::CMake
-                && !script.foreign
-                && script.path.extension().is_some_and(|suffix| suffix == "cmake")
-                && calls(script).any(|call| {
-                    has_any(call, &DEVICE_WORDS.as_any_language) && !lists(script, call, &names_source, None)
-                })
-        };
-        let uses_cuda = !self.cuda_scripts().is_empty() && hints.commands.is_empty() && hints.errors.is_empty();
-        self.facts.project.files().map(|(id, _)| id).filter(|_| uses_cuda).find(is_blanket)
+        let project = self.facts.project;
+        let is_told = !project.hints.commands.is_empty() || !project.hints.errors.is_empty();
+        self.tables.cuda_sources.get_or_init(|| CudaSources::read(project)).blanket.filter(|_| !is_told)
     }
 
     /// Whether the build has any way to compile a source as CUDA whatever its suffix.
     pub(super) fn may_build_any_source_as_cuda(&self) -> bool {
-        let is_script = |(_, file): &(FileId, &File)| file.role.is_build() && !file.foreign;
-        let mut lines = self.facts.project.files().filter(is_script).flat_map(|(_, file)| build::statements(file));
-        lines.any(|line| {
-            [&DEVICE_WORDS.as_any_language, &DEVICE_WORDS.all_as_cuda, &DEVICE_WORDS.wrappers]
-                .iter()
-                .any(|it| has_any(line, it))
-        })
+        let project = self.facts.project;
+        let signs = DEVICE_WORDS.all_as_cuda.iter().chain(&DEVICE_WORDS.wrappers);
+        project.cmake().commands.iter().any(sets_language)
+            || signs.into_iter().any(|sign| self.facts.build_mentions(sign))
     }
 
     /// Whether a Makefile may hand sources to a device compiler without naming them there.
@@ -72,10 +58,7 @@ impl Device<'_, '_> {
 
     fn cuda_scripts(&self) -> &[FileId] {
         self.tables.cuda_scripts.get_or_init(|| {
-            let has_sign =
-                |bytes: &[u8]| has_any(bytes, &DEVICE_WORDS.as_cuda) || has_any(bytes, &DEVICE_WORDS.all_as_cuda);
-            let is_for_cuda =
-                |file: &File| has_sign(&file.bytes) || file.role == Role::Script && names_device_compiler(&file.bytes);
+            let is_for_cuda = |file: &File| file.role == Role::Script && names_device_compiler(&file.bytes);
             let scripts = self.facts.project.files().filter(|(_, file)| file.role.is_build() && is_for_cuda(file));
             scripts.map(|(id, _)| id).collect()
         })
@@ -86,6 +69,73 @@ impl Device<'_, '_> {
         let scripts = self.facts.project.files().filter(|(_, file)| file.role.is_build() && !file.foreign);
         scripts.flat_map(|(_, file)| build::statements(file)).any(|line| has_any(line, &DEVICE_WORDS.forced))
     }
+}
+
+/// What CMake, Bazel and the flags of any build compile as CUDA whatever its suffix.
+#[derive(Default)]
+pub(super) struct CudaSources {
+    listings: Vec<Listing>,
+    /// All sources below these are.
+    folders: Vec<PathBuf>,
+    blanket: Option<FileId>,
+}
+
+impl CudaSources {
+    fn read(project: &Project) -> Self {
+        let (cmake, mut all) = (project.cmake(), Self::default());
+        for command in &cmake.commands {
+            let script = project.file(command.file);
+            let has_flag = has_any(command.words().collect::<Vec<_>>().join(" ").as_bytes(), &DEVICE_WORDS.all_as_cuda);
+            let is_for_files = ["set_source_files_properties", "set_property"].contains(&command.name.as_str());
+            let marked: Vec<&Command> = if sets_language(command) || has_flag && is_for_files {
+                vec![command]
+            } else if has_flag && (command.name.starts_with("target_") || command.name == "set_target_properties") {
+                cmake.of_target(command, command.word(0)).collect()
+            } else {
+                let sets_compiler = command.variable() == Some("CMAKE_CXX_COMPILER")
+                    && names_device_compiler(command.word(1).as_bytes());
+                if has_flag || sets_compiler {
+                    all.folders.push(command.folder.clone());
+                }
+                continue;
+            };
+            let is_unread = marked.is_empty();
+            let (listings, is_open) = cmake.paths_of(project, marked);
+            if (is_open || is_unread) && script.path.ends_with("CMakeLists.txt") {
+                // What the variable holds is not known, so it may be any source that the script has.
+                all.listings.extend(
+                    cmake
+                        .paths_of(project, cmake.commands.iter().filter(|other| other.file == command.file).collect())
+                        .0,
+                );
+            } else if listings.is_empty() && !script.foreign && !script.path.ends_with("CMakeLists.txt") {
+                all.blanket = all.blanket.or(Some(command.file));
+            }
+            all.listings.extend(listings);
+        }
+        for (_, script) in project.files().filter(|(_, file)| file.role == Role::Script) {
+            if build::statements(script).any(|line| has_any(line, &DEVICE_WORDS.all_as_cuda)) {
+                all.folders.push(script.path.parent().unwrap_or(&script.path).to_owned());
+            }
+        }
+        let is_cuda_rule = |listing: &Listing| {
+            let rule = project.file(listing.file).bytes[listing.list..].split_str("\n)").next().unwrap_or_default();
+            has_any(listing.rule.as_bytes(), &DEVICE_WORDS.device_rules) || has_any(rule, &DEVICE_WORDS.all_as_cuda)
+        };
+        all.listings.extend(bazel_listings(project).into_iter().filter(is_cuda_rule));
+        all
+    }
+}
+
+/// Whether a command gives some files a property by which CMake, FindCUDA or FindHIP hands them to a device compiler.
+fn sets_language(command: &Command) -> bool {
+    let is_for_device =
+        |language: &str| DEVICE_WORDS.languages.iter().any(|own| own == language) || language.starts_with("${");
+    let is_for_files =
+        command.name == "set_source_files_properties" || command.name == "set_property" && command.word(0) == "SOURCE";
+    is_for_files
+        && (command.value_of("LANGUAGE").is_some_and(is_for_device)
+            || DEVICE_WORDS.format_properties.iter().any(|it| command.has(it)))
 }
 
 fn has_any(text: &[u8], signs: &[String]) -> bool {
@@ -140,66 +190,4 @@ fn has_open_rule(script: &File) -> bool {
             line.fields().any(|word| word == b"-c") || rule.contains_str("src") || rule.contains_str("source");
         line.fields().next().is_some_and(names_device_compiler) && compiles && !names_sources
     })
-}
-
-/// The commands of a script, roughly: each ends at the first closing parenthesis.
-fn calls(script: &File) -> impl Iterator<Item = &[u8]> {
-    script.bytes.split(|&byte| byte == b')')
-}
-
-fn arguments(call: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let lines = call.lines().filter(|line| !line.trim_ascii_start().starts_with(b"#"));
-    lines.flat_map(|line| line.split(|byte| b" \t\"'(,;[]".contains(byte))).filter(|word| !word.is_empty())
-}
-
-/// Whether a command may name a source: itself, by a wildcard, or through variables.
-fn lists_source(script: &File, call: &[u8], source: &File) -> bool {
-    let (name, path) = (source.path.file_name().unwrap_or_default().as_encoded_bytes(), source.name());
-    let fits = |word: &[u8]| {
-        let last = word.rsplit_str("/").next().unwrap_or(word);
-        last == name || last.contains(&b'*') && is_wildcard_for(word, &path)
-    };
-    lists(script, call, &fits, Some(name))
-}
-
-/// Whether a word that `fits` is among a command's, also through variables. If one cannot be followed, it is enough
-/// that the script has the `name` anywhere.
-fn lists(script: &File, call: &[u8], fits: &dyn Fn(&[u8]) -> bool, name: Option<&[u8]>) -> bool {
-    let has_name = || name.is_some_and(|name| script.bytes.contains_str(name));
-    let mut words: Vec<&[u8]> = arguments(call).collect();
-    let mut followed: Vec<&[u8]> = Vec::new();
-    while let Some(word) = words.pop() {
-        let last = word.rsplit_str("/").next().unwrap_or(word);
-        let Some(variable) = last.strip_prefix(b"${").and_then(|rest| rest.strip_suffix(b"}")) else {
-            if fits(word) {
-                return true;
-            }
-            continue;
-        };
-        if followed.contains(&variable) || followed.len() == MAX_VARIABLES || script.role != Role::CMake {
-            continue;
-        }
-        followed.push(variable);
-        let count = words.len();
-        for other in calls(script).filter(|other| other.contains_str(variable)) {
-            if arguments(other).take(3).any(|word| word == variable) {
-                // `foreach(source IN LISTS all)` names its list without braces, so any source of the script may be in it.
-                if other.contains_str("LISTS") {
-                    return has_name() || script.bytes.contains_str("GLOB");
-                }
-                words.extend(arguments(other));
-            }
-        }
-        // Set by a caller or in another script.
-        if words.len() == count && has_name() {
-            return true;
-        }
-    }
-    false
-}
-
-fn is_wildcard_for(word: &[u8], path: &str) -> bool {
-    let tail = word.rsplit_str("}").next().unwrap_or(word).to_str_lossy().replace("**/", "");
-    let pattern = format!("*{}", tail.trim_start_matches(['.', '/', '*']));
-    NamePatterns::new([pattern.as_str()]).is_ok_and(|pattern| pattern.matches(path.as_bytes()))
 }

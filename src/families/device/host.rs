@@ -258,6 +258,10 @@ impl Host {
         !self.world.compiling(facts, place).is_empty()
     }
 
+    pub(super) fn may_skip(&self, file: FileId, branch: Option<usize>) -> bool {
+        !self.world.branch(file, branch).no.is_empty()
+    }
+
     pub(super) fn follows(&self, facts: &Facts, edge: &Edge) -> bool {
         self.reads(facts, facts.include_place(edge))
     }

@@ -65,7 +65,7 @@ impl<'f> Spreader<'_, 'f> {
             let calls_template = |loc: &Loc<'f>| {
                 loc.kind() == Kind::Ident
                     && loc.call_arguments().is_some()
-                    && device.sema.guessing().name(*loc).binding.entities.iter().any(is_template)
+                    && device.sema.referents(*loc).iter().any(is_template)
             };
             if let Some(call) = (user.decl.body..user.decl.end).map(|at| user.source.at(at)).find(calls_template) {
                 self.take_use(unit(member), call);
@@ -139,15 +139,14 @@ impl<'f> Spreader<'_, 'f> {
         let symbol = operator.code().text(operator.decl.name + 1);
         let is_object = |end: Tok| {
             let found = device.sema.guessing().operand(user.source, end);
-            found.classes.iter().any(|one| device.sema.derives_from(one, class)) && !found.is_pointer
+            found.classes.iter().any(|one| device.sema.derives_from(one, class)) && !found.is_pointer()
         };
         // Of an operand in device code the class is often not known, and hiding too much of that harms no host.
         let is_lenient = device.sema.space_of(user) == Space::Device;
         let fits = |loc: &Loc<'f>| match loc.kind() {
             _ if loc.before() == Kind::Operator => is_lenient,
             Kind::LParen => {
-                let callee =
-                    code.part_before(loc.at).map(|name| device.sema.guessing().name(loc.to(name)).binding.entities);
+                let callee = code.part_before(loc.at).map(|name| device.sema.referents(loc.to(name)));
                 let is_value = |one: &Entity| matches!(one.kind(), DeclKind::Variable | DeclKind::Parameter);
                 match callee {
                     Some(found) => found.iter().any(is_value) && (is_lenient || is_object(loc.at)),
@@ -155,7 +154,7 @@ impl<'f> Spreader<'_, 'f> {
                 }
             }
             Kind::LBracket => {
-                is_object(loc.at) || is_lenient && !device.sema.guessing().operand(user.source, loc.at).is_pointer
+                is_object(loc.at) || is_lenient && !device.sema.guessing().operand(user.source, loc.at).is_pointer()
             }
             _ => is_lenient || is_object(loc.at) || is_object(loc.at + 2),
         };

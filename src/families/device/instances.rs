@@ -33,7 +33,7 @@ impl<'f> Judge<'_, 'f> {
     /// Whether every function that a call may mean is a template whose instances the host rejects.
     fn instantiates_device_code(&mut self, call: Loc<'f>, depth: usize) -> bool {
         let device = self.device;
-        let mut callees = device.sema.guessing().name(call).binding.entities;
+        let mut callees = device.sema.referents(call);
         callees.retain(|callee| self.reads(callee.loc().place()));
         let Some(open) = call.call_arguments().filter(|_| callees.iter().all(|one| one.kind() == DeclKind::Function))
         else {

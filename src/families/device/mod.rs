@@ -15,6 +15,7 @@ mod verdicts;
 
 use std::sync::{Arc, OnceLock};
 
+use build_files::CudaSources;
 use host::Host;
 use rejections::Rejection;
 use remedies::{compile_as_cuda, hide_from_host, portable_qualifiers, split_header};
@@ -36,6 +37,7 @@ pub struct Device<'a, 'f> {
 #[derive(Default)]
 struct Tables {
     host: OnceLock<Host>,
+    cuda_sources: OnceLock<CudaSources>,
     cuda_scripts: OnceLock<Vec<FileId>>,
     uses_hip: OnceLock<bool>,
     hidden_from_host: OnceLock<FxHashSet<Box<[u8]>>>,

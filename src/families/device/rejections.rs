@@ -254,7 +254,7 @@ impl<'a, 'f> Judge<'a, 'f> {
     /// Whether it is the namespace of a library that the host cannot have, or a name that a directive brings from one.
     fn is_from_library(&self, loc: Loc<'f>) -> bool {
         let device = self.device;
-        let is_declared = |loc: Loc<'f>| !device.sema.guessing().name(loc).binding.entities.is_empty();
+        let is_declared = |loc: Loc<'f>| !device.sema.referents(loc).is_empty();
         if self.missing.contains(&loc.text()) {
             let start = loc.to(loc.name_start());
             let is_whole = loc.after() == Kind::Semi && matches!(start.before(), Kind::Namespace | Kind::Assign);

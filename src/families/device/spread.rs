@@ -119,6 +119,13 @@ impl<'f> Device<'_, 'f> {
             && self.sema.space_of(function) == Space::Host
     }
 
+    /// Whether only some host builds compile this token of a host declaration. The others must keep that declaration.
+    fn is_optional_part(&self, loc: Loc<'f>, owner: &Entity<'f>) -> bool {
+        let outline = &self.facts.file(loc.source.file).outline;
+        let [own, owners] = [loc, owner.loc()].map(|loc| outline.branch_at(loc.place().offset));
+        own != owners && self.sema.space_of(owner) == Space::Host && self.host().may_skip(loc.source.file, own)
+    }
+
     /// What must go for something that the host rejects. `None` in a function for both sides, which never goes.
     pub fn unit_of(&self, file: FileId, rejected: Rejected) -> Option<Unit> {
         let source = self.facts.source(file);
@@ -129,14 +136,15 @@ impl<'f> Device<'_, 'f> {
             Rejected::Token(at) => at,
         };
         let is_shared = self.sema.space_at(source.at(at)) == Space::Both;
-        self.declaration_to_hide(source.at(at)).filter(|_| !is_shared).map(|entity| unit(&entity))
+        let entity = self.declaration_to_hide(source.at(at))?;
+        (!is_shared && !self.is_optional_part(source.at(at), &entity)).then(|| unit(&entity))
     }
 }
 
 impl<'a, 'f> Spreader<'a, 'f> {
     pub fn run(device: &'a Device<'a, 'f>, host: &'f Host) -> Spread {
         let files: Vec<FileId> = host.files().filter(|&id| !host.doubtful.contains(id)).collect();
-        let index = Index::new(device, host, &files);
+        let index = Index::new(device.facts, &files);
         let (spread, hidden, pending, handles) = Default::default();
         let mut spreader = Self { device, host, spread, hidden, pending, index, handles, searched: 0 };
         let mut includes = Vec::new();
@@ -203,6 +211,8 @@ impl<'a, 'f> Spreader<'a, 'f> {
             return;
         }
         if self.is_source(loc.source.file) {
+            self.spread.obstacles.entry(cause).or_insert(Obstacle::HostCode(loc.place()));
+        } else if device.is_optional_part(loc, &user) {
             self.spread.obstacles.entry(cause).or_insert(Obstacle::HostCode(loc.place()));
         } else if !is_shared {
             self.hide(Some(cause), user);

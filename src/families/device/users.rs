@@ -1,63 +1,36 @@
 //! The code that names something which is hidden from the host.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::Device;
-use super::host::Host;
 use super::spread::{Spreader, Unit, unit};
 use crate::libraries::{is_device_builtin, standard};
-use crate::parse::{Decl, DeclKind, Kind, Traits, words};
-use crate::project::{Answer, Entity, FileId, Loc, Place};
-use crate::sema::{Dependence, Space};
+use crate::parse::{Decl, DeclKind, Kind, Traits};
+use crate::project::{Answer, Entity, Facts, FileId, Loc};
+use crate::sema::{Dependence, Space, is_special, specialises};
 
 /// Where each name stands in the files that the host reads.
-#[derive(Default)]
-pub struct Index<'f> {
-    tokens: FxHashMap<&'f [u8], Vec<Loc<'f>>>,
-    /// The macros that spell it in a definition for the host.
-    macros: FxHashMap<&'f [u8], Vec<&'f [u8]>>,
-}
+pub struct Index<'f>(FxHashMap<&'f [u8], Vec<Loc<'f>>>);
 
 impl<'f> Index<'f> {
-    pub(super) fn new(device: &Device<'_, 'f>, host: &Host, files: &[FileId]) -> Self {
-        let mut index = Self::default();
-        for &id in files {
-            let (source, file) = (device.facts.source(id), device.facts.file(id));
+    pub(super) fn new(facts: &'f Facts<'f>, files: &[FileId]) -> Self {
+        let mut tokens: FxHashMap<&[u8], Vec<Loc>> = FxHashMap::default();
+        for source in files.iter().map(|&id| facts.source(id)) {
             for loc in source.code.all().map(|at| source.at(at)).filter(|loc| loc.kind().is_name()) {
-                index.tokens.entry(loc.text()).or_default().push(loc);
-            }
-            for (_, line) in file.outline.live() {
-                let place = Place { file: id, offset: line.span.start };
-                let Some(define) = line.define(&file.bytes).filter(|_| host.reads(device.facts, place)) else {
-                    continue;
-                };
-                for word in words(&file.bytes, define.body).iter().filter(|word| word.kind == Kind::Ident) {
-                    index.macros.entry(word.span.of(&file.bytes)).or_default().push(file.spelling(define.name));
-                }
+                tokens.entry(loc.text()).or_default().push(loc);
             }
         }
-        index
+        Self(tokens)
     }
 
     fn written(&self, name: &[u8]) -> &[Loc<'f>] {
-        self.tokens.get(name).map_or(&[], Vec::as_slice)
+        self.0.get(name).map_or(&[], Vec::as_slice)
     }
 }
 
 impl<'f> Spreader<'_, 'f> {
     /// The tokens that spell a name for the host, in files and in what macro calls expand to.
     pub fn mentions(&self, name: &'f [u8]) -> Vec<Loc<'f>> {
-        let mut found = self.index.written(name).to_vec();
-        let (mut pending, mut seen) = (vec![name], FxHashSet::default());
-        while let Some(inner) = pending.pop() {
-            for &outer in self.index.macros.get(inner).into_iter().flatten().filter(|&&outer| seen.insert(outer)) {
-                pending.push(outer);
-                for expansion in self.index.written(outer).iter().filter_map(|&call| self.device.facts.expansion(call))
-                {
-                    found.extend(expansion.code.all().map(|at| expansion.at(at)).filter(|loc| loc.text() == name));
-                }
-            }
-        }
+        let mut found = self.device.sema.mentions_of(name, |word| self.index.written(word).to_vec());
         found.retain(|&loc| self.is_read(loc));
         found
     }
@@ -100,7 +73,7 @@ impl<'f> Spreader<'_, 'f> {
         {
             let is_member = call.outer_class().is_some();
             for loc in self.mentions(expansion.code.text(decl.name)) {
-                let found = device.sema.guessing().name(loc).binding.entities;
+                let found = device.sema.referents(loc);
                 let is_free = loc.selector().is_none_or(|selector| selector.kind() == Kind::Scope) && !is_member;
                 let is_use = found.iter().any(|one| one.source.id == expansion.id)
                     || found.is_empty() && is_free && device.facts.included(loc.source.file).contains(call.source.file);
@@ -201,13 +174,9 @@ impl<'f> Spreader<'_, 'f> {
             return false;
         }
         if matches!(entity.kind(), DeclKind::NamespaceAlias | DeclKind::Using) {
-            let qualifier = loc.code().part_before(loc.at - 1).map(|part| loc.code().text(part));
-            return match loc.selector() {
-                None => device.sema.lookup(loc).entities.contains(entity),
-                Some(_) => qualifier.is_some_and(|part| entity.namespace().ends_with(part)),
-            };
+            return device.sema.refers_to(loc, &[*entity]).is_yes();
         }
-        let found = device.sema.guessing().name(loc).binding.entities;
+        let found = device.sema.referents(loc);
         match device.sema.refers_to(loc, declarations) {
             _ if found.is_empty() => self.may_call(loc, entity),
             Answer::No => false,
@@ -228,7 +197,7 @@ impl<'f> Spreader<'_, 'f> {
         let is_plausible = if device.sema.space_of(member) == Space::Host {
             let object = device.sema.guessing().operand(loc.source, selector.at);
             let is_named_by_host = self.index.written(class.name()).iter().any(|name| self.is_source(name.source.file));
-            object.classes.is_empty() && !object.is_outside && is_named_by_host
+            object.classes.is_empty() && !object.is_outside() && is_named_by_host
         } else {
             selector.kind() != Kind::Scope && device.sema.space_at(loc) == Space::Device && !self.is_dependent(loc)
         };
@@ -245,18 +214,4 @@ impl<'f> Spreader<'_, 'f> {
             |&loc: &Loc<'f>| self.is_dependent(loc) && loc.declaration().is_some_and(|user| !self.is_gone(&user));
         self.is_unnamed_in_use(member) || self.index.written(member.name()).iter().any(may_call)
     }
-}
-
-fn is_special(entity: &Entity) -> bool {
-    entity.decl.specialized(entity.code()).is_some() || entity.is_template() && !entity.decl.is_template(entity.code())
-}
-
-fn specialises(special: &Entity, primary: &Entity) -> bool {
-    is_special(special)
-        && primary.is_template()
-        && !is_special(primary)
-        && special.namespace() == primary.namespace()
-        && (special.source.id != primary.source.id
-            || special.parent() == primary.parent()
-            || primary.outer_class().is_none())
 }

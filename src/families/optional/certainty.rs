@@ -49,6 +49,8 @@ impl<'f> Features<'_, 'f> {
         let given = build::given_macros(self.facts.project).into_iter().filter(|given| given.is_always);
         let set = given.map(|given| given.name).chain(build::commanded_macros(self.facts.project, |_| true));
         let mut options: FxHashSet<Vec<u8>> = set.map(<[u8]>::to_vec).collect();
+        // A build may have any other feature without this one.
+        options.extend(self.optionals().iter().flat_map(|other| &other.switches).cloned());
         let is_switch = |word: &[u8]| optional.switches.iter().any(|switch| switch == word);
         for (_, file) in self.facts.project.files() {
             let outline = &file.outline;

@@ -212,7 +212,7 @@ impl<'f> Features<'_, 'f> {
         let is_own = |place: Place| !optional.library.contains(place.file) && self.is_exposed(optional, place);
         match name.code().name_from(name.at).filter(|&(_, last)| last != name.at) {
             Some((_, last)) => {
-                let found = self.sema.guessing().name(name.to(last)).binding.entities;
+                let found = self.sema.referents(name.to(last));
                 found.iter().any(|entity| is_own(entity.loc().place()))
                     || found.is_empty() && optional.library.iter().next().is_none()
             }

@@ -78,7 +78,7 @@ impl<'f> Templates<'_, 'f> {
     }
 
     pub(super) fn evidence(&self, name: Loc<'f>) -> Evidence<'f> {
-        let resolved = self.sema.guessing().name(name).binding.entities;
+        let resolved = self.sema.referents(name);
         let kinds = Kinds::of(resolved.iter().copied());
         if kinds.is_empty() && name.selector().is_some() {
             return Evidence { kinds: self.usual_kinds(name), resolved: Vec::new() };

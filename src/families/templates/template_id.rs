@@ -45,14 +45,14 @@ impl<'f> Templates<'_, 'f> {
         };
         let is_type = |item: Toks| match code.kind(item.start) {
             Const | Class => true,
-            _ if has_logic(name, &item) && !matches!(code.kind(item.end - 1), AmpAmp | Ellipsis) => false,
+            _ if code.has_logic(item.clone()) && !matches!(code.kind(item.end - 1), AmpAmp | Ellipsis) => false,
             Builtin | Typename | Decltype => {
                 !matches!(code.kind(item.end - 1), RParen | RBrace)
                     || code.skip(item.start + 1) == item.end && code.kind(item.start) == Decltype
             }
             _ if item.len() > 1 && code.kind(item.end - 1).is_indirection() => true,
             _ => code.name_from(item.start).filter(|(end, _)| *end == item.end).is_some_and(|(_, last)| {
-                let found = self.sema.guessing().name(name.to(last)).binding.entities;
+                let found = self.sema.referents(name.to(last));
                 found.first().is_some_and(|first| first.decl.is_type())
                     || code.text(last).ends_with(b"_t") && found.is_empty()
             }),
@@ -62,7 +62,7 @@ impl<'f> Templates<'_, 'f> {
             || lacks_operand
             || is_typed
             || code.items(arguments.clone()).any(is_type)
-            || code.kind(next) == LParen && !has_logic(name, arguments) && self.is_whole_call(name, next)
+            || code.kind(next) == LParen && !code.has_logic(arguments.clone()) && self.is_whole_call(name, next)
     }
 
     /// A comparison would be thrown away, or would have a comma expression as its operand.
@@ -71,13 +71,8 @@ impl<'f> Templates<'_, 'f> {
         let is_discarded = || {
             let body = self.sema.body_at(name);
             body.around(name.at).next().is_some_and(|(_, statement)| {
-                let is_postfix = |at| {
-                    use Kind::*;
-                    code.kind(at).selects()
-                        || matches!(code.kind(at), Ident | This | LParen | LBracket | Less | Cast | Template)
-                };
                 statement.tokens.end == code.skip(open) + 1
-                    && code.top_level(statement.tokens.start..name.at).all(is_postfix)
+                    && code.is_postfix(statement.tokens.start..name.at)
                     && code.enclosing(name.at, statement.tokens.start).is_none()
             })
         };
@@ -96,14 +91,14 @@ impl<'f> Templates<'_, 'f> {
                 let written = entity.decl.type_name().start;
                 let is_scalar =
                     entity.code().kind(written) == Kind::Builtin || entity.code().text(written).ends_with(b"_t");
-                !is_constant && (is_scalar || entity.decl.is(Traits::POINTER) || has_logic(name, arguments))
+                !is_constant && (is_scalar || entity.decl.is(Traits::POINTER) || code.has_logic(arguments.clone()))
             }
             _ => false,
         };
         let mut names = code.top_level(arguments.clone()).map(|at| name.to(at));
         next.is_literal()
             || matches!(next, Kind::This | Kind::Sizeof | Kind::Cast | Kind::Typename | Kind::Builtin)
-            || next == Kind::Ident && (on_object || has_logic(name, arguments))
+            || next == Kind::Ident && (on_object || code.has_logic(arguments.clone()))
             || names.any(|loc| {
                 loc.kind() == Kind::Ident
                     && loc.selector().is_none()
@@ -154,12 +149,6 @@ impl<'f> Templates<'_, 'f> {
             None => (!rivals.is_empty()).into(),
         }
     }
-}
-
-fn has_logic(name: Loc, arguments: &Toks) -> bool {
-    let code = name.code();
-    code.top_level(arguments.clone())
-        .any(|at| code.kind(at) == Kind::AmpAmp || matches!(code.text(at), b"||" | b"?" | b"or"))
 }
 
 /// Whether an earlier `<` in the same brackets found no partner.

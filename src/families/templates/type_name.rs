@@ -4,7 +4,6 @@ use super::Templates;
 use crate::libraries::usage;
 use crate::parse::{Decl, DeclKind, Kind, Kinds, Tok, Toks, is_macro_case};
 use crate::project::{Answer, Entity, Loc, Symbol};
-use crate::sema::is_cast_at;
 
 /// From this many classes on, a member type that they share is a convention of the project and no coincidence.
 const MIN_NAMESAKES: usize = 3;
@@ -134,7 +133,7 @@ impl<'f> Templates<'_, 'f> {
                 && self.position(other) >= Position::Implied
         };
         let scope = last.selector().and_then(|selector| code.part_before(selector.at));
-        let is_outside = scope.is_some_and(|scope| self.sema.guessing().type_named(last.to(scope)).is_outside);
+        let is_outside = scope.is_some_and(|scope| self.sema.guessing().type_named(last.to(scope)).is_outside());
         usage::kinds(last.text()).contains(Kinds::TYPE)
             || !is_outside && self.facts.member_symbols(last.text()).nth(MIN_NAMESAKES - 1).is_some()
             || code.all().map(|at| last.to(at)).any(is_sure_use)
@@ -256,7 +255,7 @@ impl<'f> Templates<'_, 'f> {
                 self.position_in_angles(&name, less)
             }
             (LParen, RParen) if code.kind_before(name.tokens.start, 2) == Catch => Position::Type,
-            (LParen, RParen) if is_cast_at(code, name.tokens.start - 1) => Position::Type,
+            (LParen, RParen) if code.is_cast_at(name.tokens.start - 1) => Position::Type,
             (LParen, RParen) if code.text(name.tokens.start - 2).ends_with(b"alignof") => Position::Type,
             (LParen | Comma, RParen | Comma | Ellipsis | LBracket)
                 if list.is_some_and(|open| self.may_hold_types(open)) =>
@@ -390,7 +389,7 @@ impl<'f> Templates<'_, 'f> {
     /// Whether every template of that name takes a type at this position, or none does.
     fn parameter_takes_type(&self, template: Loc<'f>, index: usize) -> Option<bool> {
         let code = template.code();
-        let mut candidates = self.sema.guessing().name(template).binding.entities;
+        let mut candidates = self.sema.referents(template);
         if let Some(class) = candidates.first().filter(|first| first.kind() == DeclKind::Class).copied() {
             let beside = self.facts.global_symbols(class.name()).filter(|other| other.namespace() == class.namespace());
             candidates.extend(self.sema.variants(&class).into_iter().chain(self.facts.entities(beside, class.name())));

@@ -4,7 +4,7 @@
 
 use super::declarations::{declares_name, enclosing_namespaces, holder};
 use crate::parse::{
-    Code, Decl, DeclKind, Directive, DirectiveKind, Kind, Kinds, Outline, Shapes, Tok, Traits, name_hash,
+    Code, Decl, DeclKind, Directive, DirectiveKind, Kind, Kinds, Outline, Tok, Traits, name_hash,
 };
 
 /// What an entry says of its name.

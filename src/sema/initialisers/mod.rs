@@ -1,16 +1,18 @@
 //! What a list in parentheses or braces constructs.
 
-mod form;
 mod target;
 
 use std::sync::Arc;
 
-pub use form::Form;
-
 use super::Sema;
-use super::uses::is_same_class;
+use super::overloads::is_same_class;
+use super::types::{Layer, Type};
+use crate::libraries::Holder;
 use crate::parse::{Decl, DeclKind, Kind, Statement, StatementKind, Tok, Toks, Traits};
 use crate::project::{Definition, Entity, FileId, Loc, Memo, Place, Source};
+
+/// Through how many arrays and containers the class of a list that a macro writes is sought.
+const MAX_NESTED_CONTAINERS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Certainty {
@@ -120,9 +122,9 @@ impl<'f> Sema<'f> {
             class.map(|class| List { open: open.at, class: Some(class), certainty, skipped })
         };
         if self.expands_to_braces(open) {
-            let made = self.target_of(open, 0).form;
-            let class =
-                std::iter::successors(Some(made), |form| Some(form.clone().element())).take(4).find_map(Form::class);
+            let elements =
+                std::iter::successors(Some(self.target_of(open, 0).made), |made| Some(made.clone().element()));
+            let class = elements.take(MAX_NESTED_CONTAINERS).find_map(|made| self.class_defining(&made));
             return class.and_then(|class| list(&class, Certainty::Unwritten, 0)).into_iter().collect();
         }
         if !matches!(open.kind(), Kind::LParen | Kind::LBrace)
@@ -133,12 +135,15 @@ impl<'f> Sema<'f> {
         }
         let target = self.target_of(open, 0);
         let elided =
-            self.class_without_braces(open, &target.form).and_then(|class| list(&class, Certainty::Unwritten, 0));
-        let own = match &target.form {
-            Form::Class(class) if target.is_certain => list(class, Certainty::Certain, target.skipped),
-            Form::Class(class) => list(class, Certainty::Possible, target.skipped),
-            Form::Unknown => Some(List { open: open.at, class: None, certainty: Certainty::Possible, skipped: 0 }),
-            _ => None,
+            self.class_without_braces(open, &target.made).and_then(|class| list(&class, Certainty::Unwritten, 0));
+        let is_unknown = !target.made.is_plain() && target.made.holder().is_none() && target.made.classes.is_empty();
+        let own = match self.class_defining(&target.made) {
+            Some(class) if target.is_certain => list(&class, Certainty::Certain, target.skipped),
+            Some(class) => list(&class, Certainty::Possible, target.skipped),
+            None if is_unknown && !target.made.is_pointer() => {
+                Some(List { open: open.at, class: None, certainty: Certainty::Possible, skipped: 0 })
+            }
+            None => None,
         };
         own.into_iter().chain(elided).collect()
     }
@@ -155,23 +160,28 @@ impl<'f> Sema<'f> {
     }
 
     /// An aggregate whose elements stand directly in the list of an array or of another aggregate.
-    fn class_without_braces(&self, open: Loc<'f>, form: &Form<'f>) -> Option<Entity<'f>> {
+    fn class_without_braces(&self, open: Loc<'f>, made: &Type<'f>) -> Option<Entity<'f>> {
         let code = open.code();
-        let is_aggregate = match form {
-            Form::Class(class) => self.constructors(class).is_empty(),
-            form => matches!(form, Form::Array(_) | Form::WrappedArray(_)),
-        };
-        if open.kind() != Kind::LBrace || !is_aggregate || code.items(code.inside(open.at)).nth(1).is_none() {
+        let aggregate = |made: &Type<'f>| self.class_defining(made).filter(|class| self.constructors(class).is_empty());
+        let has_items = made.layers.last() == Some(&Layer::Array)
+            || made.holder() == Some(Holder::Array)
+            || aggregate(made).is_some();
+        if open.kind() != Kind::LBrace
+            || !has_items
+            || made.is_plain()
+            || code.items(code.inside(open.at)).nth(1).is_none()
+        {
             return None;
         }
         code.items(code.inside(open.at)).enumerate().find_map(|(position, item)| {
-            let is_scalar = !matches!(code.kind(item.start), Kind::LBrace | Kind::Dot | Kind::LBracket)
-                && matches!(self.form_of_expression(open, item, 0), Form::Other | Form::Pointer(_));
-            let wanted = is_scalar.then(|| self.form_of_item(open, form.clone(), position))?;
-            let inner = |form: &Form<'f>| matches!(form, Form::Array(_)).then(|| form.clone().element());
-            std::iter::successors(Some(wanted), inner)
-                .find_map(Form::class)
-                .filter(|class| self.constructors(class).is_empty())
+            if matches!(code.kind(item.start), Kind::LBrace | Kind::Dot | Kind::LBracket) {
+                return None;
+            }
+            let given = self.guessing().expression(open.source, item);
+            let is_scalar = given.is_plain() && !given.is_guess || given.layers.last() == Some(&Layer::Pointer);
+            let mut wanted = is_scalar.then(|| self.item_of(open, made.clone(), position))?;
+            wanted.layers.retain(|layer| *layer != Layer::Array);
+            aggregate(&wanted)
         })
     }
 
@@ -206,12 +216,14 @@ impl<'f> Sema<'f> {
     pub fn callees(&self, open: Loc<'f>) -> Vec<Entity<'f>> {
         let constructors = self.class_made_by(open).into_iter().flat_map(|class| self.constructors(&class));
         let name = open.code().part_before(open.at).filter(|_| open.kind() == Kind::LParen);
-        let named = name.into_iter().flat_map(|name| self.guessing().name(open.to(name)).binding.entities);
+        let named = name.into_iter().flat_map(|name| self.referents(open.to(name)));
         constructors.chain(named.filter(|entity| entity.kind() == DeclKind::Function)).collect()
     }
 
     pub fn class_made_by(&self, open: Loc<'f>) -> Option<Entity<'f>> {
-        Some(self.target_of(open, 0)).filter(|target| target.is_certain && target.skipped == 0)?.form.class()
+        self.class_defining(
+            &Some(self.target_of(open, 0)).filter(|target| target.is_certain && target.skipped == 0)?.made,
+        )
     }
 
     pub fn constructors(&self, class: &Entity<'f>) -> Vec<Entity<'f>> {

@@ -4,8 +4,8 @@ mod access;
 mod rivals;
 
 use super::Templates;
-use crate::libraries::{bases, is_device_builtin, standard};
-use crate::parse::{DeclKind, Kind, Kinds, Tok, Toks, Traits};
+use crate::libraries::{bases, is_device_builtin};
+use crate::parse::{DeclKind, Kind, Kinds, Tok, Toks};
 use crate::project::{Answer, Entity, FileId, Loc, Origin, Role, Site, Source};
 use crate::sema::{Base, Dependence};
 use crate::text::Span;
@@ -225,30 +225,9 @@ impl<'f> Templates<'_, 'f> {
         let found = (is_empty_call(name) && self.sema.is_templated(class)).then(|| self.sema.lookup_inside(name))?;
         let is_variable = |local: &&Entity| matches!(local.kind(), DeclKind::Parameter | DeclKind::Variable);
         let local = found.entities.first().filter(is_variable).filter(|local| local.decl.is_local())?;
-        let is_hiding = local.key() != name.key() && self.is_arithmetic(local);
+        let is_hiding = local.key() != name.key() && self.sema.guessing().entity_type(local).is_number();
         let kinds = Kinds::of(is_hiding.then(|| self.sema.likely_members(&[*class], name.text()))?);
         kinds.contains(Kinds::FUNCTION).then_some(Inherited { class: *class, base: None, kinds })
-    }
-
-    /// Whether a declaration has a fundamental type, or one that the C library names.
-    fn is_arithmetic(&self, entity: &Entity<'f>) -> bool {
-        let mut entity = *entity;
-        for _ in 0..8 {
-            let mut last = entity.source.at(entity.decl.type_name().end.saturating_sub(1));
-            last = self.facts.expansion(last).map_or(last, |text| text.at(text.code.all().end - 1));
-            if entity.decl.is(Traits::POINTER) || last.kind() != Kind::Ident {
-                return !entity.decl.is(Traits::POINTER) && last.kind() == Kind::Builtin;
-            }
-            match self.sema.guessing().name(last).binding.entities.first() {
-                Some(alias) if alias.kind() == DeclKind::Alias => entity = *alias,
-                found => {
-                    return found.is_none()
-                        && last.text().ends_with(b"_t")
-                        && !standard::c_headers(last.text()).is_empty();
-                }
-            }
-        }
-        false
     }
 }
 

@@ -106,18 +106,18 @@ impl<'f> Templates<'_, 'f> {
         };
         // The library's aliases for numbers bring no namespace with them.
         let is_number = |argument: &Toks| {
-            let found = self.sema.guessing().name(name.to(argument.end - 1)).binding.entities;
-            found.first().is_some_and(|variable| self.is_arithmetic(variable))
+            let found = self.sema.referents(name.to(argument.end - 1));
+            found.first().is_some_and(|variable| self.sema.guessing().entity_type(variable).is_number())
         };
         // `items.begin()`
         let is_result_from_outside = |argument: &Toks| {
             let selector =
                 code.top_level(argument.clone()).find(|&at| matches!(code.kind(at), Kind::Dot | Kind::Arrow));
-            selector.is_some_and(|at| self.sema.guessing().expression(name.source, argument.start..at).is_outside)
+            selector.is_some_and(|at| self.sema.guessing().expression(name.source, argument.start..at).is_outside())
         };
         name.call_arguments().into_iter().flat_map(|open| code.items(code.inside(open.at))).any(|argument| {
             let given = self.sema.guessing().expression(name.source, argument.clone());
-            let is_outside = || given.is_outside && !is_number(&argument) || is_result_from_outside(&argument);
+            let is_outside = || given.is_outside() && !is_number(&argument) || is_result_from_outside(&argument);
             given.classes.iter().any(has_function) || may_be_standard && is_outside()
         })
     }

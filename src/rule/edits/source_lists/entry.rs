@@ -1,87 +1,21 @@
-//! One path or pattern in a build file: which files it means, and how another is written beside it.
+//! Writes another path beside, or in the place of, one in a build file.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
-use super::bazel;
 use crate::change::{Edit, EditKind};
-use crate::project::{File, FileId, Project, Role, normalized, relative, shown};
-use crate::text::{self, Span};
+use crate::project::{File, Listing, Project, Role, normalized, relative, shown};
+use crate::text;
 
-#[derive(Clone, PartialEq)]
-pub enum Purpose {
-    /// The files of its list are compiled.
-    Sources,
-    /// Its list is for headers, and their rule has its sources elsewhere.
-    Headers(bazel::SourcesAttribute),
-    Other,
-}
-
-#[derive(Clone)]
-pub struct Entry {
-    pub file: FileId,
-    /// Where its command or rule starts.
-    pub list: usize,
-    /// The whole argument, with its quotes.
-    pub item: Span,
-    /// The part of it that is a plain path, after any variable or package.
-    pub tail: Span,
-    /// What the tail is relative to; `None` if that is not known.
-    pub base: Option<PathBuf>,
-    /// A glob, and whether it also searches the folders below.
-    pub glob: Option<bool>,
-    pub purpose: Purpose,
-    /// Whether a header's companion belongs beside it.
-    pub takes_headers: bool,
-    /// The Bazel rule.
-    pub rule: String,
-}
-
-impl Entry {
-    fn tail(&self, project: &Project) -> String {
-        text::lossy(self.tail.of(&project.file(self.file).bytes))
-    }
-
-    pub fn is_pattern(&self) -> bool {
-        self.glob.is_some()
-    }
-
-    pub fn means(&self, project: &Project, path: &Path) -> bool {
-        let tail = self.tail(project);
-        if self.glob.is_none() && Path::new(&tail).file_name() != path.file_name() {
-            return false;
-        }
-        let whole = self.base.as_ref().and_then(|base| normalized(&base.join(&tail)));
-        match (self.glob, whole) {
-            (Some(_), None) => false,
-            (Some(recurses), Some(whole)) => {
-                let name = whole.file_name().unwrap_or_default();
-                let whole = if recurses { whole.with_file_name("**").join(name) } else { whole.clone() };
-                let glob = globset::GlobBuilder::new(&shown(&whole)).literal_separator(true).build();
-                glob.is_ok_and(|glob| glob.compile_matcher().is_match(path))
-            }
-            (None, Some(whole)) if whole == path => true,
-            (None, Some(whole)) if project.has_path(&whole) || project.file(self.file).role == Role::Bazel => false,
-            // A list may get its folder later. Then the end of the path must leave no choice.
-            (None, _) => {
-                let end: PathBuf =
-                    Path::new(&tail).components().filter(|it| matches!(it, Component::Normal(_))).collect();
-                let fitting = || project.files().map(|(_, file)| &file.path).filter(|other| other.ends_with(&end));
-                let folder = project.file(self.file).path.parent().unwrap_or(Path::new(""));
-                let below = || fitting().filter(|other| other.starts_with(folder));
-                fitting().eq([path]) || below().eq([path])
-            }
-        }
-    }
-
+impl Listing {
     /// The tail that names another file in the same way.
     fn tail_for(&self, project: &Project, path: &Path) -> Option<String> {
-        let tail = self.tail(project);
-        let listed = self.base.as_ref().and_then(|base| normalized(&base.join(&tail)));
+        let tail = &self.path;
+        let listed = self.base.as_ref().and_then(|base| normalized(&base.join(tail)));
         if self.glob.is_none() && listed.is_none_or(|listed| !project.has_path(&listed)) {
-            let fits = path.parent()?.ends_with(normalized(Path::new(&tail).parent()?).unwrap_or_default());
-            return fits.then(|| shown(&Path::new(&tail).with_file_name(path.file_name().unwrap_or_default())));
+            let fits = path.parent()?.ends_with(normalized(Path::new(tail).parent()?).unwrap_or_default());
+            return fits.then(|| shown(&Path::new(tail).with_file_name(path.file_name().unwrap_or_default())));
         }
-        let beside = Path::new(&tail).with_file_name(path.file_name()?);
+        let beside = Path::new(tail).with_file_name(path.file_name()?);
         let base = normalized(self.base.as_ref()?)?;
         Some(shown(&if normalized(&base.join(&beside))? == path { beside } else { relative(&base, path) }))
     }

@@ -9,27 +9,23 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 pub use conventions::CONVENTIONS;
-use entry::{Entry, Purpose};
 
 use crate::change::{Edit, Fix};
-use crate::project::{File, FileId, Project, Role, shown};
+use crate::project::{File, FileId, Listing, Project, Purpose, Role, shown};
 
 pub struct SourceLists<'p> {
     project: &'p Project,
-    entries: Vec<Entry>,
+    entries: Vec<Listing>,
     edits: Vec<Edit>,
     notes: Vec<String>,
 }
 
-/// The path with forward slashes.
 impl<'p> SourceLists<'p> {
     pub fn read(project: &'p Project) -> Self {
-        let mut entries = cmake::entries(project);
-        entries.extend(bazel::entries(project));
-        Self { project, entries, edits: Vec::new(), notes: Vec::new() }
+        Self { project, entries: project.listings(), edits: Vec::new(), notes: Vec::new() }
     }
 
-    fn naming(&self, path: &Path) -> Vec<Entry> {
+    fn naming(&self, path: &Path) -> Vec<Listing> {
         self.entries.iter().filter(|entry| entry.means(self.project, path)).cloned().collect()
     }
 
@@ -115,12 +111,12 @@ impl<'p> SourceLists<'p> {
     }
 
     /// Whether the list that holds an entry has the path as it is.
-    fn is_covered(&self, entry: &Entry, path: &Path) -> bool {
-        let is_beside = |other: &&Entry| (other.file, other.list) == (entry.file, entry.list);
+    fn is_covered(&self, entry: &Listing, path: &Path) -> bool {
+        let is_beside = |other: &&Listing| (other.file, other.list) == (entry.file, entry.list);
         self.entries.iter().filter(is_beside).any(|other| other.means(self.project, path))
     }
 
-    fn note_language(&mut self, entry: &Entry, source: &Path) {
+    fn note_language(&mut self, entry: &Listing, source: &Path) {
         let file = self.project.file(entry.file);
         let note = match (file.role, &entry.rule) {
             (Role::CMake, _) => cmake::language_note(self.project, source),

@@ -1,11 +1,9 @@
 //! Where the files that see a header use one of its declarations.
 
-use rustc_hash::FxHashSet;
-
 use crate::families::device::Device;
 use crate::parse::{DeclKind, Kind};
 use crate::project::{Answer, Entity, FileId, FileSet, Loc};
-use crate::sema::Space;
+use crate::sema::{Space, specialises};
 
 /// The files that are compiled together with a header.
 pub fn audience(device: &Device, header: FileId) -> FileSet {
@@ -29,40 +27,28 @@ pub fn uses<'f>(device: &Device<'_, 'f>, entity: &Entity<'f>, audience: &FileSet
         return found;
     }
     let declarations = device.sema.declarations_of(entity);
-    let seen = |name: &[u8]| device.facts.occurrences(name).filter(|loc| audience.contains(loc.source.file));
+    let seen = |name: &[u8]| device.facts.occurrences(name).filter(|loc| audience.contains(loc.source.file)).collect();
     let is_outside = |loc: &Loc| loc.source.id != entity.source.id || !entity.decl.tokens().contains(&loc.at);
-    found.extend(seen(entity.name()).filter(is_outside).filter(|&loc| means(device, loc, entity, &declarations)));
-    let (mut pending, mut macros) = (vec![entity.name()], FxHashSet::default());
-    while let Some(word) = pending.pop() {
-        for definition in device.facts.macros_spelling(word).into_iter().filter(|it| audience.contains(it.file)) {
-            let name =
-                device.facts.define(definition).map(|define| device.facts.file(definition.file).spelling(define.name));
-            for name in name.into_iter().filter(|&name| macros.insert(name)) {
-                found.extend(seen(name).filter(is_outside));
-                pending.push(name);
-            }
-        }
-    }
+    let mentions = device.sema.mentions_of(entity.name(), seen).into_iter();
+    let meant = mentions.filter(|&loc| !loc.source.is_file() || means(device, loc, entity, &declarations));
+    found.extend(
+        meant.filter_map(|loc| device.sema.outward(loc).find(|outer| outer.source.is_file())).filter(is_outside),
+    );
     found
 }
 
 fn means<'f>(device: &Device<'_, 'f>, loc: Loc<'f>, entity: &Entity<'f>, declarations: &[Entity<'f>]) -> bool {
     if let Some(other) = loc.declared() {
-        let is_instance = other.kind() == DeclKind::Other
-            || other.decl.specialized(other.code()).is_some()
-            || other.is_template() && !other.decl.is_template(other.code());
-        let is_same_scope = other.namespace() == entity.namespace() || other.decl.is_qualified(other.code());
-        return declarations.contains(&other) || is_instance && is_same_scope && entity.decl.is_template(entity.code());
+        let is_instantiated = other.kind() == DeclKind::Other && entity.decl.is_template(entity.code());
+        return declarations.contains(&other) || is_instantiated || specialises(&other, entity);
     }
     if device.sema.is_declaration_of(loc) {
         return false;
     }
     if matches!(entity.kind(), DeclKind::NamespaceAlias | DeclKind::Using) {
-        return loc.selector().is_some_and(|it| it.kind() == Kind::Scope)
-            && device.is_host_reached(loc.place()) == Answer::No
-            || loc.selector().is_none() && device.sema.lookup(loc).entities.contains(entity);
+        return device.sema.refers_to(loc, &[*entity]).is_yes();
     }
-    let found = device.sema.guessing().name(loc).binding.entities;
+    let found = device.sema.referents(loc);
     let is_on_host = loc.declaration().is_none_or(|user| device.sema.space_of(&user) == Space::Host);
     let is_launch = loc.to(loc.template_arguments().map_or(loc.at, |it| it.end)).after() == Kind::LaunchOpen;
     let is_device_function = entity.kind() == DeclKind::Function && device.sema.space_of(entity) == Space::Device;

@@ -14,8 +14,9 @@ use crate::change::{Blocked, Edit, Fix, Line};
 use crate::families::optional::Features;
 use crate::families::optional::optionals::OptionalFeature;
 use crate::parse::{DeclKind, Kind, Toks, Traits};
-use crate::project::{Answer, Entity, FileId, Loc, LocKey, Place};
+use crate::project::{Entity, FileId, Loc, LocKey, Place};
 use crate::rule::extent;
+use crate::sema::Reference;
 use crate::text;
 
 /// A guard that spreads further than this is no fix that anyone would review.
@@ -138,8 +139,7 @@ impl<'a, 'f> Hiding<'a, 'f> {
                         && depth < 4
                         && self.needs_feature(entity.loc(), entity.decl.type_name(), depth + 1)
             };
-            self.features.leak_at(self.optional, loc).is_some()
-                || self.features.sema.guessing().name(loc).binding.entities.iter().any(is_gone)
+            self.features.leak_at(self.optional, loc).is_some() || self.features.sema.referents(loc).iter().any(is_gone)
         })
     }
 
@@ -162,7 +162,7 @@ impl<'a, 'f> Hiding<'a, 'f> {
         local.decl.is_local()
             && local.decl.type_name().any(|at| code.kind(at) == Kind::Auto)
             && !value.is_empty()
-            && self.is_chain(local.loc(), value.clone())
+            && local.code().is_access(value.clone())
             && self.features.sema.referents(local.source.at(value.end - 1)).first().is_some_and(is_guarded_field)
     }
 
@@ -265,58 +265,29 @@ impl<'a, 'f> Hiding<'a, 'f> {
         if features.sema.is_constructor(entity) {
             return self.need_constructions(entity);
         }
-        let declarations = features.sema.declarations_of(entity);
-        let class = features.sema.class_of(entity);
-        for loc in features.facts.occurrences(entity.name()) {
-            let declared = loc.declared();
-            if !self.is_live(loc)
-                || self.is_covered(loc)
-                || declared
-                    .is_some_and(|declared| !declared.decl.is_type() || declared.decl.specialized(loc.code()).is_none())
-            {
+        for Reference { name, written, answer } in self.live_references(&features.sema.declarations_of(entity))? {
+            let is_designator =
+                name.before() == Kind::Dot && matches!(name.code().kind_before(name.at, 2), Kind::LBrace | Kind::Comma);
+            if is_designator || self.is_covered(written) {
                 continue;
             }
-            let refers = match features.sema.is_initialised_member(loc) {
-                true if !entity.decl.is_type() => (features.sema.classes_around(loc).first() == class.as_ref()).into(),
-                _ if let Some(class) = class.filter(|_| loc.is_in_offsetof()) => {
-                    features.sema.refers_to(loc.to(loc.at - 2), &[class])
-                }
-                _ => features.sema.refers_to(loc, &declarations),
-            };
-            let is_designator =
-                loc.before() == Kind::Dot && matches!(loc.code().kind_before(loc.at, 2), Kind::LBrace | Kind::Comma);
-            match refers {
-                Answer::No => {}
-                _ if is_designator => {}
-                Answer::Yes => self.visit(loc)?,
-                _ if self.calls_another_overload(loc, entity) => {}
-                _ => self.need(loc, "may or may not mean what would be guarded")?,
-            }
-        }
-        self.need_macro_uses(entity, &declarations)
-    }
-
-    /// A use in the body of a macro cannot be guarded.
-    fn need_macro_uses(&mut self, entity: &Entity<'f>, declarations: &[Entity<'f>]) -> Outcome {
-        let features = self.features;
-        let calls = features
-            .facts
-            .macros_spelling(entity.name())
-            .into_iter()
-            .filter(|&found| features.is_exposed(self.optional, features.facts.place_of(found)));
-        for call in calls
-            .flat_map(|found| features.facts.calls_of(found))
-            .filter(|call| self.is_live(*call))
-            .collect::<Vec<_>>()
-        {
-            let Some(expansion) = features.facts.expansion(call) else { continue };
-            let mut copies =
-                expansion.code.all().map(|at| expansion.at(at)).filter(|copy| copy.text() == entity.name());
-            if copies.any(|copy| features.sema.refers_to(copy, declarations) != Answer::No) {
-                self.need(call, &format!("expands to a use of `{}`", text::lossy(entity.name())))?;
+            if answer.is_yes() {
+                self.visit(name)?;
+            } else if !self.calls_another_overload(name, entity) {
+                self.need(name, "may or may not mean what would be guarded")?;
             }
         }
         Ok(())
+    }
+
+    /// The references that a build without the feature compiles. One in the body of a macro cannot be guarded.
+    fn live_references(&mut self, declarations: &[Entity<'f>]) -> Result<Vec<Reference<'f>>, Blocked> {
+        let mut references = self.features.sema.references(declarations);
+        references.retain(|reference| self.is_live(reference.written));
+        for made in references.extract_if(.., |reference| !reference.name.source.is_file()) {
+            self.need(made.written, &format!("expands to a use of `{}`", text::lossy(made.name.text())))?;
+        }
+        Ok(references)
     }
 
     /// Deals with a token that a build without the feature must not see.

@@ -5,7 +5,7 @@ use super::{Hiding, Outcome, Scope};
 use crate::change::Blocked;
 use crate::parse::{Decl, DeclKind, Kind, Toks};
 use crate::project::{Answer, Entity, Loc};
-use crate::sema::signature;
+use crate::sema::{Reference, signature};
 use crate::text;
 
 /// How many functions a parameter is followed through.
@@ -128,15 +128,9 @@ impl<'f> Hiding<'_, 'f> {
         if let Some(class) = features.sema.class_of(function).filter(|_| features.sema.is_constructor(function)) {
             return self.constructor_calls(&class, declarations);
         }
-        self.need_macro_uses(function, declarations)?;
         let mut calls = Vec::new();
-        for loc in features.facts.occurrences(function.name()).filter(|loc| self.is_live(*loc)).collect::<Vec<_>>() {
-            let is_declared = loc.named_declaration().is_some();
-            match (
-                if is_declared { Answer::No } else { features.sema.refers_to(loc, declarations) },
-                loc.call_arguments(),
-            ) {
-                (Answer::No, _) => {}
+        for Reference { name: loc, answer, .. } in self.live_references(declarations)? {
+            match (answer, loc.call_arguments()) {
                 (Answer::Yes, Some(open)) => calls.push((open, 0)),
                 (_, Some(open)) if self.passes_feature(open) => calls.push((open, 0)),
                 _ if self.calls_another_overload(loc, function) => {}

@@ -52,7 +52,7 @@ impl<'f> Hiding<'_, 'f> {
             let value = local.decl.initial_value(loc.code());
             loc.code().kind(local.decl.type_name().start) == Kind::Auto
                 && value.end == loc.at + 1
-                && self.is_chain(loc, value)
+                && loc.code().is_access(value)
         };
         if !in_header && !locals.is_empty() && locals.iter().all(|local| self.needs_library(local) || is_copy(local)) {
             if let Some(call) = locals
@@ -147,22 +147,10 @@ impl<'f> Hiding<'_, 'f> {
         let is_only_return =
             statement.tokens == code.inside(function.decl.body) && code.kind(statement.tokens.start) == Kind::Return;
         let is_field = || {
-            let last = self.features.sema.guessing().name(function.source.at(value.end - 1)).binding.entities;
-            self.is_chain(function.loc(), value.clone())
-                && last.first().is_some_and(|field| self.hidden.contains(field))
+            let last = self.features.sema.referents(function.source.at(value.end - 1));
+            function.code().is_access(value.clone()) && last.first().is_some_and(|field| self.hidden.contains(field))
         };
         self.needs_feature(function.loc(), function.decl.type_name(), 0) || is_only_return && is_field()
-    }
-
-    /// `a.b->c[i]`, with `*` or `&` before it.
-    pub(super) fn is_chain(&self, from: Loc<'f>, tokens: Toks) -> bool {
-        let code = from.code();
-        code.top_level(tokens.clone()).all(|at| match code.kind(at) {
-            Kind::Star | Kind::Amp => at == tokens.start,
-            kind => {
-                kind.selects() || matches!(kind, Kind::Ident | Kind::This | Kind::LBracket | Kind::LParen | Kind::Less)
-            }
-        })
     }
 
     /// The variable or setter that a statement changes, if it needs the feature and the statement does nothing else.
@@ -179,7 +167,7 @@ impl<'f> Hiding<'_, 'f> {
                 .find(|entity| {
                     entity.kind() != DeclKind::Function && !entity.decl.is_type() && self.is_expendable(entity)
                 })
-                .filter(|_| self.is_chain(from, chain))
+                .filter(|_| from.code().is_access(chain))
         };
         if let Some(assign) =
             code.top_level(tokens.clone()).find(|&at| matches!(code.kind(at), Kind::Assign | Kind::CompoundAssign))
@@ -191,12 +179,9 @@ impl<'f> Hiding<'_, 'f> {
         }
         let open = code
             .partner(tokens.end - 1)
-            .filter(|&open| code.kind(open) == Kind::LParen && self.is_chain(from, tokens.clone()))?;
+            .filter(|&open| code.kind(open) == Kind::LParen && from.code().is_access(tokens.clone()))?;
         let callee = from.to(code.part_before(open)?);
-        let functions = self
-            .features
-            .sema
-            .overloads_for(self.features.sema.guessing().name(callee).binding.entities, from.to(open));
+        let functions = self.features.sema.overloads_for(self.features.sema.referents(callee), from.to(open));
         match functions.first() {
             Some(function) => Some(*function)
                 .filter(|_| depth < 3 && functions.iter().all(|function| self.is_setter(function, depth))),

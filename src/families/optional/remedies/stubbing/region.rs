@@ -254,18 +254,6 @@ fn is_used_after(code: &Code, body: &Body, tokens: &Toks) -> bool {
 
 /// Whether `&&`, `||` or `?` decides if the leak is evaluated.
 fn is_short_circuited(code: &Code, statement: &Statement, leak: Loc) -> bool {
-    let start = statement.tokens.start;
-    let opens = code.groups_around(leak.at, start);
-    opens.map(|open| open + 1).chain([start]).any(|first| {
-        let before = code.top_level(first..leak.at).filter(|&at| code.skip(at) <= leak.at);
-        let operand = before
-            .filter(|&at| {
-                matches!(code.kind(at), Kind::Comma | Kind::Question | Kind::AmpAmp) || code.text(at) == b"||"
-            })
-            .last();
-        operand.is_some_and(|at| {
-            code.kind(at) != Kind::Comma
-                && !(statement.kind == StatementKind::Declaration && code.kind(at + 2) == Kind::Assign)
-        })
-    })
+    let is_reference = |at| statement.kind == StatementKind::Declaration && code.kind(at + 2) == Kind::Assign;
+    code.operators_deciding(leak.at, statement.tokens.start).any(|operator| !is_reference(operator))
 }

@@ -35,7 +35,14 @@ pub fn serial_work_in<'f>(
         };
         tokens.map(|at| from.to(at)).find(counts)
     };
-    let is_leak = |at: Tok| features.leak_at(optional, from.to(at)).is_some();
+    let is_guarded_member = |name: Loc<'f>| {
+        let found = features.sema.referents(name);
+        !found.is_empty() && found.iter().all(|member| !features.is_exposed(optional, member.loc().place()))
+    };
+    let is_leak = |at: Tok| {
+        features.leak_at(optional, from.to(at)).is_some()
+            || from.to(at).selector().is_some() && is_guarded_member(from.to(at))
+    };
     let work_of = |statement: &Statement| {
         let tokens = statement.tokens.clone();
         let head = match statement.kind {

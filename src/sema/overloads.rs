@@ -1,13 +1,9 @@
-//! From a declaration to its other declarations and its uses.
+//! The other declarations of a thing, and the overloads beside it.
 
 use super::Sema;
-use super::initialisers::Form;
 use super::types::Dependence;
 use crate::parse::{Decl, DeclKind, Kind, Toks, Traits};
-use crate::project::{Answer, Entity, Loc};
-
-/// Aliases may refer to each other in a circle.
-const MAX_ALIASES: usize = 8;
+use crate::project::{Entity, Loc};
 
 impl<'f> Sema<'f> {
     /// Whether a token lies between the braces of a function.
@@ -98,18 +94,9 @@ impl<'f> Sema<'f> {
 
     /// The `signature` with each plain alias replaced by the name that it stands for.
     fn unaliased_signature(&self, function: &Entity<'f>) -> Vec<(&'f [u8], bool)> {
-        let last_part =
-            |typed: &Entity<'f>| Some(typed.source.at(typed.code().name_from(typed.decl.type_name().start)?.1));
-        let alias_in = |typed: &Entity<'f>| match self.guessing().name(last_part(typed)?).binding.entities[..] {
-            [alias] if alias.kind() == DeclKind::Alias && last_part(&alias)?.after() != Kind::Less => Some(alias),
-            _ => None,
-        };
         let resolved = |parameter: Decl| {
-            let chain = std::iter::successors(Some(function.with(parameter)), alias_in).take(MAX_ALIASES);
-            chain.fold((&b""[..], false), |(_, is_pointer), typed| {
-                let (last, is_own_pointer) = spelled_type(&typed);
-                (last, is_pointer || is_own_pointer)
-            })
+            let (typed, parameter) = (self.guessing().entity_type(&function.with(parameter)), function.with(parameter));
+            (typed.name().unwrap_or_else(|| spelled_type(&parameter).0), typed.is_pointer())
         };
         function.code().parameters(function.decl.parameters).map(resolved).collect()
     }
@@ -120,66 +107,6 @@ impl<'f> Sema<'f> {
 
     fn share_base(&self, a: &Entity<'f>, b: &Entity<'f>) -> bool {
         self.ancestors(a).iter().any(|base| self.derives_from(b, base))
-    }
-
-    /// Whether a name means one of these declarations of one thing.
-    pub fn refers_to(&self, loc: Loc<'f>, declarations: &[Entity<'f>]) -> Answer {
-        let Some(target) = declarations.first() else { return Answer::No };
-        if matches!(target.kind(), DeclKind::Using | DeclKind::NamespaceAlias) {
-            return (loc.selector().is_none() && self.lookup(loc).entities.contains(target)).into();
-        }
-        let mut found = self.referents(loc);
-        if found.is_empty() {
-            return self.may_be_member(loc, target);
-        }
-        let is_target = |entity: &Entity<'f>| {
-            declarations.contains(entity) || entity.kind() == DeclKind::Class && is_same_class(entity, target)
-        };
-        if let Some(open) =
-            loc.call_arguments().filter(|_| found.iter().all(|entity| entity.kind() == DeclKind::Function))
-        {
-            found = self.overloads_for(found, open);
-        }
-        match found.iter().filter(|entity| is_target(entity)).count() {
-            0 => Answer::No,
-            count if count == found.len() || target.kind() != DeclKind::Function => Answer::Yes,
-            _ => Answer::Unknown,
-        }
-    }
-
-    /// The declarations that a name is likely to mean, also through containers and classes without a name.
-    pub fn referents(&self, loc: Loc<'f>) -> Vec<Entity<'f>> {
-        let found = self.guessing().name(loc).binding.entities;
-        match found.is_empty().then(|| self.form_of_object(loc, 0)).flatten().and_then(Form::class) {
-            Some(class) => self.likely_members(&[class], loc.text()),
-            None => found,
-        }
-    }
-
-    /// A member of an object of unknown class is taken for the project's if no other class has one of that name.
-    fn may_be_member(&self, loc: Loc<'f>, target: &Entity<'f>) -> Answer {
-        // A template may be given the class by anyone who has both, and other classes too.
-        if loc.selector().is_some() && self.strictly().name(loc).scope == Dependence::Yes {
-            let users = |file| self.facts.graph().includers([file], |_| true);
-            let has_class = users(target.source.file);
-            let may_meet =
-                self.class_of(target).is_some() && users(loc.source.file).iter().any(|user| has_class.contains(user));
-            return if may_meet { Answer::Unknown } else { Answer::No };
-        }
-        let Some(selector) = loc.selector().filter(|selector| selector.kind() != Kind::Scope) else {
-            return Answer::No;
-        };
-        let object = self.guessing().operand(loc.source, selector.at);
-        let is_other_class = selector.kind() == Kind::Dot && (!object.classes.is_empty() || object.is_outside);
-        let sees_class = self.facts.included(loc.source.file).contains(target.source.file);
-        if is_other_class || !sees_class || self.class_of(target).is_none() {
-            return Answer::No;
-        }
-        let class = self.class_of(target);
-        let is_rival = |other: Entity<'f>| {
-            other.parent() != class && self.facts.included(loc.source.file).contains(other.source.file)
-        };
-        if self.facts.members_named(loc.text()).any(is_rival) { Answer::Unknown } else { Answer::Yes }
     }
 
     /// The functions of the same name and scope that have other parameters.

@@ -1,26 +1,28 @@
-//! What the build files say. They are searched as text and never run.
+//! What the build files say. They are read, and never run.
+
+mod bazel;
+mod cmake;
+mod cmake_lists;
+mod listing;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+pub use bazel::{SourcesAttribute, bazel_listings};
 use bstr::ByteSlice;
+pub use cmake::{CMake, Command};
+pub use listing::{Listing, Purpose};
 use regex::bytes::Regex;
 
 use super::file::{File, Language, Role};
 use super::files::Project;
 use crate::config::standard_year;
 use crate::parse::is_name_byte;
+use crate::text;
 
 static STANDARD: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?-u)(?:std[=:](?:c|gnu)\+\+|cxx_std_|cuda_std_|(?:CXX|CUDA)_STANDARD[ "=]+)([0-9][0-9a-z])\b"#;
     Regex::new(pattern).expect("the regex is valid")
-});
-
-/// CMake's arguments are the input and the output; Meson's are named so.
-static CONFIGURE_FILE: LazyLock<Regex> = LazyLock::new(|| {
-    let path = r#"["']?([^\s"',)]+)["']?"#;
-    let pattern = format!(r"(?i-u)configure_file\s*\(\s*(?:input\s*:\s*)?{path}[\s,]+(?:output\s*:\s*)?{path}");
-    Regex::new(&pattern).expect("the regex is valid")
 });
 
 static FLAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)[-/]D ?(\w+)").expect("the regex is valid"));
@@ -30,12 +32,29 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)(?:-D)?(\w+)")
 static LIST_OF_MACROS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i-u)compile_definitions|defines *=").expect("the regex is valid"));
 
+/// Meson names the two files of its `configure_file`.
+static CONFIGURE_FILE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)configure_file\s*\(\s*input\s*:\s*'([^']+)'[\s,]+output\s*:\s*'([^']+)'")
+        .expect("the regex is valid")
+});
+
+impl Project {
+    pub fn cmake(&self) -> &CMake {
+        self.by_directives.cmake.get_or_init(|| CMake::read(self))
+    }
+
+    /// Every path and pattern in the commands of CMake and the rules of Bazel.
+    pub fn listings(&self) -> Vec<Listing> {
+        [self.cmake().listings(self), bazel_listings(self)].concat()
+    }
+}
+
 /// The lines of a build file that are no comments.
 pub fn statements(file: &File) -> impl Iterator<Item = &[u8]> {
     file.bytes.split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii_start().starts_with(b"#"))
 }
 
-pub(super) fn oldest_standard(project: &Project) -> Option<u32> {
+pub fn oldest_standard(project: &Project) -> Option<u32> {
     let build_files = project.files().filter(|(_, file)| file.role.is_build() && !file.foreign);
     let named = build_files.flat_map(|(_, file)| statements(file)).flat_map(|line| STANDARD.captures_iter(line));
     let year = |number: &[u8]| match number {
@@ -70,13 +89,25 @@ pub struct Given<'p> {
 /// `-DNAME`, or a name in one of CMake's commands for definitions or in Bazel's `defines`.
 pub fn given_macros(project: &Project) -> Vec<Given<'_>> {
     let mut all = Vec::new();
-    for (_, file) in project.files().filter(|(_, file)| file.role.is_build()) {
+    for command in &project.cmake().commands {
+        let bytes = &project.file(command.file).bytes;
+        let line = &bytes[command.start..command.arguments.last().map_or(command.start, |(last, _)| last.end)];
+        let pattern = if LIST_OF_MACROS.is_match(line) { &NAME } else { &FLAG };
+        let is_always = command.conditions.is_empty() && !command.is_in_function;
+        let names = command
+            .arguments
+            .iter()
+            .flat_map(|(span, _)| pattern.captures_iter(span.of(bytes)))
+            .filter_map(|found| found.get(1));
+        all.extend(names.map(|name| Given { name: name.as_bytes(), line, is_always }));
+    }
+    for (_, file) in project.files().filter(|(_, file)| matches!(file.role, Role::Bazel | Role::Script)) {
         let (mut depth, mut lists_names) = (0_usize, false);
         for line in statements(file) {
             let first = line.trim_ascii_start().split(|&byte| !is_name_byte(byte)).next().unwrap_or_default();
             match &first.to_ascii_lowercase()[..] {
-                b"if" | b"ifeq" | b"ifneq" | b"ifdef" | b"ifndef" | b"function" | b"macro" => depth += 1,
-                b"endif" | b"endfunction" | b"endmacro" => depth = depth.saturating_sub(1),
+                b"if" | b"ifeq" | b"ifneq" | b"ifdef" | b"ifndef" => depth += 1,
+                b"endif" => depth = depth.saturating_sub(1),
                 _ => {}
             }
             lists_names |= LIST_OF_MACROS.is_match(line);
@@ -112,11 +143,15 @@ pub fn defines(project: &Project, name: &[u8]) -> bool {
 
 /// Where the build writes the header that it makes from a template, below the folders that variables name.
 pub fn generated_as(project: &Project, template: &File) -> Option<PathBuf> {
-    let name = template.path.file_name().filter(|_| template.is_template())?.as_encoded_bytes();
-    let files = project.files().filter(|(_, file)| file.role.is_build() && file.bytes.contains_str(name));
-    let mut calls = files.flat_map(|(_, file)| CONFIGURE_FILE.captures_iter(&file.bytes));
-    let call = calls.find(|call| call[1].rsplit_str("/").next() == Some(name))?;
-    let output = call[2].rsplit_str("}").next()?.to_str().ok()?.trim_start_matches('/');
+    let name = template.path.file_name().filter(|_| template.is_template())?.to_str()?;
+    let by_cmake = project.cmake().commands.iter().filter(|command| command.name == "configure_file");
+    let by_cmake = by_cmake.map(|command| [0, 1].map(|index| command.word(index).to_owned()));
+    let meson = project.files().filter(|(_, file)| file.path.ends_with("meson.build"));
+    let by_meson = meson
+        .flat_map(|(_, file)| CONFIGURE_FILE.captures_iter(&file.bytes))
+        .map(|call| [1, 2].map(|index| text::lossy(&call[index])));
+    let [_, output] = by_cmake.chain(by_meson).find(|[input, _]| input.rsplit('/').next() == Some(name))?;
+    let output = output.rsplit('}').next()?.trim_start_matches('/');
     let output = Path::new(output.strip_prefix("include/").unwrap_or(output));
     (Role::of(output) == Some(Role::Header)).then(|| output.to_owned())
 }
@@ -131,7 +166,7 @@ pub fn included_as(project: &Project, file: &File) -> PathBuf {
 }
 
 /// Whether any build file has this text outside a comment.
-pub(super) fn mentions(project: &Project, text: &str) -> bool {
+pub fn mentions(project: &Project, text: &str) -> bool {
     let files =
         project.files().filter(|(_, file)| file.role.is_build() && !file.foreign && file.bytes.contains_str(text));
     files.flat_map(|(_, file)| statements(file)).any(|line| line.contains_str(text))
