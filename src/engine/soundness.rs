@@ -76,9 +76,8 @@ fn fault(facts: &Facts, file: FileId, splices: &[Splice], has_guards: bool) -> O
 
 /// The keywords of the directives that `text` has when it stands at `span`.
 fn directives<'t>(bytes: &[u8], span: Span, text: &'t [u8]) -> impl Iterator<Item = &'t [u8]> {
-    let may_have = text.contains(&b'#');
-    let lines = text::split_lines(text).skip(usize::from(may_have && !text::starts_line(bytes, span.start)));
-    lines.take_while(move |_| may_have).filter_map(|line| {
+    let starts_inside_line = !text::starts_line(bytes, span.start);
+    text::split_lines(text).skip(usize::from(starts_inside_line)).filter_map(|line| {
         let rest = line.trim_start().strip_prefix(b"#")?.trim_start();
         Some(&rest[..rest.iter().take_while(|byte| byte.is_ascii_lowercase()).count()])
     })

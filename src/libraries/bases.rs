@@ -51,3 +51,14 @@ pub fn kinds(template: &[u8], member: &[u8]) -> Kinds {
     let owners = OWNERS.get(member).into_iter().flatten();
     owners.filter(|(templates, _)| lists(templates, template)).map(|&(_, kinds)| kinds).collect()
 }
+
+/// Whether `std::template` has a member. The table does not have every member, so it can only deny one that it knows.
+pub fn has(template: &[u8], member: &[u8]) -> Option<bool> {
+    let template: &[u8] = match template {
+        b"string" | b"wstring" | b"u8string" | b"u16string" | b"u32string" => b"basic_string",
+        b"string_view" | b"wstring_view" => b"basic_string_view",
+        other => other,
+    };
+    let is_known = any_has(member) && TABLE.base.iter().any(|family| lists(&family.templates, template));
+    is_known.then(|| !kinds(template, member).is_empty())
+}

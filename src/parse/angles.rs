@@ -6,6 +6,9 @@ use super::skim::MIN_BODY_BYTES;
 use super::token::{Kind, Token};
 use crate::text::Span;
 
+/// How many `<` of one statement are found to be comparisons after all.
+const MAX_COMPARISONS: usize = 8;
+
 /// `marks` are the brackets, angles and semicolons.
 pub(super) fn pair(tokens: &mut [Token], marks: &[Tok]) {
     // The angles of each open bracket, innermost last, and where each bracket's own begin.
@@ -88,7 +91,7 @@ fn settle(tokens: &mut [Token], angles: &mut Vec<u32>, base: usize, open: &mut V
 
 /// In `Fits<N < 4>` one `<` is left over, and it must be the comparison.
 fn relink(tokens: &mut [Token], mut run: Vec<u32>, unpaired: &mut Vec<u32>) {
-    for _ in 0..8 {
+    for _ in 0..MAX_COMPARISONS {
         let Some(comparison) = stolen_by(tokens, &run, unpaired) else { break };
         run.iter().for_each(|&angle| tokens[angle as usize].set_partner(0));
         run.retain(|&angle| angle != comparison);

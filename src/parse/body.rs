@@ -57,7 +57,7 @@ impl Body {
     pub fn read(code: &Code, decl: &Decl) -> Self {
         let mut reader = Reader::new(code);
         reader.declared(decl, StatementKind::Block);
-        reader.requirements(if decl.kind == DeclKind::Function || decl.body == 0 {
+        reader.requirements(if decl.kind == DeclKind::Function || !decl.has_body() {
             decl.tokens()
         } else {
             decl.first..decl.body

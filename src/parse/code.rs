@@ -9,6 +9,9 @@ use super::mask::Masked;
 use super::token::{Kind, Token};
 use crate::text::Span;
 
+/// How many tokens the type of a conversion operator may have.
+const MAX_CONVERSION_TYPE: usize = 64;
+
 /// The number of a token. Token 0 and every number past the last are of kind `End`.
 pub type Tok = u32;
 pub type Toks = Range<Tok>;
@@ -227,7 +230,7 @@ impl Code {
                 let stops = |&at: &Tok| {
                     self.kind(at).closes() || matches!(self.kind(at), Kind::LParen | Kind::Semi | Kind::Comma)
                 };
-                self.top_level(next..self.all().end).take(64).find(stops).unwrap_or(next + 1)
+                self.top_level(next..self.all().end).take(MAX_CONVERSION_TYPE).find(stops).unwrap_or(next + 1)
             }
             _ => next + 1,
         }

@@ -44,7 +44,8 @@ bitflags::bitflags! {
     }
 }
 
-/// Token 0 stands for a part that is absent.
+/// A part that is absent is token 0, whose kind is `End`, so that its kind and its text can be asked without a test.
+/// Whether it is there is told by the methods of the same names.
 #[derive(Clone, Copy, Debug)]
 pub struct Decl {
     pub kind: DeclKind,
@@ -100,6 +101,39 @@ impl Decl {
         Self { kind, ..self }
     }
 
+    pub fn name(&self) -> Option<Tok> {
+        present(self.name)
+    }
+
+    pub fn initializer(&self) -> Option<Tok> {
+        present(self.initializer)
+    }
+
+    pub fn body(&self) -> Option<Tok> {
+        present(self.body)
+    }
+
+    pub fn is_named(&self) -> bool {
+        self.name().is_some()
+    }
+
+    pub fn has_parameters(&self) -> bool {
+        present(self.parameters).is_some()
+    }
+
+    pub fn has_initializer(&self) -> bool {
+        self.initializer().is_some()
+    }
+
+    pub fn has_body(&self) -> bool {
+        self.body().is_some()
+    }
+
+    /// Where the initialiser or the body starts, if it has either.
+    pub fn head_end(&self) -> Option<Tok> {
+        self.initializer().or(self.body())
+    }
+
     pub fn tokens(&self) -> Toks {
         self.first..self.end
     }
@@ -126,7 +160,7 @@ impl Decl {
         match code.kind(self.initializer) {
             Kind::End => 0..0,
             Kind::LParen | Kind::LBrace => code.inside(self.initializer),
-            _ if self.body != 0 => self.initializer + 1..self.body,
+            _ if self.has_body() => self.initializer + 1..self.body,
             _ => self.initializer + 1..self.declarator_end,
         }
     }
@@ -134,7 +168,7 @@ impl Decl {
     /// The `*` and the `[` of its declarator, innermost first.
     pub fn indirections(&self, code: &Code) -> impl Iterator<Item = Tok> {
         let (name, end) = (self.name, self.declarator_end);
-        let is_unnamed = name == 0;
+        let is_unnamed = !self.is_named();
         let before = self.declarator.max(self.type_end)..if is_unnamed { end } else { name };
         let stars = before.take_while(|&at| code.kind(at) != Kind::Assign).filter(|&at| code.kind(at) == Kind::Star);
         let bounds =
@@ -154,11 +188,15 @@ impl Decl {
     }
 
     pub fn is_qualified(&self, code: &Code) -> bool {
-        self.name != 0 && code.kind(self.name - 1) == Kind::Scope
+        self.is_named() && code.kind(self.name - 1) == Kind::Scope
     }
 
     /// The `<` of the arguments of a specialisation.
     pub fn specialized(&self, code: &Code) -> Option<Tok> {
-        Some(self.name + 1).filter(|&less| self.name != 0 && code.kind(less) == Kind::Less)
+        Some(self.name + 1).filter(|&less| self.is_named() && code.kind(less) == Kind::Less)
     }
+}
+
+fn present(part: Tok) -> Option<Tok> {
+    (part != 0).then_some(part)
 }

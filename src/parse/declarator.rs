@@ -255,7 +255,7 @@ impl Code {
         let is_function = decl.kind == DeclKind::Function;
         let mut at = tokens.start;
         while at < tokens.end {
-            let started = decl.initializer != 0;
+            let started = decl.has_initializer();
             let initializes_members = is_function && self.kind(decl.initializer) == Kind::Colon;
             match self.kind(at) {
                 Kind::Semi => break,

@@ -6,6 +6,9 @@ use super::shapes::{Shape, Shapes, is_macro_case};
 use super::token::{Kind, Token};
 use crate::text::Span;
 
+/// A longer attribute stays among the tokens.
+const MAX_ATTRIBUTE: usize = 4096;
+
 /// A word that is hidden from the skeleton and the parser, with its arguments.
 #[derive(Clone, Copy, Debug)]
 pub struct Masked {
@@ -133,7 +136,7 @@ fn group_length(tokens: &[Token]) -> Option<usize> {
     let opener = tokens[0].kind;
     let closer = if opener == Kind::LParen { Kind::RParen } else { Kind::RBracket };
     let mut depth = 0;
-    let last = tokens.iter().take(4096).position(|token| {
+    let last = tokens.iter().take(MAX_ATTRIBUTE).position(|token| {
         depth += i32::from(token.kind == opener) - i32::from(token.kind == closer);
         depth == 0
     })?;

@@ -33,7 +33,7 @@ impl Code {
         let code = Self::scan(bytes, &skim::without(&spans, &bodies), outline, shapes, file)?;
         let is_emptied = |brace: Tok| bodies.binary_search_by_key(&code.span(brace).end, |body| body.start).is_ok();
         // The head of a class can end in a parenthesis too.
-        let lost_members = |decl: &Decl| decl.kind != DeclKind::Function && decl.body != 0 && is_emptied(decl.body);
+        let lost_members = |decl: &Decl| decl.kind != DeclKind::Function && decl.has_body() && is_emptied(decl.body);
         if code.decls.iter().any(lost_members) { Self::of_file(bytes, outline, shapes, file) } else { Ok(code) }
     }
 

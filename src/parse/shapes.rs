@@ -10,6 +10,9 @@ use super::directives::{Define, DirectiveKind, Outline};
 use super::lexer::{Word, without_splices, words};
 use super::token::Kind;
 
+/// A macro that is reached through more others is learned in its own turn.
+const MAX_MACRO_DEPTH: usize = 64;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Shape {
     /// Specifiers, attributes, pragmas or nothing.
@@ -185,7 +188,7 @@ struct Learner<'a> {
 
 impl Learner<'_> {
     fn learn(&mut self, name: &[u8], depth: usize) -> Option<(Shape, bool)> {
-        if depth < 64
+        if depth < MAX_MACRO_DEPTH
             && let Some(mut definitions) = self.pending.remove(name)
         {
             let private = definitions.iter().all(|definition| definition.private);

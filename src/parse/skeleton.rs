@@ -7,6 +7,9 @@ use super::shapes::{Shape, Shapes, is_macro_case};
 use super::token::Kind;
 use super::{MAX_DEPTH, Refusal};
 
+/// A namespace that was last open longer ago gets a second number, which does no harm.
+const MAX_RECENT: usize = 64;
+
 /// The declarations, the paths of their namespaces, and the offsets of the macros that open or close one.
 type Skeleton = (Vec<Decl>, Vec<Box<[u8]>>, Vec<usize>);
 
@@ -93,7 +96,7 @@ impl Reader<'_> {
         let index = self.decls.len() as u32;
         self.decls.push(Decl { index, parent, namespace: self.namespace, ..decl });
         match decl.kind {
-            _ if decl.body == 0 => {}
+            _ if !decl.has_body() => {}
             DeclKind::Class => self.members(code.inside(decl.body), index, Level::Class),
             DeclKind::Enum => code.enumerators(code.inside(decl.body)).for_each(|value| self.record(value, index)),
             DeclKind::Namespace => {
@@ -145,7 +148,7 @@ impl Reader<'_> {
     fn enter_path(&mut self) {
         let parts: Vec<&[u8]> = self.path.iter().map(|part| &**part).filter(|part| !part.is_empty()).collect();
         let path = parts.join(&b"::"[..]);
-        let known = self.namespaces.iter().rev().take(64).position(|known| **known == *path);
+        let known = self.namespaces.iter().rev().take(MAX_RECENT).position(|known| **known == *path);
         if known.is_none() && self.namespaces.len() < usize::from(u16::MAX) {
             self.namespaces.push(path.into());
         }
@@ -285,7 +288,7 @@ impl Code {
         }
         loop {
             let mut decl = self.declarator(specifiers.shared, at..tokens.end, level);
-            if decl.name == 0 && decl.kind != DeclKind::Function {
+            if !decl.is_named() && decl.kind != DeclKind::Function {
                 decl.kind = DeclKind::Other;
             }
             if specifiers.defined.is_some() {
@@ -298,7 +301,7 @@ impl Code {
                 found.extend(others.map(|item| Decl { name: item.start, ..decl }));
             }
             at = decl.declarator_end;
-            if decl.body != 0 || at >= tokens.end || self.kind(at) != Kind::Comma {
+            if decl.has_body() || at >= tokens.end || self.kind(at) != Kind::Comma {
                 return at;
             }
             at += 1;

@@ -68,14 +68,18 @@ pub(super) fn without(spans: &[Span], mut holes: &[Span]) -> Vec<Span> {
     for span in spans {
         let mut from = span.start;
         while let Some(hole) = holes.first().filter(|hole| hole.start <= span.end) {
-            kept.extend((from < hole.start).then(|| Span::new(from, hole.start)));
+            if from < hole.start {
+                kept.push(Span::new(from, hole.start));
+            }
             from = hole.end;
             if hole.end > span.end {
                 break;
             }
             holes = &holes[1..];
         }
-        kept.extend((from < span.end).then(|| Span::new(from, span.end)));
+        if from < span.end {
+            kept.push(Span::new(from, span.end));
+        }
     }
     kept
 }

@@ -9,6 +9,9 @@ use super::lexer::name_hash;
 use super::shapes::is_macro_case;
 use super::token::Kind;
 
+/// How many tokens and groups may stand between the captures of a lambda and its body.
+const MAX_LAMBDA_HEAD: usize = 64;
+
 pub(super) struct Reader<'a> {
     code: &'a Code,
     body: Body,
@@ -32,7 +35,7 @@ impl<'a> Reader<'a> {
     }
 
     fn declare(&mut self, decl: Decl, scope: Toks) {
-        if decl.name != 0 {
+        if decl.is_named() {
             self.body.locals.push(Local { decl, scope });
         }
     }
@@ -56,7 +59,7 @@ impl<'a> Reader<'a> {
         if decl.kind != DeclKind::Class {
             self.expression(decl.initial_value(code));
         }
-        if decl.kind == DeclKind::Function && decl.body != 0 {
+        if decl.kind == DeclKind::Function && decl.has_body() {
             self.block(decl.body, body_kind, Level::Block);
             self.statements(code.skip(decl.body)..decl.declarator_end, Level::Block);
         }
@@ -196,8 +199,8 @@ impl<'a> Reader<'a> {
                 let visible = if level == Level::Class { scope.clone() } else { decl.name..scope.end };
                 reader.declare(decl, visible.clone());
                 match decl.kind {
-                    DeclKind::Class if decl.body != 0 => reader.local_class(&decl, scope.end),
-                    DeclKind::Enum if decl.body != 0 && !decl.is(Traits::SCOPED) => {
+                    DeclKind::Class if decl.has_body() => reader.local_class(&decl, scope.end),
+                    DeclKind::Enum if decl.has_body() && !decl.is(Traits::SCOPED) => {
                         code.enumerators(code.inside(decl.body))
                             .for_each(|value| reader.declare(value, visible.start.max(decl.first)..scope.end));
                     }
@@ -213,7 +216,7 @@ impl<'a> Reader<'a> {
         let first = self.body.locals.len();
         let end = self.block(class.body, StatementKind::Closure, Level::Class);
         // The members of an anonymous union belong to the scope around it.
-        if class.name == 0 && self.code.kind(end) == Kind::Semi {
+        if !class.is_named() && self.code.kind(end) == Kind::Semi {
             let members = self.body.locals[first..].iter_mut().filter(|local| local.scope.end + 1 == end);
             members.for_each(|member| member.scope.end = scope_end);
         }
@@ -282,7 +285,10 @@ impl Code {
         }
         let stops =
             |&at: &Tok| self.kind(at).closes() || matches!(self.kind(at), LBrace | Semi | Comma | Assign | Dot | Punct);
-        self.top_level(after..self.all().end).take(64).find(stops).filter(|&stop| self.kind(stop) == LBrace)
+        self.top_level(after..self.all().end)
+            .take(MAX_LAMBDA_HEAD)
+            .find(stops)
+            .filter(|&stop| self.kind(stop) == LBrace)
     }
 
     /// Whether a requires-expression with parameters starts here, and not a requires-clause before a body.

@@ -4,6 +4,9 @@ use memchr::{memchr, memmem};
 
 use crate::text::{self, break_length, is_blank, is_line_break, position_of_any};
 
+/// The standard's limit.
+const MAX_RAW_DELIMITER: usize = 16;
+
 /// The end of the backslash-newline at `at`, if there is one. Compilers allow blanks between the two.
 pub fn splice_end(text: &[u8], at: usize) -> Option<usize> {
     if text.get(at) != Some(&b'\\') {
@@ -75,7 +78,7 @@ pub fn is_raw_prefix(word: &[u8]) -> bool {
 
 /// The end of the raw string whose opening quote is at `at`.
 pub fn raw_string_end(text: &[u8], at: usize) -> Option<usize> {
-    let length = text[at + 1..].iter().take(17).position(|&byte| byte == b'(')?;
+    let length = text[at + 1..].iter().take(MAX_RAW_DELIMITER + 1).position(|&byte| byte == b'(')?;
     let closer = [b")", &text[at + 1..at + 1 + length], b"\""].concat();
     Some(memmem::find(&text[at..], &closer).map_or(text.len(), |found| at + found + closer.len()))
 }

@@ -22,7 +22,7 @@ impl<'f> Entity<'f> {
 
     /// Its name, or its first token if it has none.
     pub fn loc(&self) -> Loc<'f> {
-        self.source.at(if self.decl.name == 0 { self.decl.first } else { self.decl.name })
+        self.source.at(self.decl.name().unwrap_or(self.decl.first))
     }
 
     pub fn key(&self) -> LocKey {
@@ -69,7 +69,7 @@ impl<'f> Entity<'f> {
         let code = self.code();
         let parameters: Vec<Decl> = code.parameters(self.decl.parameters).collect();
         let is_pack = code.inside(self.decl.parameters).any(|at| code.kind(at) == Kind::Ellipsis);
-        let required = parameters.iter().filter(|parameter| parameter.initializer == 0).count();
+        let required = parameters.iter().filter(|parameter| !parameter.has_initializer()).count();
         is_pack || (required..=parameters.len()).contains(&count)
     }
 }

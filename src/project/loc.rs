@@ -67,10 +67,10 @@ impl<'f> Loc<'f> {
                 _ => code.decl_at(self.at).is_some_and(|decl| {
                     decl.parameters == opener.at
                         || decl.kind != DeclKind::Function
-                            && decl.initializer == 0
+                            && !decl.has_initializer()
                             && decl.kind != DeclKind::Alias
                             && decl.is_template(code)
-                            && decl.body == 0
+                            && !decl.has_body()
                 }),
             },
             _ => false,

@@ -5,7 +5,7 @@ use super::edits::{
 };
 use super::vocabulary::{Action, Hint, Key, Predicate, Property, Words};
 use crate::parse::{Code, Kind, Tok};
-use crate::project::Loc;
+use crate::project::{Answer, Loc};
 use crate::text::Span;
 
 const TEXT: &[Key] = &[Key::text("text")];
@@ -30,6 +30,24 @@ pub const CORE_WORDS: Words = Words {
         Predicate::new("in-body", |context, site, _| context.sema.is_in_body(site.first()).into()).in_expansions(),
         Predicate::new("in-class", |context, site, _| context.sema.any_class_around(site.first(), |_| true).into())
             .in_expansions(),
+        Predicate::new("resolves-to", |context, site, names| {
+            site.ask(|name| Answer::any(names.iter().map(|wanted| context.sema.resolves_to(name, wanted.as_bytes()))))
+        })
+        .taking(1..=usize::MAX)
+        .in_expansions()
+        .naming(),
+        Predicate::new("external", |context, site, _| site.ask(|name| context.sema.is_external(name))).in_expansions(),
+        Predicate::new("has-type", |context, site, names| {
+            let given = context.sema.type_at(site);
+            Answer::any(names.iter().map(|wanted| context.sema.has_type(&given, wanted.as_bytes())))
+        })
+        .taking(1..=usize::MAX)
+        .in_expansions(),
+        Predicate::new("has-member", |context, site, names| {
+            context.sema.has_member(&context.sema.type_at(site), names[0].as_bytes())
+        })
+        .taking(1..=1)
+        .in_expansions(),
     ],
     actions: &[
         Action::new("replace", TEXT, |_, site, arguments| Ok(put(site, site.span, arguments.bytes("text")))),

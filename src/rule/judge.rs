@@ -50,6 +50,17 @@ impl<'a, 'f> Judge<'a, 'f> {
         self.found.captures.iter().find(|(captured, _)| *captured == name).map(|(_, site)| site)
     }
 
+    /// Where a capture is in the expansion that the instance is in.
+    fn in_instance(&self, written: &Site<'f>) -> Option<Site<'f>> {
+        if self.instance.source.id == written.source.id {
+            None
+        } else if written.span == self.found.site.span {
+            Some(self.instance.clone())
+        } else {
+            self.context.sema.instances(written).into_iter().find(|copy| copy.source.id == self.instance.source.id)
+        }
+    }
+
     /// `None` for a rule about an optional capture that is absent.
     fn ask(&mut self, rule: &Rule) -> Option<Answer> {
         Some(match rule {
@@ -66,8 +77,8 @@ impl<'a, 'f> Judge<'a, 'f> {
             }
             Rule::Fact { predicate, capture, arguments } => {
                 let written = self.capture(capture)?;
-                let site =
-                    if predicate.expands && written.span == self.found.site.span { &self.instance } else { written };
+                let copy = predicate.expands.then(|| self.in_instance(written)).flatten();
+                let site = copy.as_ref().unwrap_or(written);
                 let answer = (predicate.test)(self.context, site, arguments);
                 if answer == Answer::Unknown {
                     self.cause = format!("`#{}?` is unknown for `{}`", predicate.name, text::lossy(site.text()));

@@ -147,7 +147,9 @@ fn push_operand(filled: &mut Vec<u8>, context: &Context, site: &Site, required: 
     }
     let joins =
         filled.last().zip(text.first()).is_some_and(|(&last, &first)| !is_name_byte(last) && would_join(last, first));
-    filled.extend(joins.then_some(b' '));
+    if joins {
+        filled.push(b' ');
+    }
     filled.extend(text);
 }
 

@@ -52,6 +52,8 @@ pub struct Predicate {
     pub expands: bool,
     /// A match that rests on it is unknown among the arguments of a macro from outside, and in another compiler's arm.
     pub needs_plain_code: bool,
+    /// The capture ends in the last part of one of the arguments.
+    pub is_naming: bool,
     pub may_hold: Hint,
     pub may_fail: Hint,
 }
@@ -69,7 +71,16 @@ pub enum Hint {
 impl Predicate {
     pub const fn new(name: &'static str, test: Test) -> Self {
         let (may_hold, may_fail) = (Hint::Anywhere, Hint::Anywhere);
-        Self { name, test, arguments: 0..=0, expands: false, needs_plain_code: false, may_hold, may_fail }
+        Self {
+            name,
+            test,
+            arguments: 0..=0,
+            expands: false,
+            needs_plain_code: false,
+            is_naming: false,
+            may_hold,
+            may_fail,
+        }
     }
 
     pub const fn taking(self, arguments: RangeInclusive<usize>) -> Self {
@@ -82,6 +93,10 @@ impl Predicate {
 
     pub const fn in_plain_code(self) -> Self {
         Self { needs_plain_code: true, ..self }
+    }
+
+    pub const fn naming(self) -> Self {
+        Self { is_naming: true, ..self }
     }
 
     pub const fn holds_only(self, may_hold: Hint) -> Self {

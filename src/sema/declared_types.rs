@@ -28,14 +28,14 @@ impl<'f> Resolver<'_, 'f> {
         let (source, code, decl) = (entity.source, entity.code(), &entity.decl);
         let written = decl.type_name();
         let has_type = entity.kind() != DeclKind::Variable
-            || !written.is_empty() && (decl.initializer == 0 || !self.is_deduced(source, &written));
+            || !written.is_empty() && (!decl.has_initializer() || !self.is_deduced(source, &written));
         let mut declared = match entity.kind() {
             DeclKind::Parameter | DeclKind::ValueParameter if code.kind(written.start) == Kind::Auto => {
                 Type::of(Dependence::Yes)
             }
             DeclKind::Function if code.kind(written.start) == Kind::Auto => {
                 let arrow = code.find(code.skip(decl.parameters)..decl.declarator_end, Kind::Arrow);
-                let stop = if decl.body == 0 { decl.declarator_end } else { decl.body };
+                let stop = decl.body().unwrap_or(decl.declarator_end);
                 let deduced = || Type::of(Dependence::when(self.sema.is_templated(entity)));
                 arrow.map_or_else(deduced, |arrow| self.type_of(source, arrow + 1..stop))
             }

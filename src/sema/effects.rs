@@ -5,6 +5,9 @@ use crate::libraries::usage;
 use crate::parse::{DeclKind, Kind, Kinds, Toks, Traits};
 use crate::project::{Entity, Loc};
 
+/// A call that leads through more functions is taken to have an effect.
+const MAX_CALL_DEPTH: usize = 3;
+
 impl<'f> Sema<'f> {
     /// The first of the tokens that may change something.
     pub fn side_effect_in(&self, from: Loc<'f>, tokens: Toks) -> Option<Loc<'f>> {
@@ -15,12 +18,12 @@ impl<'f> Sema<'f> {
         let is_pure = |callee: &Entity<'f>| {
             let code = callee.code();
             let is_const = code.kind(code.skip(callee.decl.parameters)) == Kind::Const
-                || callee.decl.is(Traits::CONSTANT) && callee.decl.body != 0;
+                || callee.decl.is(Traits::CONSTANT) && callee.decl.has_body();
             let only_returns = || {
-                depth < 3
+                depth < MAX_CALL_DEPTH
                     && self.declarations_of(callee).iter().any(|found| {
                         let inside = found.code().inside(found.decl.body);
-                        found.decl.body != 0
+                        found.decl.has_body()
                             && found.code().kind(inside.start) == Kind::Return
                             && self.first_effect(found.loc(), inside, depth + 1).is_none()
                     })

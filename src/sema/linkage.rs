@@ -19,7 +19,7 @@ impl Entity<'_> {
 
     pub fn is_in_unnamed_namespace(&self) -> bool {
         std::iter::successors(self.parent(), Entity::parent)
-            .any(|outer| outer.kind() == DeclKind::Namespace && outer.decl.name == 0 && !outer.is_linkage_block())
+            .any(|outer| outer.kind() == DeclKind::Namespace && !outer.decl.is_named() && !outer.is_linkage_block())
     }
 
     /// A function or a variable outside classes that is `static`, or in a namespace without a name.
@@ -59,7 +59,7 @@ impl<'f> Sema<'f> {
     pub fn is_defined_once(&self, entity: &Entity<'f>) -> bool {
         let decl = &entity.decl;
         let defines = match entity.kind() {
-            DeclKind::Function => decl.body != 0,
+            DeclKind::Function => decl.has_body(),
             DeclKind::Variable => !decl.is(Traits::CONSTANT) && !entity.has_keyword(Kind::Extern),
             _ => false,
         };

@@ -113,7 +113,7 @@ impl<'f> Sema<'f> {
         });
         local.or_else(|| {
             let function = &owner.filter(|owner| owner.kind() == DeclKind::Function)?.decl;
-            let end = if function.body == 0 { function.end } else { function.body };
+            let end = function.body().unwrap_or(function.end);
             let calls = &code.macro_calls[code.macro_calls.partition_point(|&call| call < function.first)..];
             calls.iter().take_while(|&&call| call < end).find_map(|&call| {
                 let source = expansion_at(call)?;

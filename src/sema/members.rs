@@ -22,7 +22,7 @@ impl<'f> Sema<'f> {
     /// The members of that name that the class itself declares, also by macros and included files.
     pub fn declared_members(&self, class: &Entity<'f>, name: &[u8]) -> Vec<Entity<'f>> {
         let code = class.code();
-        if class.decl.is_local() || class.decl.body == 0 {
+        if class.decl.is_local() || !class.decl.has_body() {
             return Vec::new();
         }
         let is_direct = |member: &Entity| {
@@ -68,7 +68,7 @@ impl<'f> Sema<'f> {
     }
 
     pub fn bases(&self, class: &Entity<'f>, guess: bool) -> Rc<[Base<'f>]> {
-        if class.kind() != DeclKind::Class || class.decl.initializer == 0 {
+        if class.kind() != DeclKind::Class || !class.decl.has_initializer() {
             return Rc::new([]);
         }
         self.caches.bases.get_once((class.key(), guess), || {
@@ -92,7 +92,7 @@ impl<'f> Sema<'f> {
             return Binding::of(vec![*class]);
         }
         let declared = self.declared_members(class, name);
-        if !declared.is_empty() || class.decl.initializer == 0 {
+        if !declared.is_empty() || !class.decl.has_initializer() {
             return Binding::of(declared);
         }
         let is_concrete: Vec<bool> =
@@ -149,7 +149,9 @@ impl<'f> Sema<'f> {
             let Some(class) = met.get(next).copied() else { break };
             let bases = if visit(&class) { self.bases(&class, true) } else { continue };
             for variant in bases.iter().flat_map(|base| &base.named.classes).flat_map(|base| self.variants(base)) {
-                met.extend((!met.contains(&variant)).then_some(variant));
+                if !met.contains(&variant) {
+                    met.push(variant);
+                }
             }
         }
         met
@@ -157,13 +159,13 @@ impl<'f> Sema<'f> {
 
     /// The definitions of a class and of its specialisations.
     pub fn variants(&self, class: &Entity<'f>) -> Vec<Entity<'f>> {
-        let is_plain = !class.is_template() && class.decl.body != 0;
+        let is_plain = !class.is_template() && class.decl.has_body();
         let is_in_macro = !class.source.is_file() && self.declaration(class.loc()).is_none();
         if is_plain || class.decl.is_local() || is_in_macro || matches!(class.source.origin, Origin::MacroBody(_)) {
             return vec![*class];
         }
         self.caches.variants.get(class.key(), || {
-            let is_definition = |other: &Entity| other.kind() == class.kind() && other.decl.body != 0;
+            let is_definition = |other: &Entity| other.kind() == class.kind() && other.decl.has_body();
             let around_call =
                 || self.outer(class.source).filter(|_| !class.source.is_file())?.declaration()?.outer_class();
             match class.outer_class().or_else(around_call) {

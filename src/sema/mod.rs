@@ -14,6 +14,7 @@ mod lookup;
 mod made;
 mod members;
 mod overloads;
+mod qualified;
 mod references;
 mod resolver;
 mod scopes;

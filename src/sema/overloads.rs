@@ -9,7 +9,7 @@ impl<'f> Sema<'f> {
     /// Whether a token lies between the braces of a function.
     pub fn is_in_body(&self, loc: Loc<'f>) -> bool {
         self.declaration(loc).is_some_and(|entity| {
-            entity.kind() == DeclKind::Function && entity.decl.body != 0 && loc.at > entity.decl.body
+            entity.kind() == DeclKind::Function && entity.decl.has_body() && loc.at > entity.decl.body
         })
     }
 
@@ -165,7 +165,7 @@ fn is_parameter_of_function_type(name: Loc) -> bool {
     }
     name.groups_around().next().filter(|&open| code.kind(open) == Kind::LParen).is_some_and(|open| {
         let is_in_declarator = |owner: Entity| {
-            let end = [owner.decl.initializer, owner.decl.body].into_iter().find(|&end| end != 0);
+            let end = owner.decl.head_end();
             owner.kind() != DeclKind::MacroCall && owner.kind() != DeclKind::Other && end.is_none_or(|end| open < end)
         };
         let is_declared = |parameter: Decl| parameter.name == name.at && !parameter.type_name().is_empty();
@@ -177,7 +177,7 @@ fn is_parameter_of_function_type(name: Loc) -> bool {
 pub fn is_same_class(a: &Entity, b: &Entity) -> bool {
     let outer = |class: &Entity| class.outer_class().map(|parent| parent.name().to_vec());
     a == b
-        || a.decl.name != 0
+        || a.decl.is_named()
             && (a.kind(), a.name(), a.namespace(), outer(a)) == (b.kind(), b.name(), b.namespace(), outer(b))
 }
 

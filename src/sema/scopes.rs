@@ -108,11 +108,11 @@ impl<'f> Sema<'f> {
         for entity in std::iter::successors(Some(innermost), Entity::parent) {
             match entity.kind() {
                 DeclKind::Function | DeclKind::Variable | DeclKind::Concept | DeclKind::Other
-                    if loc.at > entity.decl.name || entity.decl.name == 0 =>
+                    if loc.at > entity.decl.name || !entity.decl.is_named() =>
                 {
                     scopes.frames.push(Frame::Locals { source: loc.source, decl: Some(entity) });
                 }
-                DeclKind::Class if entity.decl.body != 0 && loc.at > entity.decl.body => {
+                DeclKind::Class if entity.decl.has_body() && loc.at > entity.decl.body => {
                     scopes.frames.push(Frame::Class { class: entity, qualifier: None, is_instance: false });
                 }
                 _ => {}

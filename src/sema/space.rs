@@ -32,7 +32,7 @@ impl<'f> Sema<'f> {
     /// The attributes and macros before a declared name, and the words that they stand for.
     pub fn qualifiers_of(&self, entity: &Entity<'f>) -> Vec<&'f [u8]> {
         let (code, decl) = (entity.code(), &entity.decl);
-        let last = if decl.name == 0 || entity.kind() == DeclKind::MacroCall { decl.first } else { decl.name };
+        let last = if !decl.is_named() || entity.kind() == DeclKind::MacroCall { decl.first } else { decl.name };
         let head = decl.first..last + 1;
         let masked = code.masked_before(head.clone()).iter().filter(|masked| !masked.is_brace);
         let calls = head.filter(|&at| entity.source.at(at).is_macro()).map(|at| code.text(at));

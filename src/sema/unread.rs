@@ -270,9 +270,8 @@ fn is_optional(file: &File, line: &Directive, from: Option<usize>) -> bool {
         outline.directives[outline.branches[arm].opener].span.of(&file.bytes).contains_str("HAVE_CONFIG_H")
     };
     apart.any(|arm| {
-        !outline.branches[arm].include_guard
-            && !is_for_autoconf(arm)
-            && !(has_else(arm) && outline.group(arm).into_iter().all(has_include))
+        let is_in_every_arm = has_else(arm) && outline.group(arm).into_iter().all(has_include);
+        !(outline.branches[arm].include_guard || is_for_autoconf(arm) || is_in_every_arm)
     })
 }
 

@@ -300,7 +300,7 @@ fn initializes_from_call(code: &Code, open: Tok) -> bool {
         && code.kind(open - 1) == Kind::Ident
         && code.kind(code.skip(open)) == Kind::Semi
         && code.items(code.inside(open)).any(starts_with_call)
-        && code.decl_at(open).is_some_and(|decl| decl.kind == DeclKind::Function && 0 < decl.body && decl.body < open)
+        && code.decl_at(open).is_some_and(|decl| decl.kind == DeclKind::Function && decl.has_body() && decl.body < open)
 }
 
 fn in_arm(outline: &Outline, offset: usize, wanted: usize) -> bool {

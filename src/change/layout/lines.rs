@@ -41,7 +41,9 @@ impl Writer<'_> {
             Condition::Otherwise => opening.push(margin.directive("else")),
             Condition::New(guard, otherwise) => {
                 opening.push(margin.directive(style.opening(guard)));
-                closing.extend((!otherwise.is_empty()).then(|| margin.directive("else")));
+                if !otherwise.is_empty() {
+                    closing.push(margin.directive("else"));
+                }
                 closing.extend(otherwise.iter().map(|line| self.spell(line, &inner, b"")));
                 closing.push(margin.directive(style.closing(guard)));
             }

@@ -9,6 +9,11 @@ use crate::parse::{Directive, DirectiveKind};
 use crate::project::{File, simple_condition};
 use crate::text::{self, Span};
 
+/// How many places decide what the style of a file is.
+const MAX_VOTES: usize = 64;
+/// In how many lines those votes are sought.
+const SAMPLE_LINES: usize = 2000;
+
 /// The blanks before and after the `#` of a directive.
 #[derive(Clone, Default, PartialEq)]
 pub struct Margin(Vec<u8>, Vec<u8>);
@@ -73,7 +78,7 @@ impl<'a> Style<'a> {
                     );
                     (!branch.include_guard).then_some(added)
                 });
-            let steps: Vec<Margin> = nested.take(64).collect();
+            let steps: Vec<Margin> = nested.take(MAX_VOTES).collect();
             let votes = |step: &&Margin| (steps.iter().filter(|other| other == step).count(), step.0.is_empty());
             steps.iter().max_by_key(votes).cloned().unwrap_or_default()
         })
@@ -157,11 +162,11 @@ impl<'a> Style<'a> {
     pub fn unit(&self) -> &[u8] {
         self.unit.get_or_init(|| {
             let lines: Vec<&[u8]> =
-                text::split_lines(&self.file.bytes).filter(|line| !line.trim().is_empty()).take(2000).collect();
+                text::split_lines(&self.file.bytes).filter(|line| !line.trim().is_empty()).take(SAMPLE_LINES).collect();
             let steps: Vec<&[u8]> = (lines.windows(2).filter(|pair| pair[0].trim_end().ends_with(b"{")))
                 .filter_map(|pair| text::indentation(pair[1], 0).strip_prefix(text::indentation(pair[0], 0)))
                 .filter(|step| step.len() > 1 || step == b"\t")
-                .take(64)
+                .take(MAX_VOTES)
                 .collect();
             let usual = steps.iter().max_by_key(|step| steps.iter().filter(|other| other == step).count());
             usual.map_or(b"  ".to_vec(), |step| step.to_vec())

@@ -9,6 +9,9 @@ use crate::change::edit::{Guard, Line};
 use crate::parse::{skip_trivia, words};
 use crate::text::{self, Span};
 
+/// How far up the head of a constructor is sought.
+const MAX_HEAD_LINES: usize = 32;
+
 pub struct Wrap<'a> {
     pub span: Span,
     pub guard: &'a Guard,
@@ -129,7 +132,8 @@ impl Writer<'_> {
     /// The indentation of the nearest line, from this one up, that starts with neither an initialiser nor its punctuation.
     fn indentation_of_head(&self, offset: usize) -> &[u8] {
         let own = Span::new(text::line_start(self.text, offset), offset);
-        let lines = std::iter::successors(Some(own), |line| text::previous_line(self.text, line.start)).take(32);
+        let lines =
+            std::iter::successors(Some(own), |line| text::previous_line(self.text, line.start)).take(MAX_HEAD_LINES);
         let least = lines.take_while(|line| {
             line.end == offset || !matches!(line.of(self.text).trim_end(), [] | [.., b';' | b'{' | b'}'])
         });

@@ -19,8 +19,6 @@ const QUERY: &str = r#"; Where: a tree-sitter query. `cxxmend tree FILE:LINE` sh
 
 const MANIFEST: &str = r#"format = 1
 message = "`${match}` is deprecated"
-# Only the declarations that hold this regex are parsed.
-trigger = "old_function"
 
 # How. Several [[fix]] tables are alternatives.
 [[fix]]

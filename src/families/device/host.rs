@@ -14,6 +14,9 @@ use crate::project::{
     is_platform_macro, macros_in, spelled,
 };
 
+/// How many build options are followed exactly. Any other may be either way.
+const MAX_OPTIONS: usize = 12;
+
 pub struct Host {
     world: World,
     /// The same where only those options are set that a host compiler is known to get. Others may be nvcc's alone.
@@ -192,7 +195,7 @@ impl<'f> Device<'_, 'f> {
                 options.extend(new);
             }
         }
-        options.truncate(12);
+        options.truncate(MAX_OPTIONS);
         options
     }
 
@@ -209,7 +212,7 @@ impl<'f> Device<'_, 'f> {
                 .any(|other| is_qualifier(&DEVICE_WORDS.host, other));
             is_qualifier(&DEVICE_WORDS.device, masked)
                 && !is_shared
-                && code.decl_at(masked.before).is_some_and(|decl| decl.body != 0)
+                && code.decl_at(masked.before).is_some_and(|decl| decl.has_body())
         });
         let launches = code.all().filter(|&at| code.kind(at) == Kind::LaunchOpen).map(|at| code.span(at));
         let mut places = launches.chain(definitions.map(|masked| masked.span()));

@@ -57,7 +57,7 @@ impl<'f> Spreader<'_, 'f> {
         let mut seen = FxHashSet::default();
         let users = self.handles(member, &class);
         for user in users.iter().filter(|handle| handle.is_on_device).filter_map(|handle| handle.name.declaration()) {
-            if user.decl.body == 0 || !seen.insert(user.key()) || device.sema.is_templated(&user) {
+            if !user.decl.has_body() || !seen.insert(user.key()) || device.sema.is_templated(&user) {
                 continue;
             }
             let is_template =
@@ -158,7 +158,7 @@ impl<'f> Spreader<'_, 'f> {
             }
             _ => is_lenient || is_object(loc.at) || is_object(loc.at + 2),
         };
-        let start = if user.decl.initializer != 0 { user.decl.initializer } else { user.decl.body };
+        let start = user.decl.initializer().unwrap_or(user.decl.body);
         let tokens = (start..user.decl.end).filter(|_| start != 0).map(|at| user.source.at(at));
         tokens.filter(|loc| loc.text() == symbol && self.is_read(*loc)).find(fits)
     }
@@ -182,7 +182,7 @@ impl<'f> Spreader<'_, 'f> {
     /// Whether a name of the class, or of a field of it, starts an object with arguments that the constructor takes.
     fn constructs(&self, handle: Loc<'f>, user: &Entity<'f>, constructor: &Entity<'f>) -> bool {
         let code = handle.code();
-        if user.kind() != DeclKind::Function || user.decl.body == 0 || handle.kind() != Kind::Ident {
+        if user.kind() != DeclKind::Function || !user.decl.has_body() || handle.kind() != Kind::Ident {
             return false;
         }
         let next = handle.template_arguments().map_or(handle.at, |arguments| arguments.end) + 1;
@@ -216,14 +216,14 @@ fn is_converted(handle: Loc, user: &Entity) -> bool {
     let declared = (after..after + 3).find(|&at| !code.kind(at).is_indirection() && code.kind(at) != Kind::Const);
     let object = declared.filter(|&at| code.kind(at) == Kind::Ident).unwrap_or(handle.at);
     let is_whole = |at: Tok| code.text(at) == code.text(object) && !code.kind(at + 1).selects();
-    user.decl.body != 0 && (user.decl.body..user.decl.end).any(is_whole)
+    user.decl.has_body() && (user.decl.body..user.decl.end).any(is_whole)
 }
 
 /// Whether a definition out of line may be that of a member without a name.
 fn defines(definition: &Entity, member: &Entity) -> bool {
     let name = |one: &Entity| one.code().spell(one.decl.name..one.decl.parameters);
     definition.kind() == DeclKind::Function
-        && member.decl.body == 0
+        && !member.decl.has_body()
         && name(definition) == name(member)
         && signature(definition) == signature(member)
 }

@@ -6,6 +6,9 @@ use crate::libraries::TOOLKIT;
 use crate::parse::DeclKind;
 use crate::project::{Edge, FileId, Place};
 
+/// How many includes a note names.
+const MAX_NAMED: usize = 4;
+
 impl Device<'_, '_> {
     /// The numbers of the includes of toolkit headers that the host reads and rejects.
     pub(super) fn device_includes(&self, host: &Host, id: FileId) -> Vec<usize> {
@@ -47,7 +50,7 @@ impl Device<'_, '_> {
             let stays = is_shipped && !TOOLKIT.device_headers.matches(header) && host.reads(self.facts, place);
             (stays && self.would_clash(edge.to)).then(|| self.facts.describe(place))
         });
-        let shown: Vec<String> = places.by_ref().take(4).collect();
+        let shown: Vec<String> = places.by_ref().take(MAX_NAMED).collect();
         let more = if places.next().is_some() { " and elsewhere" } else { "" };
         (!shown.is_empty()).then(|| {
             format!(

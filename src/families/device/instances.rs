@@ -11,7 +11,7 @@ const MAX_CALL_DEPTH: usize = 16;
 impl<'f> Judge<'_, 'f> {
     pub fn judge_instantiations(&mut self) {
         let (device, source) = (self.device, self.device.facts.source(self.file));
-        let functions = source.code.decls.iter().filter(|decl| decl.kind == DeclKind::Function && decl.body != 0);
+        let functions = source.code.decls.iter().filter(|decl| decl.kind == DeclKind::Function && decl.has_body());
         for function in functions.map(|&decl| Entity { source, decl }) {
             let is_plain_device_code = self.reads(function.loc().place())
                 && !device.sema.is_templated(&function)
@@ -50,7 +50,7 @@ impl<'f> Judge<'_, 'f> {
         self.templates.insert(template.key(), false);
         let code = template.code();
         let is_discarding = |at| code.kind(at) == Kind::If && code.kind(at + 1) == Kind::Constexpr;
-        let is_rejected = template.decl.body != 0
+        let is_rejected = template.decl.has_body()
             && self.device.sema.is_templated(template)
             && !template.decl.tokens().any(is_discarding)
             && self.calls_in(template).into_iter().any(|call| {

@@ -146,7 +146,9 @@ impl<'f> Judge<'_, 'f> {
                 definitions = self.device.facts.definitions_at(name, place);
             }
             for word in definitions.into_iter().flat_map(|found| self.spelled(found)) {
-                names.extend((!names.contains(&word)).then_some(word));
+                if !names.contains(&word) {
+                    names.push(word);
+                }
             }
         }
         has_qualifier

@@ -85,7 +85,7 @@ impl<'f> Device<'_, 'f> {
             let shapes_class = match entity.kind() {
                 DeclKind::Function => self.is_virtual(&entity) || self.runs_unnamed_on_host(&entity),
                 DeclKind::Variable => !decl.is(Traits::STATIC),
-                DeclKind::Class => decl.name == 0 || code.kind(code.skip(decl.body)) != Kind::Semi && decl.body != 0,
+                DeclKind::Class => !decl.is_named() || code.kind(code.skip(decl.body)) != Kind::Semi && decl.has_body(),
                 kind => kind == DeclKind::Enumerator,
             };
             if !shapes_class {
@@ -98,7 +98,7 @@ impl<'f> Device<'_, 'f> {
 
     fn is_virtual(&self, function: &Entity<'f>) -> bool {
         let (code, decl) = (function.code(), &function.decl);
-        let mut suffixes = (code.skip(decl.parameters)..decl.declarator_end).take(4);
+        let mut suffixes = code.top_level(code.skip(decl.parameters)..decl.declarator_end);
         let overrides = |other: Entity<'f>| {
             other.decl.is(Traits::VIRTUAL)
                 && function
@@ -210,9 +210,7 @@ impl<'a, 'f> Spreader<'a, 'f> {
         if unit(&user) == cause {
             return;
         }
-        if self.is_source(loc.source.file) {
-            self.spread.obstacles.entry(cause).or_insert(Obstacle::HostCode(loc.place()));
-        } else if device.is_optional_part(loc, &user) {
+        if self.is_source(loc.source.file) || device.is_optional_part(loc, &user) {
             self.spread.obstacles.entry(cause).or_insert(Obstacle::HostCode(loc.place()));
         } else if !is_shared {
             self.hide(Some(cause), user);

@@ -49,7 +49,7 @@ impl<'f> Spreader<'_, 'f> {
             DeclKind::MacroCall => self.follow_expansion(entity),
             DeclKind::UsingNamespace => self.follow_directive(entity),
             DeclKind::Other => {}
-            _ if entity.decl.name == 0 => {}
+            _ if !entity.decl.is_named() => {}
             DeclKind::Function if self.is_unnamed_in_use(entity) => self.follow_unnamed(entity),
             _ => self.follow_name(cause, entity),
         }
@@ -113,15 +113,15 @@ impl<'f> Spreader<'_, 'f> {
         }
         let declarations = device.sema.same_as(entity, named.into_iter());
         let is_announced = declarations.iter().any(|other| {
-            other != entity && other.decl.body == 0 && !other.decl.is(Traits::FRIEND) && !self.is_gone(other)
+            other != entity && !other.decl.has_body() && !other.decl.is(Traits::FRIEND) && !self.is_gone(other)
         });
         for loc in mentions.into_iter().filter(|loc| loc.key() != entity.key()) {
             let is_use = match declared_at(loc) {
-                Some(other) if other.kind() == DeclKind::Class && other.decl.body == 0 => specialises(&other, entity),
+                Some(other) if other.kind() == DeclKind::Class && !other.decl.has_body() => specialises(&other, entity),
                 Some(other) if specialises(&other, entity) => true,
                 Some(other) => {
                     let is_same = declarations.contains(&other) && is_special(&other) == is_special(entity);
-                    is_same && (other.decl.body != 0 || other.decl.is_qualified(other.code()))
+                    is_same && (other.decl.has_body() || other.decl.is_qualified(other.code()))
                 }
                 None if is_announced && self.needs_only_declaration(loc, entity) => false,
                 None => self.means(loc, entity, &declarations),
@@ -133,7 +133,7 @@ impl<'f> Spreader<'_, 'f> {
         // Code that holds only a pointer to the class may still reach its members.
         if is_announced && entity.kind() == DeclKind::Class {
             let members = entity.code().members(Some(&entity.decl)).map(|&member| entity.with(member));
-            for member in members.filter(|member| member.loc().kind() == Kind::Ident && member.decl.name != 0) {
+            for member in members.filter(|member| member.loc().kind() == Kind::Ident && member.decl.is_named()) {
                 for loc in self.mentions(member.name()).into_iter().filter(|loc| loc.selector().is_some()) {
                     if self.means(loc, &member, &[member]) {
                         self.take_use(cause, loc);
@@ -147,7 +147,7 @@ impl<'f> Spreader<'_, 'f> {
     fn leaves_its_template(&self, entity: &Entity<'f>, named: &[Entity<'f>]) -> bool {
         entity.kind() == DeclKind::Function
             && self.device.sema.space_of(entity) == Space::Device
-            && named.iter().any(|primary| specialises(entity, primary) && primary.decl.body != 0)
+            && named.iter().any(|primary| specialises(entity, primary) && primary.decl.has_body())
     }
 
     /// A pointer needs no definition of its class, and host code finds a kernel in the object that nvcc makes.

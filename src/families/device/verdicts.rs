@@ -60,7 +60,7 @@ impl<'f> Device<'_, 'f> {
             };
             for file in self.host().files().filter(hides) {
                 let code = self.facts.project.code(file);
-                let declared = code.decls.iter().filter(|decl| decl.name != 0).map(|decl| code.span(decl.name));
+                let declared = code.decls.iter().filter(|decl| decl.is_named()).map(|decl| code.span(decl.name));
                 let hidden = declared.filter(|name| !self.host().reads(self.facts, Place { file, offset: name.start }));
                 names.extend(hidden.map(|name| name.of(&code.bytes).into()));
             }

@@ -13,8 +13,10 @@ use crate::project::{
 };
 use crate::text;
 
-/// How far the guards on the way to a header are followed.
-const MAX_INCLUDERS: usize = 6;
+/// How many includers a header may have, at each distance from the library, for their guards to be followed.
+const MAX_WAYS: [usize; 7] = [16, 8, 4, 2, 2, 2, 2];
+/// How many different guards are tried as the weakest.
+const MAX_GUARDS: usize = 32;
 /// The cost of comparing guards can double with each macro, and no feature is switched by more.
 const MAX_MACROS: usize = 24;
 
@@ -67,7 +69,7 @@ fn weakest<'f>(facts: &'f Facts<'f>, mut guards: Vec<Guard>) -> Option<Guard> {
         holds != Set::All && guards.iter().all(|(other, _)| reader.condition(other.as_bytes()).yes.is_within(&holds))
     };
     let is_short = |(condition, _): &&Guard| macros_in(condition.as_bytes()).len() <= MAX_MACROS;
-    guards.iter().filter(is_short).take(32).find(is_weakest).cloned()
+    guards.iter().filter(is_short).take(MAX_GUARDS).find(is_weakest).cloned()
 }
 
 struct Inferrer<'a, 'f> {
@@ -170,7 +172,7 @@ impl Inferrer<'_, '_> {
             return Some((negation(&test), origin));
         }
         let edges = self.facts.graph().to(id);
-        if file.role != Role::Header || depth > MAX_INCLUDERS || edges.len() > 16 >> depth.min(3) {
+        if file.role != Role::Header || depth >= MAX_WAYS.len() || edges.len() > MAX_WAYS[depth] {
             return None;
         }
         let guards = edges

@@ -56,13 +56,13 @@ impl<'f> Features<'_, 'f> {
                         .flat_map(|decl| {
                             let whole = code.span_of(decl.tokens());
                             let is_divided = decl.kind == DeclKind::Function
-                                && decl.body != 0
+                                && decl.has_body()
                                 && file.outline.count_until(whole.start) != file.outline.count_until(whole.end);
                             let locals = if is_divided { Body::read(code, decl).locals } else { Vec::new() };
                             locals.into_iter().map(|local| local.decl).chain([*decl])
                         })
                         .filter(|decl| {
-                            decl.name != 0 && !matches!(decl.kind, DeclKind::Namespace | DeclKind::MacroCall)
+                            decl.is_named() && !matches!(decl.kind, DeclKind::Namespace | DeclKind::MacroCall)
                         })
                         .map(|decl| code.span(decl.name));
                     let defined = file.outline.live().filter_map(|(_, line)| Some(line.define(&file.bytes)?.name));
@@ -77,7 +77,7 @@ impl<'f> Features<'_, 'f> {
             // A function that has a library type in its signature cannot exist without the library either.
             for (id, _) in self.facts.project.files().filter(|(id, _)| optional.world.reach(*id).meets(&optional.off)) {
                 let (code, symbols) = (self.facts.project.code(id), &self.feature(optional).symbols);
-                let functions = code.decls.iter().filter(|decl| decl.kind == DeclKind::Function && decl.body != 0);
+                let functions = code.decls.iter().filter(|decl| decl.kind == DeclKind::Function && decl.has_body());
                 let is_bound =
                     |decl: &&Decl| (decl.first..decl.body).any(|at| at != decl.name && symbols.matches(code.text(at)));
                 names.extend(functions.filter(is_bound).map(|decl| code.text(decl.name).into()));
@@ -103,9 +103,9 @@ impl<'f> Features<'_, 'f> {
         let place = site.place();
         let is_name_certain = |name: Loc<'f>| {
             let is_library_macro = |call: Loc| self.feature(optional).symbols.matches(call.text());
-            !self.may_have_unread_stand_ins(optional, place.file)
-                && !(is_direct && self.gets_names_elsewhere(optional, place.file))
-                && self.sema.outside_macros_around(name).all(is_library_macro)
+            let may_come_from_elsewhere = self.may_have_unread_stand_ins(optional, place.file)
+                || is_direct && self.gets_names_elsewhere(optional, place.file);
+            !may_come_from_elsewhere && self.sema.outside_macros_around(name).all(is_library_macro)
         };
         let is_certain = optional.world.compiling(self.facts, place).and(&optional.off) != Set::TooLarge
             && self.is_plainly_exposed(optional, place)
@@ -195,7 +195,7 @@ impl<'f> Features<'_, 'f> {
                     && !is_later_alias(entity, loc)
         };
         let may_be_member = || {
-            self.sema.any_class_around(loc, |class| class.decl.initializer != 0)
+            self.sema.any_class_around(loc, |class| class.decl.has_initializer())
                 && self.facts.members_named(loc.text()).any(|member| is_own(&member))
         };
         let is_hidden_own = |entity: &Entity<'f>| self.is_hidden(optional, entity.loc().place());
@@ -258,7 +258,7 @@ impl<'f> Features<'_, 'f> {
                 owner(&twin) == owner(entity)
                     && self.facts.may_see(loc.source.file, twin.source.file)
                     && !twin.decl.is_qualified(twin.code())
-                    && (twin.kind() != DeclKind::Class || twin.decl.body != 0 || loc.after().is_indirection())
+                    && (twin.kind() != DeclKind::Class || twin.decl.has_body() || loc.after().is_indirection())
                     && !is_gone(&twin)
                     && self.is_exposed(optional, twin.loc().place())
             })
@@ -286,7 +286,7 @@ impl<'f> Features<'_, 'f> {
 
     /// A declaration that starts in one arm and ends outside it has another head in another arm.
     fn is_wholly_hidden(&self, optional: &OptionalFeature, entity: &Entity<'f>) -> bool {
-        let has_body = entity.decl.body != 0;
+        let has_body = entity.decl.has_body();
         self.is_hidden(optional, entity.loc().place())
             && !(has_body && self.is_exposed(optional, entity.source.at(entity.decl.end - 1).place()))
     }
@@ -331,7 +331,7 @@ impl<'f> Features<'_, 'f> {
         if function.kind() != DeclKind::Function || !is_call {
             return false;
         }
-        self.sema.declarations_of(function).iter().filter(|found| found.decl.body != 0).any(|definition| {
+        self.sema.declarations_of(function).iter().filter(|found| found.decl.has_body()).any(|definition| {
             let is_symbol = |at| {
                 let loc = definition.source.at(at);
                 let feature = self.feature(optional);

@@ -16,6 +16,8 @@ use crate::project::{
 };
 use crate::text::{self, Span, count};
 
+/// How many presumed sources a note names.
+const MAX_NAMED: usize = 3;
 /// How many macros that an `#error` or a `#define` ties to the condition's own are followed exactly.
 const MAX_RELATED: usize = 12;
 
@@ -95,7 +97,7 @@ impl<'f> Features<'_, 'f> {
                 })
             });
             let code = self.facts.project.code(id);
-            let is_symbol = |decl: &Decl| decl.name != 0 && feature.symbols.matches(code.text(decl.name));
+            let is_symbol = |decl: &Decl| decl.is_named() && feature.symbols.matches(code.text(decl.name));
             file.foreign || file.role == Role::HeaderTemplate || !wraps && code.decls.iter().any(is_symbol)
         };
         let named = self.facts.project.files().filter(|(_, file)| !file.role.is_build() && is_named(&file.path));
@@ -135,7 +137,9 @@ impl<'f> Features<'_, 'f> {
                 defined.complement().or(&reader.setting(name, None).complement()),
             ];
             // A project that tests with both `#if` and `#ifdef` builds as long as off means undefined.
-            likely.extend((origin.is_some() && !self.may_be_zero(name)).then(|| reader.setting(name, None)));
+            if origin.is_some() && !self.may_be_zero(name) {
+                likely.push(reader.setting(name, None));
+            }
             for narrower in likely {
                 off = Some(off.and(&narrower)).filter(|off| !off.is_empty()).unwrap_or(off);
             }
@@ -244,7 +248,8 @@ impl<'f> Features<'_, 'f> {
             }
             let presumed = optional.presumed_so_far();
             if !presumed.is_empty() {
-                let shown: Vec<String> = presumed.iter().take(3).map(|&file| self.facts.file(file).name()).collect();
+                let shown: Vec<String> =
+                    presumed.iter().take(MAX_NAMED).map(|&file| self.facts.file(file).name()).collect();
                 let rest = presumed.len() - shown.len();
                 let more = if rest > 0 { format!(" and {}", count(rest, "other source")) } else { String::new() };
                 notes.push(format!(

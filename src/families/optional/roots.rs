@@ -43,7 +43,9 @@ impl Roots<'_, '_> {
             // A source that another includes is compiled on its own only if the build says so.
             let is_left_out = is_source && !is_seen_without && (lists_off_build || !facts.graph().to(id).is_empty());
             let needs_feature = is_presumed || is_left_out || self.feature.only_with.matches(&file.path);
-            presumed.extend((is_presumed && !is_left_out && !self.feature.only_with.matches(&file.path)).then_some(id));
+            if is_presumed && !is_left_out && !self.feature.only_with.matches(&file.path) {
+                presumed.push(id);
+            }
             roots.push((id, if needs_feature { self.off.complement() } else { Set::All }));
         }
         (roots, presumed)

@@ -25,7 +25,7 @@ impl<'f> Features<'_, 'f> {
             let code = self.facts.project.code(source);
             let is_defined = |decl: &Decl| {
                 decl.kind == DeclKind::Function
-                    && decl.body != 0
+                    && decl.has_body()
                     && code.namespaces[usize::from(decl.namespace)].is_empty()
                     && feature.symbols.matches(code.text(decl.name))
                     && self.facts.file(copy).bytes.contains_str(code.text(decl.name))

@@ -5,6 +5,8 @@ use crate::libraries::usage;
 use crate::parse::{Decl, DeclKind, Kind, Kinds, Tok, Toks, is_macro_case};
 use crate::project::{Answer, Entity, Loc, Symbol};
 
+/// How many tokens before a colon are searched for what it belongs to.
+const MAX_LOOKED_BACK: usize = 256;
 /// From this many classes on, a member type that they share is a convention of the project and no coincidence.
 const MIN_NAMESAKES: usize = 3;
 
@@ -49,7 +51,7 @@ impl<'f> Name<'f> {
     fn follows_question_mark(&self) -> bool {
         let code = self.last.code();
         let earlier = (1..self.tokens.start).rev().map(|at| code.kind(at)).take_while(|&kind| kind != Kind::Semi);
-        earlier.take(256).any(|kind| matches!(kind, Kind::Question | Kind::For | Kind::Case))
+        earlier.take(MAX_LOOKED_BACK).any(|kind| matches!(kind, Kind::Question | Kind::For | Kind::Case))
     }
 
     /// Whether it is the type of a parameter of a requires-expression.
@@ -168,7 +170,7 @@ impl<'f> Templates<'_, 'f> {
             && matches!(name.before, Less | Comma)
             && name.list().is_some_and(|open| open.kind() == Less && !matches!(open.before(), Cast | Template));
         let is_operand = matches!(name.after, Dot | Arrow | Punct | Question | CompoundAssign | Step);
-        name.before == Typename || !is_operand && !(is_argument && is_value())
+        name.before == Typename || !(is_operand || is_argument && is_value())
     }
 
     fn is_statement_of_product(&self, last: Loc<'f>) -> bool {
@@ -318,19 +320,19 @@ impl<'f> Templates<'_, 'f> {
             }
             DeclKind::Enum if in_list(decl.initial_value(code)) => return Some(Position::Implied),
             DeclKind::Using | DeclKind::MacroCall | DeclKind::Concept | DeclKind::NamespaceAlias => return None,
-            _ if decl.type_name() == name.tokens && (decl.name != 0 || name.before == Kind::Friend) => {
+            _ if decl.type_name() == name.tokens && (decl.is_named() || name.before == Kind::Friend) => {
                 return Some(Position::Implied);
             }
             _ => {}
         }
-        if decl.parameters == 0 || !code.inside(decl.parameters).contains(&start) {
+        if !decl.has_parameters() || !code.inside(decl.parameters).contains(&start) {
             return None;
         }
         let parameter = code.parameters(decl.parameters).find(|parameter| parameter.type_name() == name.tokens)?;
         let is_member = decl.is_qualified(code) || !self.sema.classes_around(name.last).is_empty();
         Some(match () {
             // `int Box<T>::size(T::size);` may define a variable.
-            () if decl.is_qualified(code) && decl.body == 0 && parameter.name == 0 => Position::Either,
+            () if decl.is_qualified(code) && !decl.has_body() && !parameter.is_named() => Position::Either,
             () if is_member => Position::Implied,
             () => Position::Type,
         })

@@ -66,11 +66,11 @@ impl Listing {
             // Bazel's patterns stop at another package.
             let is_package =
                 |inner: &Path| ["BUILD", "BUILD.bazel"].iter().any(|name| project.has_path(&inner.join(name)));
-            return glob.matcher.as_ref().is_some_and(|matcher| matcher.is_match(path))
-                && !glob.excluded.iter().any(|matcher| matcher.is_match(path))
-                && !glob.filtered.iter().any(|regex| regex.is_match(&format!("/{}", shown(path))))
-                && !(script.role == Role::Bazel
-                    && path.ancestors().skip(1).take_while(|inner| *inner != folder).any(is_package));
+            let is_left_out = glob.excluded.iter().any(|matcher| matcher.is_match(path))
+                || glob.filtered.iter().any(|regex| regex.is_match(&format!("/{}", shown(path))))
+                || script.role == Role::Bazel
+                    && path.ancestors().skip(1).take_while(|inner| *inner != folder).any(is_package);
+            return glob.matcher.as_ref().is_some_and(|matcher| matcher.is_match(path)) && !is_left_out;
         }
         let written = Path::new(&self.path);
         if written.file_name() != path.file_name() {

@@ -32,7 +32,7 @@ impl Entity<'_> {
     /// Whether the return type of a function comes from its body.
     pub fn deduces_result(&self) -> bool {
         let (code, decl) = (self.code(), &self.decl);
-        let end = if decl.initializer == 0 { decl.body } else { decl.initializer };
+        let end = decl.initializer().unwrap_or(decl.body);
         decl.type_name().any(|at| code.kind(at) == Kind::Auto) && code.find(decl.parameters..end, Kind::Arrow).is_none()
     }
 
@@ -57,7 +57,7 @@ impl Entity<'_> {
 
 /// The token of the class's name, if the declaration is of a constructor or a destructor.
 pub fn constructor_name(code: &Code, decl: &Decl) -> Option<Tok> {
-    if decl.kind != DeclKind::Function || decl.name == 0 || decl.is(Traits::STATIC) {
+    if decl.kind != DeclKind::Function || !decl.is_named() || decl.is(Traits::STATIC) {
         return None;
     }
     let is_destructor = code.kind(decl.name) == Kind::Tilde;
@@ -89,7 +89,7 @@ pub fn declares_name(code: &Code, decl: &Decl) -> bool {
 pub fn holder<'c>(code: &'c Code, decl: &Decl) -> Option<&'c Decl> {
     std::iter::successors(code.parent(decl), |decl| code.parent(decl)).find(|parent| match parent.kind {
         DeclKind::Enum => parent.is(Traits::SCOPED),
-        DeclKind::Class => parent.name != 0 || code.kind(code.skip(parent.body)) != Kind::Semi,
+        DeclKind::Class => parent.is_named() || code.kind(code.skip(parent.body)) != Kind::Semi,
         _ => true,
     })
 }

@@ -3,9 +3,7 @@
 //! A skim and a full scan must give equal digests: an entry finds its declaration again by its number.
 
 use super::declarations::{declares_name, enclosing_namespaces, holder};
-use crate::parse::{
-    Code, Decl, DeclKind, Directive, DirectiveKind, Kind, Kinds, Outline, Tok, Traits, name_hash,
-};
+use crate::parse::{Code, Decl, DeclKind, Directive, DirectiveKind, Kind, Kinds, Outline, Tok, Traits, name_hash};
 
 /// What an entry says of its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +58,7 @@ impl Digest {
     pub fn new(code: &Code, outline: &Outline) -> Self {
         let inner = |(index, line): (usize, &Directive)| {
             let next = (line.kind == DirectiveKind::Include).then(|| code.token_from(line.span.end))?;
-            let holds = |decl: &&Decl| decl.body != 0 && code.skip(decl.body) > next && next > decl.body;
+            let holds = |decl: &&Decl| decl.has_body() && code.skip(decl.body) > next && next > decl.body;
             let around = std::iter::successors(code.decl_at(next), |decl| code.parent(decl)).find(holds)?;
             (around.kind != DeclKind::Namespace).then_some(index)
         };
@@ -114,8 +112,8 @@ fn entries(code: &Code) -> Vec<Entry> {
         let mut marks = Marks::empty();
         marks.set(Marks::OUTERMOST, holder.is_none() && !decl.is(Traits::FRIEND));
         marks.set(Marks::OUT_OF_LINE, decl.kind != DeclKind::Using && decl.is_qualified(code));
-        marks.set(Marks::FORWARD, decl.kind == DeclKind::Class && decl.body == 0);
-        marks.set(Marks::CLASS_BODY, matches!(decl.kind, DeclKind::Class | DeclKind::Enum) && decl.body != 0);
+        marks.set(Marks::FORWARD, decl.kind == DeclKind::Class && !decl.has_body());
+        marks.set(Marks::CLASS_BODY, matches!(decl.kind, DeclKind::Class | DeclKind::Enum) && decl.has_body());
         let kinds = Kinds::of_one(code, decl);
         entries.push(Entry { namespace: decl.namespace, kinds, marks, ..entry(code.text(name), mention, decl.index) });
     }

@@ -111,7 +111,9 @@ impl<'p> Expander<'_, 'p> {
         let define = self.facts.define(definition)?;
         let mut names = self.facts.macro_parameters(definition);
         let is_variadic = names.pop_if(|last| *last == b"...").is_some();
-        names.extend(is_variadic.then_some(&b"__VA_ARGS__"[..]));
+        if is_variadic {
+            names.push(&b"__VA_ARGS__"[..]);
+        }
         let body = self.lex(definition.file, define.body);
         Some(Macro { definition, parameters: define.parameters.map(|_| names), is_variadic, body })
     }

@@ -198,7 +198,9 @@ impl<'p> Facts<'p> {
                 let head = body.split_inclusive(|word| word.kind == Kind::LBrace).next().unwrap_or_default();
                 let tells = |kind: Kind| kind.is_keyword() || matches!(kind, Kind::Ident | Kind::String | Kind::LBrace);
                 for word in head.iter().filter(|word| tells(word.kind)).map(|word| word.span.of(bytes)) {
-                    names.extend((!names.contains(&word)).then_some(word));
+                    if !names.contains(&word) {
+                        names.push(word);
+                    }
                 }
             }
         }

@@ -125,7 +125,9 @@ fn pieces(bytes: &[u8], span: Span) -> Vec<Span> {
             }
             pieces.push(Span::new(at + slash, text::skip_blanks_back(bytes, end)));
         }
-        pieces.extend((!token.is_empty()).then_some(token));
+        if !token.is_empty() {
+            pieces.push(token);
+        }
         at = token.end;
     }
     pieces

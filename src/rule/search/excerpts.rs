@@ -36,9 +36,11 @@ pub(super) enum Portion {
 /// Whether masked words are shown, and which arm of each `#if` group if not all.
 pub(super) type Showing = (bool, Option<usize>);
 
+type Tree = Result<Rc<Parsed>, OverBudget>;
+
 #[derive(Default)]
 struct KeptTrees {
-    trees: RefCell<FxHashMap<(SourceId, Portion, Showing), Result<Rc<Parsed>, OverBudget>>>,
+    trees: RefCell<FxHashMap<(SourceId, Portion, Showing), Tree>>,
     bytes: Cell<usize>,
 }
 

@@ -62,6 +62,9 @@ fn demanded_by(rule: &Rule, required: &[String]) -> Option<Vec<Vec<u8>>> {
             let prefixes = Extractor::new().extract(&regex_syntax::parse(regex.as_str()).ok()?);
             Some(prefixes.literals()?.iter().map(|prefix| prefix.as_bytes().to_vec()).collect())
         }
+        Rule::Fact { predicate, capture, arguments } if predicate.is_naming && required.contains(capture) => {
+            Some(arguments.iter().filter_map(|name| name.rsplit("::").next()).map(Vec::from).collect())
+        }
         Rule::All(rules) => rules.iter().find_map(|rule| demanded_by(rule, required)),
         Rule::Any(rules) => {
             Some(rules.iter().map(|rule| demanded_by(rule, required)).collect::<Option<Vec<_>>>()?.concat())

@@ -182,7 +182,7 @@ impl<'f> TreeSearch<'_, '_, 'f> {
             let function = source
                 .at(at)
                 .declaration()
-                .filter(|it| it.kind() == DeclKind::Function && 0 < it.decl.body && it.decl.body < at);
+                .filter(|it| it.kind() == DeclKind::Function && it.decl.has_body() && it.decl.body < at);
             let body = function.map(|function| self.context.sema.body(source, Some(&function)));
             let innermost = body.as_deref().and_then(|body: &Body| body.around(at).next());
             match innermost

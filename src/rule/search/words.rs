@@ -24,8 +24,10 @@ pub(super) fn find_words<'c, 'f>(
             Hint::Anywhere => {}
         }
     }
-    let is_wanted =
-        |word: Loc<'f>| words.has_token(word) && tests.iter().all(|(test, arguments)| test(context, word, arguments));
+    let is_near = |word: Loc| spots.kind != SpotKind::InCapture || !spots.within(word.code().span(word.at)).is_empty();
+    let is_wanted = |word: Loc<'f>| {
+        words.has_token(word) && is_near(word) && tests.iter().all(|(test, arguments)| test(context, word, arguments))
+    };
     let mut give = |site: Site<'f>| {
         if matches!(spots.kind, SpotKind::WholeFile | SpotKind::Near) || !spots.within(site.span).is_empty() {
             take(&words.found_at(site));

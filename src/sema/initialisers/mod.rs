@@ -105,7 +105,7 @@ impl<'f> Sema<'f> {
     fn takes_constructors(&self, made: &Entity<'f>, class: &Entity<'f>) -> bool {
         let inherits = |member: &Decl| member.kind == DeclKind::Using && made.code().text(member.name) == class.name();
         made.name() == class.name() && is_same_class(made, class)
-            || made.decl.initializer != 0 && made.code().members(Some(&made.decl)).any(inherits)
+            || made.decl.has_initializer() && made.code().members(Some(&made.decl)).any(inherits)
     }
 
     fn lists_of(&self, file: FileId) -> Arc<[List]> {
@@ -236,7 +236,7 @@ impl<'f> Sema<'f> {
         let code = class.code();
         let is_field = |member: &&Decl| match member.kind {
             DeclKind::Variable => !member.is(Traits::STATIC),
-            kind => kind == DeclKind::Class && member.name == 0 && code.kind(code.skip(member.body)) == Kind::Semi,
+            kind => kind == DeclKind::Class && !member.is_named() && code.kind(code.skip(member.body)) == Kind::Semi,
         };
         code.members(Some(&class.decl)).filter(is_field).map(|&member| class.with(member)).collect()
     }

@@ -12,6 +12,9 @@ use crate::project::{Answer, Definition, FileId, Place, Role, Site};
 use crate::rule::{Header, after_preamble, require_include};
 use crate::text::{self, Span};
 
+/// A macro that reaches its qualifiers through more macros is not reused.
+const MAX_MACRO_DEPTH: usize = 2;
+
 pub fn portable_qualifiers<'f>(device: &Device<'_, 'f>, site: &Site<'f>) -> Result<Fix, Blocked> {
     device.shared_fix("portable-qualifiers", site.file(), || whole_file(device, site.file()))
 }
@@ -46,7 +49,9 @@ fn whole_file(device: &Device, file: FileId) -> Result<Fix, Blocked> {
     qualifiers.sort();
     if let Some(first) = qualifiers.first().map(|span| Place { file, offset: span.start }) {
         let new_macros = respell(device, first, &qualifiers, &mut edits)?;
-        edits.extend((!new_macros.is_empty()).then(|| define(device, first, &new_macros, &guard)));
+        if !new_macros.is_empty() {
+            edits.push(define(device, first, &new_macros, &guard));
+        }
     }
     if edits.is_empty() {
         return Err(Blocked(format!("{} has no qualifier that a macro could replace", device.facts.file(file).name())));
@@ -203,7 +208,8 @@ fn own_macro(device: &Device, place: Place, spelled: &[String]) -> Option<Defini
 
 /// What a word may come to under the definitions of one file.
 fn spellings(device: &Device, file: FileId, word: &str, depth: usize) -> Vec<Vec<String>> {
-    let own = device.facts.definitions(word.as_bytes()).iter().filter(|found| found.file == file && depth < 2);
+    let own =
+        device.facts.definitions(word.as_bytes()).iter().filter(|found| found.file == file && depth < MAX_MACRO_DEPTH);
     let expand = |body: Vec<String>| {
         body.iter().fold(vec![Vec::new()], |heads, word| {
             let tails = spellings(device, file, word, depth + 1);
@@ -226,7 +232,7 @@ fn new_name(device: &Device, file: FileId, spelled: &[String]) -> String {
     let code = &device.facts.source(file).code;
     let opener = code.masked.iter().find(|masked| masked.is_brace).map(|masked| code.masked_text(masked));
     let opened = opener.and_then(|name| name.split(|&byte| byte == b'_').find(|part| !part.is_empty()));
-    let first = code.decls.iter().find(|decl| decl.kind == DeclKind::Namespace && decl.name != 0);
+    let first = code.decls.iter().find(|decl| decl.kind == DeclKind::Namespace && decl.is_named());
     let named = first.map(|decl| code.text(code.name_start(decl.name)));
     let is_telling = |name: &String| !DEVICE_WORDS.vague_prefixes.contains(&name.to_ascii_lowercase());
     let namespace = opened.into_iter().chain(named).map(text::lossy).find(is_telling);

@@ -172,7 +172,7 @@ fn check_conversions<'f>(
         };
         let loses_calls = |rival: &Entity<'f>| {
             let theirs: Vec<_> = rival.code().parameters(rival.decl.parameters).collect();
-            let count = [&parameters, &theirs].map(|all| all.iter().filter(|it| it.initializer == 0).count());
+            let count = [&parameters, &theirs].map(|all| all.iter().filter(|it| !it.has_initializer()).count());
             let count = count[0].max(count[1]).max(1);
             count <= parameters.len().min(theirs.len())
                 && parameters.iter().zip(&theirs).take(count).all(|(&own, &theirs)| {
@@ -254,5 +254,5 @@ pub fn has_fallback<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> bool {
     let parameter = code.parameters(decl.parameters).find(|parameter| parameter.tokens().contains(&name.at));
     parameter.is_some()
         || owner.kind() == DeclKind::Variable
-        || others(decl.first..if decl.body == 0 { decl.end } else { decl.body }).next().is_none()
+        || others(decl.first..decl.body().unwrap_or(decl.end)).next().is_none()
 }

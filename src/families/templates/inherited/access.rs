@@ -4,6 +4,9 @@ use crate::families::templates::Templates;
 use crate::parse::{Decl, DeclKind, Kind, Kinds, StatementKind, Traits};
 use crate::project::{Entity, Loc};
 
+/// How many tokens before the body of a lambda are searched for its captures.
+const MAX_LAMBDA_HEAD: u32 = 256;
+
 impl<'f> Templates<'_, 'f> {
     /// What must stand before an inherited name: `this->`, or a qualifier where there is no `this` to use.
     pub fn access_to(&self, name: Loc<'f>) -> Option<Vec<u8>> {
@@ -34,7 +37,7 @@ impl<'f> Templates<'_, 'f> {
     pub(super) fn local_class_around(&self, name: Loc<'f>) -> Option<Decl> {
         self.sema.outward(name).find_map(|loc| {
             let holds = |class: &Decl| {
-                class.kind == DeclKind::Class && class.body != 0 && loc.code().inside(class.body).contains(&loc.at)
+                class.kind == DeclKind::Class && class.has_body() && loc.code().inside(class.body).contains(&loc.at)
             };
             self.sema.body_at(loc).locals.iter().map(|local| local.decl).rfind(holds)
         })
@@ -48,13 +51,13 @@ impl<'f> Templates<'_, 'f> {
         let is_static = |member: &Entity| {
             member.decl.is(Traits::STATIC | Traits::FRIEND)
                 || member.loc().kind() == Kind::Operator && matches!(member.loc().after(), Kind::New | Kind::Delete)
-                || member.decl.parameters != 0 && member.code().kind(member.decl.parameters + 1) == Kind::This
+                || member.decl.has_parameters() && member.code().kind(member.decl.parameters + 1) == Kind::This
         };
         let is_declared_static =
             user.decl.is_qualified(code) && self.sema.declared_members(class, user.name()).iter().any(is_static);
         let starts = match user.kind() {
             DeclKind::Function => code.skip(user.decl.parameters),
-            DeclKind::Variable if user.decl.initializer != 0 && code.kind(user.decl.initializer) != Kind::Colon => {
+            DeclKind::Variable if user.decl.has_initializer() && code.kind(user.decl.initializer) != Kind::Colon => {
                 user.decl.initializer
             }
             _ => return false,
@@ -62,7 +65,7 @@ impl<'f> Templates<'_, 'f> {
         let body = self.sema.body_at(loc);
         let mut closures = body.around(loc.at).filter(|(_, statement)| statement.kind == StatementKind::Closure);
         let hides_this = |open: u32| {
-            let captures = (open.saturating_sub(256).max(user.decl.first)..open).rev();
+            let captures = (open.saturating_sub(MAX_LAMBDA_HEAD).max(user.decl.first)..open).rev();
             let mut captures =
                 captures.filter(|&at| code.kind(at) == Kind::LBracket && code.lambda_body(at) == Some(open));
             captures.next().is_some_and(|captures| {

@@ -103,7 +103,7 @@ impl<'f> Templates<'_, 'f> {
                 // The macro may put its arguments into a class template.
                 let arguments = entity.decl.tokens().skip(1).map(|at| source.at(at));
                 arguments_of_macros.extend(arguments.filter(|&name| self.may_be_inherited(name)));
-            } else if entity.kind() == DeclKind::Class && entity.decl.body != 0 && self.sema.is_templated(&entity) {
+            } else if entity.kind() == DeclKind::Class && entity.decl.has_body() && self.sema.is_templated(&entity) {
                 add(entity.decl.tokens(), &[entity]);
             } else if entity.decl.is_qualified(&source.code) && entity.is_template() {
                 add(
@@ -195,7 +195,7 @@ impl<'f> Templates<'_, 'f> {
         };
         let decl = &entity.decl;
         let mut groups = code.groups_around(name.at, decl.first);
-        [decl.body, decl.initializer].iter().any(|&start| start != 0 && start < name.at)
+        decl.head_end().is_some_and(|start| start < name.at)
             || entity.kind() == DeclKind::MacroCall
             || code.kind(decl.first) == Kind::StaticAssert
             || name.before() == Kind::Assign
@@ -209,8 +209,9 @@ impl<'f> Templates<'_, 'f> {
             let code = entity.code();
             let first = code.parameters(entity.decl.parameters).next();
             entity.kind() == DeclKind::Function
-                && first
-                    .is_some_and(|first| first.initializer == 0 && code.find(first.tokens(), Kind::Ellipsis).is_none())
+                && first.is_some_and(|first| {
+                    !first.has_initializer() && code.find(first.tokens(), Kind::Ellipsis).is_none()
+                })
         };
         let is_builtin_variable = name.after() == Kind::Dot && is_device_builtin(name.text());
         let is_misfit = is_empty_call(name) && found.class.is_none() && found.entities.iter().all(needs_arguments);

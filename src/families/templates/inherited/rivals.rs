@@ -37,7 +37,7 @@ impl<'f> Templates<'_, 'f> {
         has_dependent_arguments && is_free_function()
             || is_guess && is_as_likely()
             || self.sema.classes_around(name).iter().any(|class| self.has_unread_plain_base(class, text))
-            || self.local_class_around(name).is_some_and(|class| class.initializer != 0)
+            || self.local_class_around(name).is_some_and(|class| class.has_initializer())
             || self.has_unread_head(name)
             || self.may_be_found_by_argument(name, may_be_standard)
             || self.sema.may_be_declared_unseen(name)
@@ -81,18 +81,21 @@ impl<'f> Templates<'_, 'f> {
         let (code, decl) = (name.code(), &user.decl);
         let before =
             code.decl_at(decl.first - 1).filter(|call| call.kind == DeclKind::MacroCall && call.end == decl.first);
-        let head =
-            before.map_or(decl.first, |call| call.first)..if decl.body == 0 { name.at } else { decl.body.min(name.at) };
+        let head = before.map_or(decl.first, |call| call.first)..if !decl.has_body() {
+            name.at
+        } else {
+            decl.body.min(name.at)
+        };
         let mut calls = code
             .top_level(head)
             .map(|at| name.to(at))
-            .filter(|call| call.is_macro() && (call.kind() == Kind::Ident || call.at == decl.name && decl.body != 0));
+            .filter(|call| call.is_macro() && (call.kind() == Kind::Ident || call.at == decl.name && decl.has_body()));
         calls.any(|call| {
             let words = self.facts.spelled_out(vec![call.text()], call.place());
             let has = |word: &[u8]| words.contains(&word);
             let is_given = || call.macro_call().any(|at| code.text(at) == name.text() && at != name.at);
             call.after() == Kind::LParen && code.kind(call.macro_call().end) == Kind::LParen
-                || call.at == decl.name && (has(b"struct") || has(b"class") && !has(b"template")) && decl.body != 0
+                || call.at == decl.name && (has(b"struct") || has(b"class") && !has(b"template")) && decl.has_body()
                 || has(b"template") && (has(name.text()) || is_given())
         })
     }

@@ -14,6 +14,9 @@ use crate::project::{FileId, Place, generated_as, included_as, is_fragment, norm
 use crate::sema::{Sema, condition};
 use crate::text;
 
+/// Pieces of a file may include each other in a circle.
+const MAX_FRAGMENTS: usize = 4;
+
 #[derive(Clone, Copy)]
 pub enum Header<'a> {
     /// `<name>` or `"name"`.
@@ -83,7 +86,7 @@ fn needs_newer_standard(sema: &Sema, place: Place, operand: &[u8]) -> Option<Str
 
 /// An include of the file from within a namespace, a class, a function or an initialiser.
 fn included_inside_braces(sema: &Sema, file: FileId, depth: usize) -> Option<Place> {
-    if depth > 4 || !is_fragment(sema.facts.file(file)) {
+    if depth > MAX_FRAGMENTS || !is_fragment(sema.facts.file(file)) {
         return None;
     }
     sema.facts.graph().to(file).iter().find_map(|edge| {

@@ -128,7 +128,9 @@ impl<'a> Top<'a> {
             if text::next_line(bytes, pair[0].0.span.end) != text::line_start(bytes, pair[1].0.span.start) {
                 break;
             }
-            run.extend((likeness(pair[1].1) == best).then_some(pair[1]));
+            if likeness(pair[1].1) == best {
+                run.push(pair[1]);
+            }
         }
         let key = |operand: &[u8]| operand[1..operand.len() - 1].to_vec();
         let position = match run.is_sorted_by_key(|(_, other)| key(other)) {

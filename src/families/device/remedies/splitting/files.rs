@@ -53,9 +53,13 @@ pub fn write(mut plan: Plan) -> Result<Fix, Blocked> {
             let mut inserted = if text::starts_line(bytes, at) { Vec::new() } else { own_break.to_vec() };
             let code = bstr::join(own_break, text::split_lines(&code));
             inserted.extend([own_break, &code, if is_next_blank { b"" } else { own_break }].concat());
-            edits.extend((!source.is_empty()).then(|| Edit::insert(id, at, inserted)));
+            if !source.is_empty() {
+                edits.push(Edit::insert(id, at, inserted));
+            }
             let is_user = plan.moves.values().flat_map(|moved| &moved.uses).any(|loc| loc.source.file == id);
-            users.extend((is_user || !source.is_empty() || routes.shares_includes).then_some(id));
+            if is_user || !source.is_empty() || routes.shares_includes {
+                users.insert(id);
+            }
         }
         None if source.is_empty() => {}
         None => {
@@ -177,11 +181,13 @@ impl<'f> Plan<'_, 'f> {
         let is_inline = device.sema.space_of(entity) == Space::Device && !device.sema.is_kernel(entity);
         let external = |function| if is_inline { Vec::new() } else { pieces::made_external(device, function) };
         let mut others = device.sema.declarations_of(entity);
-        others.retain(|other| other.source.file == self.header && other.decl.body == 0);
+        others.retain(|other| other.source.file == self.header && !other.decl.has_body());
         others.retain(|other| device.sema.class_of(other) == device.sema.class_of(entity));
         for splice in others.iter().flat_map(external) {
             let edit = Edit::replace(self.header, splice.span, splice.text);
-            parts.edits.extend((!parts.edits.contains(&edit)).then_some(edit));
+            if !parts.edits.contains(&edit) {
+                parts.edits.push(edit);
+            }
         }
         let mut splices = external(entity);
         let defaults = pieces::without_defaults(entity);

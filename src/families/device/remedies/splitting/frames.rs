@@ -71,7 +71,9 @@ pub fn framed(bytes: &[u8], pieces: &[(Vec<Enclosure>, Vec<u8>)]) -> Vec<u8> {
         }
         let is_include = piece.starts_with(b"#") && text::line_end(piece, 0) == piece.len();
         let follows_include = is_include && lines.last().is_some_and(|(line, _)| line.starts_with(b"#"));
-        lines.extend((!piece.is_empty()).then(|| (piece.clone(), [!follows_include, true])));
+        if !piece.is_empty() {
+            lines.push((piece.clone(), [!follows_include, true]));
+        }
         open = frames;
     }
     let line_break = text::line_break_near(bytes, 0);
@@ -108,7 +110,7 @@ pub fn gaps(device: &Device, id: FileId, spans: Vec<Span>) -> Vec<Span> {
             shells.push(parts.iter().map(|line| line.span).collect());
         }
     }
-    for decl in code.decls.iter().filter(|it| it.kind == DeclKind::Namespace && it.name == 0) {
+    for decl in code.decls.iter().filter(|it| it.kind == DeclKind::Namespace && !it.is_named()) {
         let Some(close) = code.partner(decl.body).map(|close| code.span(close)) else { continue };
         let end = skip_trivia(bytes, close.end);
         shells.push(vec![code.span_of(decl.first..decl.body + 1), Span::new(close.start, end)]);

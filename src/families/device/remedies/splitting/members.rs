@@ -65,8 +65,7 @@ pub fn out_of_class<'f>(device: &Device<'_, 'f>, member: &Entity<'f>, extent: Sp
     let bytes = &code.bytes[..];
     let mut splices = Vec::new();
     for class in classes(member) {
-        let without_default =
-            |it: Decl| code.spell(it.first..if it.initializer == 0 { it.end } else { it.initializer });
+        let without_default = |it: Decl| code.spell(it.first..it.initializer().unwrap_or(it.end));
         let (line_break, margin) = (text::line_break_near(bytes, extent.start), text::indentation(bytes, extent.start));
         let head =
             parameter_list(&class, without_default).map(|list| [b"template ", &list[..], line_break, margin].concat());

@@ -75,7 +75,7 @@ pub fn made_inline<'f>(device: &Device<'_, 'f>, function: &Entity<'f>) -> Option
 /// The text of a span after the splices. Parameters that were aligned with their bracket still are.
 pub fn rewritten(entity: &Entity, span: Span, mut splices: Vec<Splice>) -> Vec<u8> {
     let (code, bytes) = (entity.code(), &entity.code().bytes[..]);
-    if entity.decl.parameters != 0 {
+    if entity.decl.has_parameters() {
         let (open, list) = (code.span(entity.decl.parameters).end, code.inside(entity.decl.parameters));
         let line = Span::new(text::line_start(bytes, open), open);
         let before = splices.iter().filter(|splice| line.covers(splice.span) && !splice.text.contains(&b'\n'));

@@ -116,7 +116,7 @@ impl<'a, 'f> Plan<'a, 'f> {
         uses(self.device, entity, &self.audience).into_iter().filter(|&loc| self.is_on_host(loc)).any(|loc| {
             let is_in_signature = |user: Entity<'f>| {
                 self.device.sema.space_of(&user) != Space::Device
-                    && (user.kind() != DeclKind::Function || user.decl.body == 0 || loc.at < user.decl.body)
+                    && (user.kind() != DeclKind::Function || !user.decl.has_body() || loc.at < user.decl.body)
             };
             loc.source.file != self.header
                 || entity.kind() == DeclKind::Class && loc.declaration().is_some_and(is_in_signature)
@@ -130,20 +130,20 @@ impl<'a, 'f> Plan<'a, 'f> {
     /// Whether the function can be declared here and defined elsewhere.
     pub fn can_part(&self, function: &Entity<'f>) -> bool {
         let (device, code, decl) = (self.device, function.code(), &function.decl);
-        if function.kind() != DeclKind::Function || decl.body == 0 || decl.name == 0 {
+        if function.kind() != DeclKind::Function || !decl.has_body() || !decl.is_named() {
             return false;
         }
         let is_deduced =
             function.deduces_result() || code.inside(decl.parameters).any(|at| code.kind(at) == Kind::Auto);
         let is_in_unnamed_class =
-            std::iter::successors(function.outer_class(), Entity::outer_class).any(|it| it.decl.name == 0);
+            std::iter::successors(function.outer_class(), Entity::outer_class).any(|it| !it.decl.is_named());
         // The device header can hold a template, if its class can be named there.
         let can_follow_class = || {
             let is_nameable = |class: Entity<'f>| {
                 class
                     .decl
                     .heads(code)
-                    .all(|head| !code.inside(head).is_empty() && code.template_parameters(head).all(|it| it.name != 0))
+                    .all(|head| !code.inside(head).is_empty() && code.template_parameters(head).all(|it| it.is_named()))
             };
             device.sema.space_of(function) == Space::Device
                 && function.outer_class().is_some()
@@ -240,7 +240,7 @@ impl<'a, 'f> Plan<'a, 'f> {
                     && other.namespace() == function.namespace()
                     && signature(other) == signature(&function)
                     // One in another header may be about to lose its `static` too.
- && (device.sema.is_defined_once(other) || other.decl.body != 0 && device.facts.file(other.source.file).role == Role::Header)
+ && (device.sema.is_defined_once(other) || other.decl.has_body() && device.facts.file(other.source.file).role == Role::Header)
             };
             if let Some(rival) = named.find(is_rival) {
                 let (own, rival) = (device.facts.mention(function.loc()), device.facts.describe(rival.loc().place()));
@@ -271,8 +271,10 @@ impl<'a, 'f> Plan<'a, 'f> {
                 // A member's declaration, and a friend's, stay in their class.
                 let stays = redeclared.is_some_and(|other| other.outer_class().is_some())
                     || is_member && device.sema.space_of(&entity) == Space::Device;
-                self.pending.extend((!stays).then_some(loc.at));
-            } else if self.is_on_host(loc) && redeclared.is_none_or(|other| other.decl.body != 0) {
+                if !stays {
+                    self.pending.push(loc.at);
+                }
+            } else if self.is_on_host(loc) && redeclared.is_none_or(|other| other.decl.has_body()) {
                 return Err(self.needed_by_host(loc, &entity, &cause));
             }
         }

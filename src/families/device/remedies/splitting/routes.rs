@@ -62,15 +62,18 @@ impl<'f> Plan<'_, 'f> {
                 pending.push(index);
             }
             // What nobody uses yet is there for others to include.
-            let is_unused = moved.uses.iter().all(|&loc| loc.declared().is_some_and(|it| it.decl.body == 0));
+            let is_unused = moved.uses.iter().all(|&loc| loc.declared().is_some_and(|it| !it.decl.has_body()));
             let is_offered = (is_public || is_unused) && !self.is_linked(moved) && !self.is_later_declarator(moved);
-            pending.extend((!users.is_empty() || is_offered).then_some(index));
+            if !users.is_empty() || is_offered {
+                pending.push(index);
+            }
             routes.users.extend(users);
         }
         while let Some(index) = pending.pop() {
             let moved = &self.moves[&index];
             let is_linked = self.is_linked(moved);
-            if !if is_linked { &mut routes.announced } else { &mut routes.shared }.insert(index) {
+            let route = if is_linked { &mut routes.announced } else { &mut routes.shared };
+            if !route.insert(index) {
                 continue;
             }
             let end = if is_linked { moved.entity.decl.body } else { moved.entity.decl.end };

@@ -15,7 +15,7 @@ pub fn audience(device: &Device, header: FileId) -> FileSet {
 
 /// Whether it is used without being named: an operator, a constructor, a using-directive.
 pub fn is_nameless(entity: &Entity) -> bool {
-    entity.kind() == DeclKind::UsingNamespace || entity.decl.name != 0 && !entity.loc().kind().is_name()
+    entity.kind() == DeclKind::UsingNamespace || entity.decl.is_named() && !entity.loc().kind().is_name()
 }
 
 /// Its uses and its other declarations. A macro that spells its name counts where it is called.
@@ -23,7 +23,7 @@ pub fn uses<'f>(device: &Device<'_, 'f>, entity: &Entity<'f>, audience: &FileSet
     let code = entity.code();
     let enumerators = code.members(Some(&entity.decl)).filter(|member| member.kind == DeclKind::Enumerator);
     let mut found: Vec<Loc> = enumerators.flat_map(|&it| uses(device, &entity.with(it), audience)).collect();
-    if entity.decl.name == 0 || is_nameless(entity) || entity.kind() == DeclKind::Other {
+    if !entity.decl.is_named() || is_nameless(entity) || entity.kind() == DeclKind::Other {
         return found;
     }
     let declarations = device.sema.declarations_of(entity);

@@ -19,6 +19,8 @@ use crate::rule::extent;
 use crate::sema::Reference;
 use crate::text;
 
+/// Aliases may refer to each other in a circle.
+const MAX_ALIASES: usize = 8;
 /// A guard that spreads further than this is no fix that anyone would review.
 const MAX_DECLARATIONS: usize = 2000;
 
@@ -136,7 +138,7 @@ impl<'a, 'f> Hiding<'a, 'f> {
             let is_gone = |entity: &Entity<'f>| {
                 self.hidden.contains(entity)
                     || entity.kind() == DeclKind::Alias
-                        && depth < 4
+                        && depth < MAX_ALIASES
                         && self.needs_feature(entity.loc(), entity.decl.type_name(), depth + 1)
             };
             self.features.leak_at(self.optional, loc).is_some() || self.features.sema.referents(loc).iter().any(is_gone)
@@ -221,7 +223,7 @@ impl<'a, 'f> Hiding<'a, 'f> {
     /// A guard cannot divide what one macro call declares, so all of that must be unused, and no field.
     fn need_what_it_declares(&mut self, call: &Entity<'f>, is_in_class: bool) -> Outcome {
         let Some(expansion) = self.features.facts.expansion(call.source.at(call.decl.name)) else { return Ok(()) };
-        for decl in expansion.code.members(None).filter(|decl| decl.name != 0 && !decl.is_qualified(&expansion.code)) {
+        for decl in expansion.code.members(None).filter(|decl| decl.is_named() && !decl.is_qualified(&expansion.code)) {
             if is_in_class && decl.kind == DeclKind::Variable && !decl.is(Traits::STATIC) {
                 return Err(self.blocked(call.loc(), "is a macro that declares fields"));
             }
@@ -242,7 +244,7 @@ impl<'a, 'f> Hiding<'a, 'f> {
     fn visit_uses(&mut self, entity: &Entity<'f>) -> Outcome {
         let features = self.features;
         if !entity.loc().kind().is_name()
-            || entity.decl.name == 0
+            || !entity.decl.is_named()
             || matches!(entity.kind(), DeclKind::MacroCall | DeclKind::Other)
         {
             return Ok(());

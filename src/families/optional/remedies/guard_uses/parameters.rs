@@ -8,6 +8,8 @@ use crate::project::{Answer, Entity, Loc};
 use crate::sema::{Reference, signature};
 use crate::text;
 
+/// An argument inside more calls than this blocks the fix.
+const MAX_WRAPPERS: usize = 3;
 /// How many functions a parameter is followed through.
 const MAX_FORWARDS: usize = 4;
 
@@ -67,7 +69,7 @@ impl<'f> Hiding<'_, 'f> {
 
     /// Whether a function is more than a setter, and does nothing with a parameter but store it or pass it on.
     fn can_lose(&self, declarations: &[Entity<'f>], position: usize, depth: usize) -> bool {
-        let mut definitions = declarations.iter().filter(|found| found.decl.body != 0).peekable();
+        let mut definitions = declarations.iter().filter(|found| found.decl.has_body()).peekable();
         let is_passed_on = |loc: Loc<'f>| {
             self.field_for(loc).is_some()
                 || self.parameter_for(loc).is_some_and(|(callee, position)| {
@@ -204,7 +206,7 @@ impl<'f> Hiding<'_, 'f> {
         let (features, code) = (self.features, loc.code());
         let limit = features.sema.declaration(loc)?.decl.first;
         let opens = code.groups_around(loc.at, limit);
-        opens.take(3).map(|open| loc.to(open)).find_map(|open| {
+        opens.take(MAX_WRAPPERS).map(|open| loc.to(open)).find_map(|open| {
             let position = code.items(code.inside(open.at)).position(|item| item.contains(&loc.at))?;
             let callee = features.sema.overloads_for(features.sema.callees(open), open).into_iter().find(|callee| {
                 let parameter: Option<Decl> = callee.code().parameters(callee.decl.parameters).nth(position);

@@ -7,6 +7,9 @@ use crate::libraries::only_modifies;
 use crate::parse::{Body, DeclKind, Kind, Local, Statement, StatementKind, Tok, Toks};
 use crate::project::{Entity, Loc};
 
+/// A function that passes its argument on through more setters is taken to do other work.
+const MAX_SETTER_DEPTH: usize = 3;
+
 /// Whether the statement around a leak does nothing but change something that needs the feature.
 pub fn is_only_written<'f>(features: &Features<'_, 'f>, optional: &'f OptionalFeature, loc: Loc<'f>) -> bool {
     let hiding = Hiding::new(features, optional, Scope::Member);
@@ -183,8 +186,9 @@ impl<'f> Hiding<'_, 'f> {
         let callee = from.to(code.part_before(open)?);
         let functions = self.features.sema.overloads_for(self.features.sema.referents(callee), from.to(open));
         match functions.first() {
-            Some(function) => Some(*function)
-                .filter(|_| depth < 3 && functions.iter().all(|function| self.is_setter(function, depth))),
+            Some(function) => Some(*function).filter(|_| {
+                depth < MAX_SETTER_DEPTH && functions.iter().all(|function| self.is_setter(function, depth))
+            }),
             None if !only_modifies(callee.text()) => None,
             None if callee.selector().is_some_and(|selector| selector.kind() != Kind::Scope) => {
                 guarded_in(tokens.start..callee.at - 1)
@@ -207,7 +211,7 @@ impl<'f> Hiding<'_, 'f> {
             return false;
         }
         let mut definitions = self.features.sema.declarations_of(function);
-        definitions.retain(|found| found.decl.body != 0);
+        definitions.retain(|found| found.decl.has_body());
         !definitions.is_empty()
             && definitions.into_iter().all(|definition| {
                 let body = self.features.sema.body(definition.source, Some(&definition));

@@ -54,13 +54,13 @@ impl<'f> Hiding<'_, 'f> {
     /// The types of the parameters that stay, and how many of those have no default.
     fn kept_parameters(&self, function: &Entity<'f>) -> (Vec<(&'f [u8], bool)>, usize) {
         let first = self.live_declarations(function).into_iter().max_by_key(|found| {
-            found.code().parameters(found.decl.parameters).filter(|parameter| parameter.initializer != 0).count()
+            found.code().parameters(found.decl.parameters).filter(|parameter| parameter.has_initializer()).count()
         });
         let function = first.unwrap_or(*function);
         let all = signature(&function).into_iter().zip(function.code().parameters(function.decl.parameters));
         let kept: Vec<(_, Decl)> =
             all.filter(|(_, parameter)| !self.needs_library(&function.with(*parameter))).collect();
-        let required = kept.iter().filter(|(_, parameter)| parameter.initializer == 0).count();
+        let required = kept.iter().filter(|(_, parameter)| !parameter.has_initializer()).count();
         (kept.into_iter().map(|(spelled, _)| spelled).collect(), required)
     }
 
@@ -79,10 +79,10 @@ impl<'f> Hiding<'_, 'f> {
     /// The initialisers and statements of a constructor that stay, with `$0` for its first parameter that does.
     fn remaining_work(&self, constructor: &Entity<'f>) -> Option<Vec<Vec<String>>> {
         let features = self.features;
-        let is_defined = |found: &Entity| found.decl.body != 0 || found.decl.initializer != 0;
+        let is_defined = |found: &Entity| found.decl.has_body() || found.decl.has_initializer();
         let definition = self.live_declarations(constructor).into_iter().find(is_defined)?;
         let (code, decl, class) = (definition.code(), &definition.decl, features.sema.class_of(constructor)?);
-        if decl.body == 0 {
+        if !decl.has_body() {
             return (code.kind(decl.initializer + 1) == Kind::Default).then(Vec::new);
         }
         let kept =

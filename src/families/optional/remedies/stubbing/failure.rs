@@ -26,7 +26,7 @@ impl Failure {
         let (function, code) = (&region.function, leak.code());
         let decl = &function.decl;
         let blocked = |problem: &str| Err(Blocked(format!("{} {problem}", features.facts.mention(leak))));
-        let head = decl.first..if decl.initializer == 0 { decl.body } else { decl.initializer };
+        let head = decl.first..decl.initializer().unwrap_or(decl.body);
         if region.is_declaration {
             return Ok(Failure::None);
         } else if function.name() == b"main" && region.is_unconditional {
@@ -93,7 +93,7 @@ impl Failure {
 /// `noexcept` or `throw()`, or a macro from outside that is named after them or after `extern "C"`.
 fn promises_no_exception(function: &Entity) -> bool {
     let (code, decl) = (function.code(), &function.decl);
-    let end = [decl.initializer, decl.body, decl.declarator_end].into_iter().find(|&end| end != 0).unwrap_or(decl.end);
+    let end = decl.head_end().unwrap_or(decl.declarator_end);
     let is_promise = |at| match code.kind(at) {
         Kind::Noexcept => code.text(at + 2) != b"false",
         Kind::Throw => code.kind(at + 2) == Kind::RParen,

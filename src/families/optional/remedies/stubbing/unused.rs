@@ -72,7 +72,7 @@ pub fn names<'f>(features: &Features<'_, 'f>, optional: &'f OptionalFeature, reg
 /// Whether a declaration is guarded, or is about to be.
 fn is_going<'f>(features: &Features<'_, 'f>, region: &Region<'f>, decl: &Decl) -> bool {
     let source = region.function.source;
-    let head = decl.first..if decl.body == 0 { decl.end } else { decl.body };
+    let head = decl.first..decl.body().unwrap_or(decl.end);
     features.optionals().iter().any(|optional| {
         let mut leaks = features.leaks_in(optional, source.at(0), head.clone());
         !features.is_exposed(optional, source.at(decl.name).place())
