@@ -1,6 +1,6 @@
 //! What a run remembers of each fix that it took.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::change::{EditKind, Finding, FindingId, Fix, Remedy};
 use crate::project::{FileId, Project};
@@ -22,6 +22,12 @@ pub struct Applied {
 }
 
 impl Applied {
+    /// The files that it changed or made, by their paths in `project`, which has the fix.
+    pub fn paths<'a>(&'a self, project: &'a Project) -> impl Iterator<Item = &'a Path> {
+        let changed = self.files.iter().map(|file| project.file(*file).path.as_path());
+        changed.chain(self.created.iter().map(PathBuf::as_path))
+    }
+
     /// The run began with `original`, and made the finding in `project`.
     pub(super) fn new(original: &Project, project: &Project, finding: &Finding, remedy: &Remedy, fix: &Fix) -> Self {
         let place = if finding.file.index() < original.files().len() {
