@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
 use super::log::{Log, LoggedError};
+use super::message;
 use super::places::Line;
 use crate::change::{EditKind, Finding};
 use crate::parse::{Kind, words};
@@ -69,11 +70,13 @@ struct Causes<'p> {
 
 impl Causes<'_> {
     fn add(&mut self, error: &LoggedError) {
-        // Without an unknown name, the fault is taken to be a scope that lacks a keyword.
+        // Without an unknown name, the fault is a scope that lacks a keyword, or stands before where the parser gave up.
         let fault = error.undeclared.as_deref().map_or("::", last_part);
         for &line in &error.lines {
-            self.lines.insert(line);
-            self.declared.extend(declared_with(self.project, line, &|word| word == fault));
+            self.lines.extend(rest_of_statement(self.project, line));
+            let suspects = message::suspects(&error.message, &text::lossy(line.1.of(&self.project.file(line.0).bytes)));
+            let is_fault = |word: &str| word == fault || suspects.iter().any(|suspect| suspect == word);
+            self.declared.extend(declared_with(self.project, line, &is_fault));
         }
     }
 
@@ -100,11 +103,24 @@ impl Causes<'_> {
     }
 }
 
+/// A line, and those over which its statement goes on.
+fn rest_of_statement(project: &Project, (id, span): Line) -> impl Iterator<Item = Line> {
+    const MAX_LINES: usize = 16;
+    let file = project.file(id);
+    let next = move |span: &Span| {
+        let line = words(&file.bytes, *span);
+        let is_directive = span.of(&file.bytes).trim_ascii_start().starts_with(b"#");
+        let goes_on = line.last().is_some_and(|last| !matches!(&*last.text, b";" | b"{" | b"}" | b":" | b")"));
+        file.lines().span(&file.bytes, file.line(span.start) + 1).filter(|_| goes_on && !is_directive)
+    };
+    std::iter::successors(Some(span), next).take(MAX_LINES).map(move |span| (id, span))
+}
+
 fn last_part(name: &str) -> &str {
     name.rsplit("::").next().unwrap_or(name)
 }
 
-/// The variables, aliases and functions that a line declares with a faulty word in their type.
+/// The variables, aliases, functions and enums that a line declares with a faulty word in their type.
 fn declared_with(project: &Project, (file, span): Line, is_fault: &dyn Fn(&str) -> bool) -> Vec<String> {
     let line = words(&project.file(file).bytes, span);
     let spelling = |at: usize| line.get(at).map_or("", |word| word.text.to_str().unwrap_or_default());
@@ -117,9 +133,14 @@ fn declared_with(project: &Project, (file, span): Line, is_fault: &dyn Fn(&str) 
         let is_declarator = word.kind == Kind::Ident
             && follows_a_type
             && matches!(spelling(at + 1), ";" | "=" | "," | ")" | "[" | "{" | "(");
-        if is_declarator && is_faulty {
+        let behind = |distance: usize| at.checked_sub(distance).map_or("", spelling);
+        let is_constructor = word.kind == Kind::Ident
+            && spelling(at + 1) == "("
+            && matches!(behind(1), "" | "explicit" | ";" | "{" | "}")
+            && line[at + 1..].windows(2).any(|pair| pair.iter().all(|word| word.kind == Kind::Ident));
+        if is_declarator && is_faulty || behind(2) == "enum" && spelling(at + 1) == ":" {
             declared.push(spelling(at));
-        } else if is_declarator && (spelling(at + 1) == "(" || line[at - 1].kind == Kind::Using) {
+        } else if is_constructor || is_declarator && (spelling(at + 1) == "(" || line[at - 1].kind == Kind::Using) {
             named_earlier = Some(spelling(at));
         } else if is_fault(spelling(at)) {
             is_faulty = true;

@@ -1,5 +1,6 @@
 //! Collects the errors of a log, each once. What it keeps grows with the project, never with the log.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Read};
 use std::path::Path;
@@ -8,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::chain::IncludeChain;
 use super::places::{Line, Mention, Places};
-use super::record::{Diagnostic, Record, Severity};
+use super::record::{self, Diagnostic, Record, Severity};
 use super::{decode, message};
 use crate::project::{CompilerError, FileId, Project};
 use crate::text;
@@ -17,6 +18,8 @@ const MAX_ERRORS_OUTSIDE: usize = 1000;
 const MAX_ERRORS_ON_A_LINE: usize = 16;
 /// For each error: the macros that it came through, and the sources that it was seen in.
 const MAX_RELATED: usize = 64;
+/// The lines after a diagnostic that may be its excerpt. A message that was wrapped comes first.
+const MAX_LOOSE_LINES: usize = 3;
 
 #[derive(Clone, Debug, Default)]
 pub struct Log {
@@ -24,6 +27,8 @@ pub struct Log {
     pub errors: Vec<LoggedError>,
     /// How many more were read than are kept.
     pub omitted: usize,
+    /// The first line that speaks of an error in no form that is known.
+    unread: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -60,9 +65,32 @@ impl Log {
             announced_source: None,
             awaiting_source: Vec::new(),
         };
-        decode::for_each_line(input, |line| reader.take(Record::of(line)))?;
+        // A paste may break a line after the place.
+        let mut broken_off: Option<String> = None;
+        decode::for_each_line(input, |line| {
+            let mut line = Cow::from(line);
+            match broken_off.take() {
+                Some(start) if record::continues(&start, &line) => line = format!("{start} {line}").into(),
+                Some(start) => reader.take(Record::of(&start)),
+                None => {}
+            }
+            if record::is_broken_off(&line) {
+                broken_off = Some(line.into_owned());
+            } else {
+                reader.take(Record::of(&line));
+            }
+        })?;
+        broken_off.iter().for_each(|start| reader.take(Record::of(start)));
         reader.close();
         Ok(reader.log)
+    }
+
+    /// If no error was understood, a line that speaks of one counts as one, so that the log does not pass for clean.
+    pub fn own_up_to_unread(&mut self) {
+        if let Some(message) = self.unread.take().filter(|_| self.errors.iter().all(|error| error.tolerated)) {
+            let trouble = Some("no line has a compiler's `path:line: error:` or a form like it".to_owned());
+            self.errors.push(LoggedError { message, trouble, ..LoggedError::default() });
+        }
     }
 
     /// `project` is the one that it was read for.
@@ -72,13 +100,20 @@ impl Log {
 }
 
 impl LoggedError {
-    /// One for each of its lines and sources.
+    /// One for each of its lines, sources and unknown names.
     pub(super) fn hints(&self, project: &Project) -> impl Iterator<Item = CompilerError> {
         let sources = self.sources.iter().copied().map(Some).chain(self.sources.is_empty().then_some(None));
         self.lines.iter().flat_map(move |&(file, span)| {
             let undeclared = self.undeclared.as_ref().map(|name| self.spelling_on(project, (file, span), name));
-            let hint = CompilerError { file, span, names: self.names.clone(), source: None, undeclared };
-            sources.clone().map(move |source| CompilerError { source, ..hint.clone() })
+            let text = text::lossy(span.of(&project.file(file).bytes));
+            let members = undeclared.as_ref().map(|scope| message::members(scope, &text)).unwrap_or_default();
+            let names = [self.names.clone(), message::suspects(&self.message, &text)].concat();
+            let mut hints = Vec::new();
+            for undeclared in std::iter::once(undeclared).chain(members.into_iter().map(Some)) {
+                let hint = CompilerError { file, span, names: names.clone(), source: None, undeclared };
+                hints.extend(sources.clone().map(|source| CompilerError { source, ..hint.clone() }));
+            }
+            hints
         })
     }
 
@@ -163,7 +198,18 @@ impl Reader<'_> {
             }
             Record::Entering(folder) => self.places.enter(folder),
             Record::Leaving(folder) => self.places.leave(folder),
-            Record::Excerpt { .. } | Record::Other => {}
+            Record::Other(text) => self.other(text),
+            Record::Excerpt { .. } => {}
+        }
+    }
+
+    fn other(&mut self, text: &str) {
+        let last = self.open.as_mut().and_then(|open| open.mentions.last_mut());
+        if let Some(mention) = last.filter(|mention| self.wants_excerpt && mention.loose.len() < MAX_LOOSE_LINES) {
+            mention.loose.push(text.to_owned());
+        }
+        if self.log.unread.is_none() && record::speaks_of_an_error(text) {
+            self.log.unread = Some(message::shortened(text));
         }
     }
 

@@ -76,10 +76,16 @@ impl ForeignPath {
         let parts = self.parts.iter().skip_while(|part| part.ends_with(':'));
         let lies_in = |folder: &&[&str]| {
             folder.len() < self.parts.len()
-                && parts.clone().zip(*folder).all(|(part, name)| part.to_ascii_lowercase().starts_with(name))
+                && parts.clone().zip(*folder).all(|(part, name)| is_version_of(name, &part.to_ascii_lowercase()))
         };
         self.absolute && SYSTEM_FOLDERS.iter().any(lies_in)
     }
+}
+
+/// `cuda-12.9`, `lib64` and `xcode_15.app` are versions, and `cuda-samples` is something else.
+fn is_version_of(name: &str, folder: &str) -> bool {
+    let is_version = |rest: &str| rest == " (x86)" || rest.ends_with(".app") || !rest.contains(char::is_alphabetic);
+    folder.strip_prefix(name).is_some_and(is_version)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -115,7 +121,10 @@ impl PathIndex {
     /// The file that has exactly this absolute path.
     pub fn exact(&self, path: &ForeignPath) -> Option<FileId> {
         let inner = path.below(&self.root)?;
-        self.named(path).iter().find(|(_, ours)| ours.parts == inner).map(|(id, _)| *id)
+        let is_alike =
+            |ours: &[String]| ours.len() == inner.len() && ours.iter().zip(inner).all(|(a, b)| path.same(a, b));
+        let alike = self.named(path).iter().filter(|(_, ours)| is_alike(&ours.parts));
+        alike.max_by_key(|(_, ours)| ours.parts == inner).map(|(id, _)| *id)
     }
 
     /// The file whose path has the longest end in common with this one.

@@ -22,6 +22,8 @@ pub(super) struct Mention {
     file: Resolution,
     pub line: usize,
     pub excerpt: Option<String>,
+    /// The lines that follow it, of which one may be an excerpt without a number.
+    pub loose: Vec<String>,
 }
 
 impl Mention {
@@ -73,7 +75,7 @@ impl<'p> Places<'p> {
     }
 
     pub fn mention(&mut self, path: &str, line: usize) -> Mention {
-        Mention { path: message::shortened(path), file: self.resolve(path), line, excerpt: None }
+        Mention { path: message::shortened(path), file: self.resolve(path), line, excerpt: None, loose: Vec::new() }
     }
 
     fn resolve(&mut self, text: &str) -> Resolution {
@@ -83,7 +85,7 @@ impl<'p> Places<'p> {
         let mut found = self.resolve_path(&ForeignPath::new(text));
         // Paths hold spaces too, so an unknown prefix is told from the path by trying each cut.
         if !matches!(found, Resolution::File(_)) && !ForeignPath::new(text).absolute {
-            let cuts = text.rmatch_indices([' ', '\t', '>', ']', '|']).take(8).collect::<Vec<_>>();
+            let cuts = text.rmatch_indices([' ', '\t', '>', ']', '|', '=']).take(8).collect::<Vec<_>>();
             for path in cuts.into_iter().rev().map(|(at, _)| ForeignPath::new(&text[at + 1..])) {
                 found = self.resolve_path(&path);
                 if path.absolute || matches!(found, Resolution::File(_)) {
@@ -139,11 +141,18 @@ impl<'p> Places<'p> {
         let file = self.project.file(id);
         let span = file.lines().span(&file.bytes, mention.line);
         let text = span.map_or(&[][..], |span| span.of(&file.bytes));
+        // The caret, and a word that a compiler proposes under it, show no line.
+        let loose = mention.loose.iter().take_while(|line| !line.chars().all(|c| "^~ \t".contains(c)));
+        let mut loose: Vec<Vec<u8>> = loose.map(|line| squeezed(line.trim_matches('.').as_bytes())).collect();
+        loose.retain(|shown| shown.iter().any(u8::is_ascii_alphabetic));
         let found = match mention.excerpt.as_deref().map(|shown| squeezed(shown.trim().trim_matches('.').as_bytes())) {
             // Compilers cut long lines short, and spell other characters in ways of their own.
             Some(shown) if text.is_ascii() && !squeezed(text).contains_str(&shown) => self.moved_line(id, &shown),
             Some(_) => span,
-            None => span.filter(|_| is_certain || message::names(message).iter().any(|name| text.contains_str(name))),
+            None if loose.iter().any(|shown| squeezed(text).contains_str(shown)) => span,
+            None => loose.iter().find_map(|shown| self.moved_line(id, shown)).or_else(|| {
+                span.filter(|_| is_certain || message::names(message).iter().any(|name| text.contains_str(name)))
+            }),
         };
         let stale = || format!("{} has changed since the log was written", file.name());
         found.map(|span| (id, span)).ok_or_else(|| if is_certain { stale() } else { outside() })

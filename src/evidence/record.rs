@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::decode::pattern;
+use super::message;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Severity {
@@ -46,15 +47,48 @@ pub(super) enum Record<'a> {
     Compiled(&'a str),
     Entering(&'a str),
     Leaving(&'a str),
-    Other,
+    /// It may be the source's line, which nvcc and older compilers show without its number.
+    Other(&'a str),
 }
 
 /// From the line number to the kind of diagnostic. MSVC translates the kind, so its code stands for it.
 static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-    let line = r"(?::[0-9]{1,9}(?::[0-9]+)?|\([0-9]{1,9}(?:, ?[0-9]+)*\))";
+    let line = r"(?::[0-9]{1,9}(?::[0-9]+)?(?::(?:\{[0-9:-]+\})+)?|\([0-9]{1,9}(?:, ?[0-9]+)*\))";
     let kind = r"(?:(?:fatal |catastrophic )?error|Error|warning|note|remark)(?: #?[A-Z]*[0-9]+(?:-D)?)?";
     pattern(&format!(r"{line} ?: +(?:{kind}|[^:]{{1,30}} C[0-9]{{4}})[ \x{{a0}}]?:"))
 });
+
+/// Xcode's list of issues has no colon after the column, and no kind. xcpretty has a sign for the kind.
+static LISTED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?:❌ +(?<marked>[^:]+):(?<at>[0-9]{1,9}):[0-9]+: |(?<path>[^:]+\.[A-Za-z+]{1,5}):(?<line>[0-9]{1,9}):[0-9]+ +)(?<text>[^ :].*)",
+    )
+});
+
+/// The start of a diagnostic whose rest is on the next line.
+static BROKEN_OFF: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\.[A-Za-z+]+(?::[0-9]+(?::[0-9]+)?|\([0-9, ]+\)) ?:(?: +(?:fatal )?error:)?$"));
+
+static KIND: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:fatal )?(?:error|warning|note)(?: #?[A-Z]*[0-9]+(?:-D)?)? ?:"));
+
+/// The word on its own: not in a file's name or an option, and not counted as none.
+static ERROR_WORD: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?:^|[^A-Za-z0-9_./\\-])(?i-u:errors?)(?:$|[^A-Za-z0-9_./\\-]|\.(?:$| ))"));
+static NO_ERRORS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u:\b(?:0|no) errors?\b)"));
+
+pub(super) fn speaks_of_an_error(line: &str) -> bool {
+    ERROR_WORD.is_match(line) && !NO_ERRORS.is_match(line)
+}
+
+pub(super) fn is_broken_off(line: &str) -> bool {
+    line.ends_with(':') && BROKEN_OFF.is_match(line)
+}
+
+/// Whether a line goes on where another was broken off.
+pub(super) fn continues(start: &str, line: &str) -> bool {
+    if start.ends_with("error:") { !PLACE.is_match(line) } else { KIND.is_match(line) }
+}
 
 static UNPLACED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
@@ -71,7 +105,7 @@ static SOURCE_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[^ :]+\.(?i-u:
 impl<'a> Record<'a> {
     pub fn of(line: &'a str) -> Self {
         let found = Self::excerpt(line).or_else(|| Self::error(line)).or_else(|| Self::context(line));
-        found.unwrap_or(Self::Other)
+        found.or_else(|| Self::listed(line)).unwrap_or(Self::Other(line))
     }
 
     fn excerpt(line: &'a str) -> Option<Self> {
@@ -104,6 +138,21 @@ impl<'a> Record<'a> {
             severity,
             message: without_project(line[start..].trim()),
             terse: marker.starts_with('('),
+        }))
+    }
+
+    fn listed(line: &'a str) -> Option<Self> {
+        let found = LISTED.captures(line)?;
+        let (path, number) =
+            found.name("path").zip(found.name("line")).or(found.name("marked").zip(found.name("at")))?;
+        let message = found.name("text")?.as_str();
+        let severity = if message::is_a_note(message) { Severity::Note } else { Severity::Error };
+        Some(Self::Diagnostic(Diagnostic {
+            path: path.as_str(),
+            line: number.as_str().parse().ok()?,
+            severity,
+            message,
+            terse: false,
         }))
     }
 
@@ -147,6 +196,10 @@ mod tests {
             ("my dir/a.h:7:10: error: expected ';'", "my dir/a.h", Error, "expected ';'"),
             ("a.h:7: fatal error: x.h: No such file", "a.h", Error, "x.h: No such file"),
             ("a.h:7: Error: no such instruction", "a.h", Error, "no such instruction"),
+            ("a.h:7:5:{7:8-7:11}{7:1-7:2}: error: bad", "a.h", Error, "bad"),
+            ("my dir/a.h:7:12 Unknown type name 'T'", "my dir/a.h", Error, "Unknown type name 'T'"),
+            ("a.h:7:12 Expanded from macro 'M'", "a.h", Note, "Expanded from macro 'M'"),
+            ("❌  /p/a.h:7:12: expected expression", "/p/a.h", Error, "expected expression"),
             ("a.h(7): error: expected an expression", "a.h", Error, "expected an expression"),
             ("a.h(7): warning #177-D: unused", "a.h", Warning, "unused"),
             (r"C:\p (x86)\a.h(7,3): error C2065: 'n': no [C:\b\x.vcxproj]", r"C:\p (x86)\a.h", Error, "C2065: 'n': no"),
@@ -168,7 +221,7 @@ mod tests {
             "fatal error: too many errors emitted, stopping now [-ferror-limit=]",
             r"C:\CUDA 12.9.targets(801,9): error MSB3721: The command exited with code 2.",
         ] {
-            assert_eq!(Record::of(text), Record::Other, "{text}");
+            assert_eq!(Record::of(text), Record::Other(text), "{text}");
         }
         assert!(matches!(Record::of("12 | puts(\"a.c:1: error: x\");"), Record::Excerpt { line: 12, .. }));
     }
