@@ -8,7 +8,7 @@ use crate::change::Safety;
 use crate::codemod::{Codemod, catalogue};
 use crate::engine::{Batch, Engine, Plan, Selection, Survey};
 use crate::error::Result;
-use crate::store::{FileChange, Journal, Record, WorkTree};
+use crate::store::{Journal, Record, WorkTree};
 use crate::{evidence, project, report};
 
 /// A project's sources and configuration, as they were when it was opened.
@@ -48,7 +48,7 @@ pub struct Fix {
 /// What fixing a project changes. Nothing is written until it is applied.
 pub struct ChangeSet {
     tree: WorkTree,
-    files: Vec<FileChange>,
+    record: Record,
     remaining: Vec<Finding>,
     notes: Vec<String>,
 }
@@ -87,9 +87,10 @@ impl Project {
         let of_fixes = outcome.applied.iter().flat_map(|applied| &applied.notes);
         let notes = self.warnings.iter().chain(of_fixes).chain(&outcome.remaining.notes);
         let mut noted = FxHashSet::default();
+        let fixes = Record::of_fixes(outcome.applied.iter().map(|applied| applied.paths(&outcome.project)));
         Ok(ChangeSet {
             tree: self.tree.clone(),
-            files: outcome.project.changes_since(&self.sources),
+            record: Record { files: outcome.project.changes_since(&self.sources), ..fixes },
             remaining: findings(&outcome.project, &outcome.remaining),
             notes: notes.filter(|note| noted.insert(*note)).cloned().collect(),
         })
@@ -205,12 +206,12 @@ impl Fix {
 impl ChangeSet {
     /// Whether no file changes.
     pub fn is_empty(&self) -> bool {
-        self.files.is_empty()
+        self.record.files.is_empty()
     }
 
     /// What `cxxmend diff` prints: a patch for `git apply` or `patch -p1` at the project's root.
     pub fn patch(&self) -> Vec<u8> {
-        report::patch_for(&self.tree, &self.files)
+        report::patch_for(&self.tree, &self.record.files)
     }
 
     /// The findings that are left, at their places in the changed files.
@@ -230,6 +231,6 @@ impl ChangeSet {
         if self.is_empty() {
             return Ok(());
         }
-        Journal::lock(&self.tree, &|| {})?.apply(&Record { files: self.files, ..Record::default() })
+        Journal::lock(&self.tree, &|| {})?.apply(&self.record)
     }
 }

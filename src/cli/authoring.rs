@@ -50,7 +50,7 @@ impl Command {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Rewrite {
     /// Run this pattern in place of the codemods, such as 'f($X, $$$REST)'
     #[arg(long, short, allow_hyphen_values = true)]

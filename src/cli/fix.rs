@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 
-use super::branch::{Split, SplitBy};
+use super::branch::{Branching, Split};
+use super::reformat::Reformat;
 use super::run::{Content, Mended, Run, Target, advise};
 use super::verify::Verified;
 use super::{interactive, interrupt, logged, staged, undo, verify};
 use crate::change::Finding;
 use crate::error::{Error, Result};
 use crate::report::{self, output};
-use crate::store::{Branch, Head, Journal, Located, Record};
+use crate::store::{Head, Journal, Located, Record};
 use crate::text::count;
 
 #[derive(clap::Args)]
@@ -20,12 +21,10 @@ pub struct Fix {
     /// Show each fix, and ask
     #[arg(long, short)]
     interactive: bool,
-    /// Commit the fixes on a new branch from HEAD; the checkout and the index stay as they are
-    #[arg(long, value_name = "NAME", conflicts_with = "staged")]
-    branch: Option<String>,
-    /// How to divide the fixes into commits [default: codemod]
-    #[arg(long, value_enum, value_name = "WHAT", requires = "branch")]
-    split_by: Option<SplitBy>,
+    #[command(flatten)]
+    branching: Branching,
+    #[command(flatten)]
+    reformat: Reformat,
     /// Run a command before and after: leave out the fixes that break it, and mend what it still reports
     #[arg(long, value_name = "CMD", conflicts_with = "interactive")]
     verify: Vec<OsString>,
@@ -46,16 +45,17 @@ impl Fix {
         if self.interactive {
             interactive::require_terminal()?;
         }
+        self.reformat.check()?;
         let located = Located::find(&self.target.paths)?;
         let lock = || Journal::lock(&located.tree, &undo::announce_wait);
         // A batch run reads under the lock, so that it sees what the run before it wrote. A session would hold it
         // for too long. That it cannot be had matters only once there is something to write.
         let mut journal = (!self.interactive).then(lock);
-        let (content, split) = match &self.branch {
+        let (content, split) = match &self.branching.branch {
             Some(name) => {
                 let head = Head::open(&located.tree)?;
                 head.check_branch(name)?;
-                let split = Split::new(self.split_by.unwrap_or_default(), &head)?;
+                let split = Split::new(self.branching.split_by.unwrap_or_default(), &head)?;
                 (Content::Committed(head), Some(split))
             }
             None => (self.target.content(&located.tree)?, None),
@@ -67,18 +67,20 @@ impl Fix {
             run.mend_all(&|_, remedy| run.protection(remedy).is_none())?
         };
         let mut verified = None;
-        if !self.verify.is_empty() {
+        if self.verify.is_empty() {
+            self.reformat.apply(run, &mut mended)?;
+        } else {
             let held = journal.unwrap_or_else(lock)?;
-            let (accepted, outcome) = verify::verify(run, &held, &self.verify, mended)?;
+            let (accepted, outcome) = verify::verify(run, &held, &self.verify, &self.reformat, mended)?;
             (mended, verified, journal) = (accepted, Some(outcome), Some(Ok(held)));
         }
         let mut delivery = if mended.project.changes_since(&run.project).is_empty() {
             Delivery { summary: vec![nothing_done(run, &mended)], ..Delivery::default() }
         } else {
             let journal = journal.unwrap_or_else(lock)?;
-            interrupt::postponed(|| match (&run.content, self.branch.as_ref().zip(split)) {
-                (Content::Committed(head), Some((name, split))) => commit(run, &mended, &journal, head, name, &split),
-                _ => write(run, &mended, &journal),
+            interrupt::postponed(|| match (&run.content, &split) {
+                (Content::Committed(head), Some(split)) => self.commit(run, &mended, &journal, head, split),
+                _ => self.write(run, &mended, &journal),
             })?
         };
         delivery.listing.insert_str(0, &verified.as_ref().map(Verified::listing).unwrap_or_default());
@@ -86,6 +88,37 @@ impl Fix {
         let is_explained = logged::report(run, &mended.remaining)?;
         let builds = verified.is_none_or(|verified| verified.report(run));
         Ok(mended.remaining.findings.is_empty() && !delivery.is_pending && is_explained && builds)
+    }
+
+    fn write(&self, run: &Run, mended: &Mended, journal: &Journal) -> Result<Delivery> {
+        let changes = mended.project.changes_since(&run.project);
+        let (fixes, undo) = (count(mended.taken.len(), "fix"), undo::hint(&run.tree));
+        let record = Record::of_fixes(mended.taken.iter().map(|taken| taken.paths(&mended.project)));
+        let Content::Staged(index) = &run.content else {
+            let summary = format!("Applied {fixes} to {}. {undo}", count(changes.len(), "file"));
+            journal.apply(&Record { files: changes, ..record })?;
+            return Ok(Delivery { summary: vec![summary], ..Delivery::default() });
+        };
+        let files = staged::work_tree_changes(run, mended, &changes, &self.reformat)?;
+        if !staged::may_write_index() {
+            journal.apply(&Record { files, ..record })?;
+            let summary =
+                format!("Applied {fixes} to the work tree only, as pre-commit requires. Stage them, and commit again.");
+            return Ok(Delivery { summary: vec![summary], is_pending: true, ..Delivery::default() });
+        }
+        let mut summary = vec![format!("cxxmend staged {fixes} in {}. {undo}", count(changes.len(), "file"))];
+        journal.apply(&Record { files, staged: changes, ..record })?;
+        if index.repository.has_nothing_staged()? {
+            summary.push("The fixes take back all that was staged, so a commit would be empty.".to_owned());
+        }
+        Ok(Delivery { summary, ..Delivery::default() })
+    }
+
+    fn commit(&self, run: &Run, mended: &Mended, journal: &Journal, head: &Head, split: &Split) -> Result<Delivery> {
+        let parts = split.parts(run, mended, &self.reformat, self.branching.separate)?;
+        let fixes = count(mended.taken.len(), "fix");
+        let (listing, summary) = self.branching.commit(run, &parts, head, journal, &fixes)?;
+        Ok(Delivery { listing, summary, is_pending: false })
     }
 
     fn report(&self, run: &Run, mended: &Mended, delivery: &Delivery) -> Result<()> {
@@ -99,20 +132,29 @@ impl Fix {
             if self.interactive { report::remaining(project, left) } else { report::excerpts(project, left, &remark) };
         let gap = if mended.taken.is_empty() || left.is_empty() || self.interactive { "" } else { "\n" };
         output::text(&[&report::fixes(&mended.taken), &delivery.listing, gap, &remaining].concat())?;
-        // A commit hook with nothing to say stays silent, except about what it could not judge.
+        // A commit hook with nothing to say stays silent, except about what it passed over.
         let is_quiet = matches!(run.content, Content::Staged(_))
             && mended.taken.is_empty()
             && left.is_empty()
             && !self.interactive;
         if is_quiet {
             run.print_unjudged(project, &mended.remaining);
+            run.print_passed(mended.passed);
             return Ok(());
         }
         run.print_notes(project, &mended.remaining);
+        run.print_passed(mended.passed);
         delivery.summary.iter().for_each(|sentence| output::say(sentence));
-        if !left.is_empty() {
-            output::say(&format!("{} remain{}.", count(left.len(), "finding"), if left.len() == 1 { "s" } else { "" }));
-            advise(left);
+        let shown = if self.interactive { left.iter().collect() } else { report::shown(left) };
+        if !shown.is_empty() {
+            output::say(&format!(
+                "{} remain{}.",
+                count(shown.len(), "finding"),
+                if shown.len() == 1 { "s" } else { "" }
+            ));
+            advise(&shown);
+        } else if mended.taken.is_empty() && self.verify.is_empty() {
+            run.suggest(&mended.remaining, mended.passed);
         }
         let wanted = left.iter().filter(|_| !self.interactive).filter_map(|finding| finding.automatic_remedy());
         let refusals: BTreeSet<String> = wanted.filter_map(|remedy| run.protection(remedy)).collect();
@@ -130,42 +172,4 @@ fn nothing_done(run: &Run, mended: &Mended) -> String {
     } else {
         "Nothing was changed.".to_owned()
     }
-}
-
-fn write(run: &Run, mended: &Mended, journal: &Journal) -> Result<Delivery> {
-    let changes = mended.project.changes_since(&run.project);
-    let (fixes, undo) = (count(mended.taken.len(), "fix"), undo::hint(&run.tree));
-    let Content::Staged(index) = &run.content else {
-        let summary = format!("Applied {fixes} to {}. {undo}", count(changes.len(), "file"));
-        journal.apply(&Record { files: changes, ..Record::default() })?;
-        return Ok(Delivery { summary: vec![summary], ..Delivery::default() });
-    };
-    let files = staged::work_tree_changes(run, mended, &changes)?;
-    if !staged::may_write_index() {
-        journal.apply(&Record { files, ..Record::default() })?;
-        let summary =
-            format!("Applied {fixes} to the work tree only, as pre-commit requires. Stage them, and commit again.");
-        return Ok(Delivery { summary: vec![summary], is_pending: true, ..Delivery::default() });
-    }
-    let mut summary = vec![format!("cxxmend staged {fixes} in {}. {undo}", count(changes.len(), "file"))];
-    journal.apply(&Record { files, staged: changes, branch: None })?;
-    if index.repository.has_nothing_staged()? {
-        summary.push("The fixes take back all that was staged, so a commit would be empty.".to_owned());
-    }
-    Ok(Delivery { summary, ..Delivery::default() })
-}
-
-fn commit(run: &Run, mended: &Mended, journal: &Journal, head: &Head, name: &str, split: &Split) -> Result<Delivery> {
-    let commits = split.commits(run, mended)?;
-    let ids = head.commit_on_branch(name, &commits)?;
-    let branch = ids.last().map(|tip| Branch { name: name.to_owned(), commit: tip.clone() });
-    journal.apply(&Record { branch, ..Record::default() })?;
-    let subjects = commits.iter().map(|commit| commit.message.lines().next().unwrap_or_default());
-    let listing = ids.iter().zip(subjects).map(|(id, subject)| format!("commit {id:.10} {subject}\n")).collect();
-    let (fixes, commits) = (count(mended.taken.len(), "fix"), count(commits.len(), "commit"));
-    let summary = vec![
-        format!("Put {fixes} in {commits} on the new branch {name}. The checkout is unchanged."),
-        format!("Review with `git log -p ..{name}`."),
-    ];
-    Ok(Delivery { listing, summary, is_pending: false })
 }

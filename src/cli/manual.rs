@@ -17,7 +17,13 @@ The optional configuration, at the project's root. \fBcxxmend init\fR writes one
 .TP
 \&.cxxmend/codemods/
 The project's own codemods.
+.TP
+\&.cxxmend/baseline
+The old findings, which \fBcxxmend baseline\fR records.
 .SH ENVIRONMENT
+.TP
+CLANG_FORMAT
+The program that \fB\-\-reformat\fR runs.
 .TP
 NO_COLOR
 Turns colour off.

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod authoring;
+mod baseline;
 mod branch;
 mod check;
 mod fix;
@@ -10,8 +11,8 @@ mod interactive;
 mod interrupt;
 mod logged;
 mod manual;
-mod owners;
 mod progress;
+mod reformat;
 mod replay;
 mod revise;
 mod run;
@@ -47,6 +48,8 @@ enum Command {
     Fix(fix::Fix),
     /// Take back the last fix
     Undo(undo::Undo),
+    /// Record today's findings, so that later runs take only new ones
+    Baseline(baseline::Baseline),
     /// Write a cxxmend.toml from what was inferred
     Init(init::Init),
     /// Install or remove the commit hook
@@ -84,6 +87,7 @@ impl Command {
             Command::Diff(diff) => diff.run(),
             Command::Fix(fix) => fix.run(),
             Command::Undo(undo) => undo.run(),
+            Command::Baseline(baseline) => baseline.run(),
             Command::Init(init) => init.run(),
             Command::Hook(hook) => hook.run(),
             Command::Authoring(command) => command.run(),

@@ -31,11 +31,19 @@ pub struct LineMap(Vec<DiffOp>);
 
 impl LineMap {
     pub fn new(from: &File, to: &File) -> Self {
-        fn lines(file: &File) -> Vec<&[u8]> {
-            let spans = (1..).map_while(|number| file.lines().span(&file.bytes, number));
-            spans.map(|span| &file.bytes[span.start..text::line_end(&file.bytes, span.start)]).collect()
-        }
-        Self(similar::capture_diff_slices(Algorithm::Myers, &lines(from), &lines(to)))
+        Self::of_texts(&from.bytes, &to.bytes)
+    }
+
+    pub fn of_texts(from: &[u8], to: &[u8]) -> Self {
+        let [from, to] =
+            [from, to].map(|bytes| Vec::from_iter(text::split_lines(&bytes[text::content_start(bytes)..])));
+        Self(similar::capture_diff_slices(Algorithm::Myers, &from, &to))
+    }
+
+    /// The runs of lines that the other version does not have.
+    pub fn own_lines(&self) -> impl Iterator<Item = Range<usize>> {
+        let own = self.0.iter().filter(|op| matches!(op.tag(), DiffTag::Delete | DiffTag::Replace));
+        own.map(|op| op.old_range().start + 1..op.old_range().end + 1)
     }
 
     /// The line's number in the other version, if it is the same there.

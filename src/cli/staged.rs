@@ -4,6 +4,7 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::reformat::Reformat;
 use super::replay::Replay;
 use super::revise::{LineMap, with_texts};
 use super::run::{Mended, Run};
@@ -23,7 +24,12 @@ pub fn may_write_index() -> bool {
 
 /// The same fixes for the files on disk. Where one differs from its staged text, they are found in it anew: a merge
 /// would conflict on neighbouring lines. A finding in text that is not staged stays.
-pub fn work_tree_changes(run: &Run, mended: &Mended, staged: &[FileChange]) -> Result<Vec<FileChange>> {
+pub fn work_tree_changes(
+    run: &Run,
+    mended: &Mended,
+    staged: &[FileChange],
+    reformat: &Reformat,
+) -> Result<Vec<FileChange>> {
     let changed: FxHashSet<&Path> = staged.iter().filter_map(|change| Some(&*change.before.as_ref()?.path)).collect();
     let (mut differing, mut gone) = (Vec::new(), FxHashSet::default());
     for (id, file) in run.project.files().filter(|(_, file)| changed.contains(&*file.path)) {
@@ -35,12 +41,17 @@ pub fn work_tree_changes(run: &Run, mended: &Mended, staged: &[FileChange]) -> R
         let text = run.tree.read(&file.path, MAX_FILE_BYTES).map_err(|cause| Error::in_file(&file.path, cause))?;
         differing.extend((text != **file.bytes).then_some((id, text)));
     }
-    let mut changes = if differing.is_empty() { staged.to_vec() } else { fix_again(run, mended, differing)? };
+    let mut changes = if differing.is_empty() { staged.to_vec() } else { fix_again(run, mended, differing, reformat)? };
     changes.retain(|change| change.before.as_ref().is_none_or(|before| !gone.contains(&before.path)));
     Ok(changes)
 }
 
-fn fix_again(run: &Run, mended: &Mended, texts: Vec<(FileId, Vec<u8>)>) -> Result<Vec<FileChange>> {
+fn fix_again(
+    run: &Run,
+    mended: &Mended,
+    texts: Vec<(FileId, Vec<u8>)>,
+    reformat: &Reformat,
+) -> Result<Vec<FileChange>> {
     let ids: Vec<FileId> = texts.iter().map(|(id, _)| *id).collect();
     let on_disk = with_texts(&run.project, texts);
     let maps: FxHashMap<FileId, LineMap> =
@@ -72,5 +83,5 @@ fn fix_again(run: &Run, mended: &Mended, texts: Vec<(FileId, Vec<u8>)>) -> Resul
             count(missed, "fix")
         ));
     }
-    Ok(again.project.changes_since(&on_disk))
+    Ok(reformat.project(run, &on_disk, &again.project)?.changes_since(&on_disk))
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::Result;
 use crate::report::output;
-use crate::store::{self, Undone, WorkTree};
+use crate::store::{self, Undone, WorkTree, external};
 use crate::text::printable;
 
 #[derive(clap::Args)]
@@ -12,10 +12,18 @@ pub struct Undo {
     /// A folder of the project
     #[arg(default_value = ".")]
     folder: PathBuf,
+    /// Leave the last fix as it is and drop it from the journal, to get at the one before
+    #[arg(long)]
+    forget: bool,
 }
 
 impl Undo {
     pub fn run(&self) -> Result<bool> {
+        if self.forget {
+            let is_dropped = store::forget(&self.folder, &announce_wait)?;
+            output::say(if is_dropped { "Forgot the last fix; no file was changed." } else { "Nothing to forget." });
+            return Ok(is_dropped);
+        }
         let Some(Undone { done, left }) = store::undo(&self.folder, &announce_wait)? else {
             output::say("Nothing to undo.");
             return Ok(false);
@@ -26,7 +34,9 @@ impl Undo {
             (false, true) => "Took back the last fix.",
             (false, false) => "Took back the last fix, except in what was left alone.",
             (true, true) => "Nothing was left of the last fix.",
-            (true, false) => "Nothing of the last fix could be taken back.",
+            (true, false) => {
+                "Nothing of the last fix could be taken back. It stays in the journal; `cxxmend undo --forget` drops it."
+            }
         });
         Ok(left.is_empty())
     }
@@ -39,7 +49,7 @@ pub fn announce_wait() {
 /// How to undo a fix in this tree from the current folder.
 pub fn hint(tree: &WorkTree) -> String {
     let root = tree.root.to_string_lossy();
-    if Path::new(".").canonicalize().is_ok_and(|current| current.starts_with(&tree.root)) {
+    if external::real_path(Path::new(".")).is_ok_and(|current| current.starts_with(&tree.root)) {
         "`cxxmend undo` takes that back.".to_owned()
     } else {
         format!("`cxxmend undo {}` takes that back.", shlex::try_quote(&root).unwrap_or_default())

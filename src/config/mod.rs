@@ -1,12 +1,14 @@
 //! `cxxmend.toml` and the presets, as plain values.
 
 mod document;
+mod nested;
 mod patterns;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 pub use document::Document;
+pub use nested::Nested;
 pub use patterns::{NamePatterns, PathPatterns};
 use serde::Deserialize;
 use toml::Spanned;
@@ -24,6 +26,10 @@ pub struct Config {
     pub exclude: PathPatterns,
     pub enable: Vec<Mention>,
     pub skip: Vec<Mention>,
+    /// Codemods, each with the files in which it does not run.
+    pub skip_in: Vec<(Mention, PathPatterns)>,
+    /// The projects inside this one, the outer ones first.
+    pub nested: Vec<Nested>,
     /// The year of the oldest standard that the project supports, such as 2017.
     pub standard: Option<u32>,
     /// The configured features, then the presets that none of them is named after.
@@ -59,6 +65,7 @@ struct RawConfig {
     exclude: List,
     enable: List,
     skip: List,
+    skip_in: BTreeMap<Spanned<String>, List>,
     standard: Option<Spanned<u32>>,
     feature: Vec<RawFeature>,
     cuda: RawCuda,
@@ -119,7 +126,11 @@ impl Config {
                 .filter(|_| STANDARDS.contains(number.get_ref()))
                 .ok_or_else(|| document.error(number.span().start, "`standard` must be 98, 11, 14, 17, 20, 23 or 26"))
         });
+        let skip_in = (raw.skip_in.iter())
+            .map(|(name, paths)| Ok((mention(name, &document), compile(paths, &document, PathPatterns::new)?)));
         Ok(Self {
+            skip_in: skip_in.collect::<Result<_>>()?,
+            nested: Vec::new(),
             exclude: compile(&raw.exclude, &document, PathPatterns::new)?,
             enable: raw.enable.iter().map(|name| mention(name, &document)).collect(),
             skip: raw.skip.iter().map(|name| mention(name, &document)).collect(),
@@ -132,7 +143,13 @@ impl Config {
 
     /// Every codemod that the file names.
     pub fn mentions(&self) -> impl Iterator<Item = &Mention> {
-        self.enable.iter().chain(&self.skip).chain(self.preferences())
+        let by_path = self.skip_in.iter().map(|(mention, _)| mention);
+        self.enable.iter().chain(&self.skip).chain(by_path).chain(self.preferences())
+    }
+
+    /// Whether `skip_in` keeps a codemod away from a file.
+    pub fn skips(&self, codemod: &str, path: &Path) -> bool {
+        self.skip_in.iter().any(|(mention, paths)| mention.name == codemod && paths.matches(path))
     }
 
     pub fn preferences(&self) -> impl Iterator<Item = &Mention> {

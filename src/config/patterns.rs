@@ -1,13 +1,16 @@
 //! Patterns over paths and over names.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobSet, GlobSetBuilder};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 /// Root-relative paths, in gitignore syntax.
 #[derive(Clone, Debug, Default)]
-pub struct PathPatterns(Option<Gitignore>);
+pub struct PathPatterns {
+    /// Each list with the folder that its patterns start from.
+    lists: Vec<(PathBuf, Gitignore)>,
+}
 
 impl PathPatterns {
     /// On failure, gives the position of the bad pattern and the cause.
@@ -18,11 +21,22 @@ impl PathPatterns {
             builder.add_line(None, anchored).map_err(|error| (index, error.to_string()))?;
         }
         let built = builder.build().map_err(|error| (0, error.to_string()))?;
-        Ok(Self(Some(built).filter(|built| !built.is_empty())))
+        Ok(Self { lists: if built.is_empty() { Vec::new() } else { vec![(PathBuf::new(), built)] } })
     }
 
     pub fn matches(&self, path: &Path) -> bool {
-        self.0.as_ref().is_some_and(|patterns| patterns.matched_path_or_any_parents(path, false).is_ignore())
+        self.lists.iter().any(|(folder, patterns)| {
+            path.strip_prefix(folder).is_ok_and(|path| patterns.matched_path_or_any_parents(path, false).is_ignore())
+        })
+    }
+
+    pub(super) fn extend(&mut self, other: &Self) {
+        self.lists.extend(other.lists.iter().cloned());
+    }
+
+    /// Lets the patterns start from a folder below the root.
+    pub(super) fn move_to(&mut self, folder: &Path) {
+        self.lists.iter_mut().for_each(|(start, _)| *start = folder.join(&start));
     }
 }
 

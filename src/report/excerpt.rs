@@ -1,5 +1,7 @@
 //! Findings as a compiler shows them: the place, the proposed change, the other remedies, and what blocks any.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -7,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::preview::Preview;
 use super::style::{self, paint};
 use crate::change::{Finding, Fix};
-use crate::project::{File, Project};
+use crate::project::{FileId, Project};
 use crate::text::{self, Span, printable};
 
 /// `diff` shows the rest of a longer change.
@@ -15,19 +17,31 @@ const PREVIEW_ROWS: usize = 24;
 /// How much of a long line is shown on either side of a finding.
 const REACH: usize = 240;
 
-/// Every finding in full. `remark` may add a sentence to one.
+/// Every finding in full, and those that one fix mends as one. `remark` may add a sentence to one.
 pub fn excerpts(project: &Project, findings: &[Finding], remark: &dyn Fn(&Finding) -> Option<String>) -> String {
-    let mut first_with_fix: FxHashMap<&Fix, &Finding> = FxHashMap::default();
-    let prepared: Vec<_> = (findings.iter())
-        .map(|finding| {
-            let first = finding.proposal().map(|(_, fix)| *first_with_fix.entry(fix).or_insert(finding));
-            (finding, first.filter(|first| !std::ptr::eq(*first, finding)), remark(finding))
-        })
-        .collect();
-    let whole = |(finding, earlier, remark): &(&Finding, Option<&Finding>, Option<String>)| {
-        format!("{}\n{}\n", excerpt(project, finding), advice(project, finding, *earlier, remark.as_deref()))
+    let prepared: Vec<_> = by_fix(findings).into_iter().map(|group| (remark(group[0]), group)).collect();
+    let whole = |(remark, group): &(Option<String>, Vec<&Finding>)| {
+        format!("{}\n{}\n", excerpt(project, group[0]), advice(project, group, remark.as_deref()))
     };
     prepared.par_iter().map(whole).collect::<Vec<_>>().concat()
+}
+
+/// The findings that get an excerpt of their own.
+pub fn shown(findings: &[Finding]) -> Vec<&Finding> {
+    by_fix(findings).into_iter().map(|group| group[0]).collect()
+}
+
+/// No group is empty.
+fn by_fix(findings: &[Finding]) -> Vec<Vec<&Finding>> {
+    let (mut groups, mut positions) = (Vec::<Vec<&Finding>>::new(), FxHashMap::<&Fix, usize>::default());
+    for finding in findings {
+        let next = groups.len();
+        match finding.proposal().and_then(|(_, fix)| groups.get_mut(*positions.entry(fix).or_insert(next))) {
+            Some(group) => group.push(finding),
+            None => groups.push(vec![finding]),
+        }
+    }
+    groups
 }
 
 /// The message and the line that it is about.
@@ -56,8 +70,9 @@ fn excerpt(project: &Project, finding: &Finding) -> String {
     Renderer::styled().render(&[group])
 }
 
-/// `earlier` is a finding above that has the same fix.
-fn advice(project: &Project, finding: &Finding, earlier: Option<&Finding>, remark: Option<&str>) -> String {
+/// For the first of some findings that have the same fix.
+fn advice(project: &Project, group: &[&Finding], remark: Option<&str>) -> String {
+    let finding = group[0];
     let file = project.file(finding.file);
     let mut margin = file.line(finding.span.start).to_string().len();
     let mut result = String::new();
@@ -67,17 +82,12 @@ fn advice(project: &Project, finding: &Finding, earlier: Option<&Finding>, remar
         let review = if remedy.awaits_review() { " (needs review: --unsafe applies it)" } else { "" };
         result += &format!("{}: {}{review}\n", paint(style::HELP, "help"), printable(&remedy.title));
         asides.extend(fix.doubt.clone().map(|doubt| ("review", doubt)));
-        if let Some(earlier) = earlier {
-            let place = project.file(earlier.file).place(earlier.span.start);
-            asides.push(("note", format!("it is the change shown for {place}")));
-        } else {
-            let preview = Preview::new(project, fix, finding.file, 0);
-            margin = margin.max(preview.margin());
-            result += &preview.render(margin, PREVIEW_ROWS, usize::MAX);
-            asides.extend(fix.notes.iter().map(|note| ("note", note.clone())));
-        }
+        let preview = Preview::new(project, fix, finding.file, 0);
+        margin = margin.max(preview.margin());
+        result += &preview.render(margin, PREVIEW_ROWS, usize::MAX);
+        asides.extend(fix.notes.iter().map(|note| ("note", note.clone())));
     }
-    asides.extend(further_lines(file, finding).map(|lines| ("note", format!("also on {lines}"))));
+    asides.extend(further_places(project, group).into_iter().map(|places| ("note", places)));
     for remedy in &finding.remedies {
         let (title, codemod) = (&remedy.title, &remedy.codemod);
         match &remedy.fix {
@@ -98,10 +108,19 @@ fn advice(project: &Project, finding: &Finding, earlier: Option<&Finding>, remar
     result
 }
 
-fn further_lines(file: &File, finding: &Finding) -> Option<String> {
-    let mut lines: Vec<usize> = finding.also.iter().map(|span| file.line(span.start)).collect();
-    lines.retain(|&line| line != file.line(finding.span.start));
-    lines.dedup();
-    let list = lines.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
-    (!lines.is_empty()).then(|| format!("line{} {list}", if lines.len() == 1 { "" } else { "s" }))
+/// A sentence for each file in which the fix mends more.
+fn further_places(project: &Project, group: &[&Finding]) -> Vec<String> {
+    let mut lines: BTreeMap<FileId, BTreeSet<usize>> = BTreeMap::new();
+    for finding in group {
+        let spans = finding.also.iter().chain([&finding.span]);
+        lines.entry(finding.file).or_default().extend(spans.map(|span| project.file(finding.file).line(span.start)));
+    }
+    let home = group[0].file;
+    lines.entry(home).or_default().remove(&project.file(home).line(group[0].span.start));
+    let sentence = |(file, lines): (FileId, BTreeSet<usize>)| {
+        let list = lines.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
+        let of_file = if file == home { String::new() } else { format!(" of {}", project.file(file).name()) };
+        format!("also on line{} {list}{of_file}", if lines.len() == 1 { "" } else { "s" })
+    };
+    lines.into_iter().filter(|(_, lines)| !lines.is_empty()).map(sentence).collect()
 }

@@ -12,7 +12,8 @@ const WIDTH: usize = 72;
 const LISTED_FIXES: usize = 30;
 
 /// What the fixes do and why. `part` says which part of the project they are for, such as "in src/net".
-pub fn commit_message(taken: &[&Applied], codemods: &[Codemod], part: Option<&str>) -> String {
+/// `given` is the user's own subject.
+pub fn commit_message(taken: &[&Applied], codemods: &[Codemod], part: Option<&str>, given: Option<String>) -> String {
     let names: BTreeSet<&str> = taken.iter().map(|taken| taken.codemod.as_str()).collect();
     let titles: BTreeSet<&str> = taken.iter().map(|taken| taken.title.as_str()).collect();
     let (all, part) =
@@ -22,8 +23,8 @@ pub fn commit_message(taken: &[&Applied], codemods: &[Codemod], part: Option<&st
         Some(format!("Apply {all}{part}")),
     ];
     let subject = subjects.into_iter().flatten().find(|subject| subject.chars().count() <= WIDTH);
-    let mut paragraphs =
-        vec![printable(&subject.unwrap_or_else(|| format!("Apply {}{part}", count(names.len(), "codemod"))))];
+    let subject = subject.unwrap_or_else(|| format!("Apply {}{part}", count(names.len(), "codemod")));
+    let mut paragraphs = vec![given.map_or_else(|| printable(&subject), |given| given.trim().to_owned())];
     for name in names {
         let summary = codemods.iter().find(|codemod| codemod.name == name).map(Codemod::summary).unwrap_or_default();
         paragraphs.push(wrapped(format!("{name}: {summary}").trim_end(), "", "", WIDTH));

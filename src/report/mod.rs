@@ -1,5 +1,6 @@
 //! Findings and changes as text for people and for programs. Nothing here decides or changes anything.
 
+mod brief;
 mod ci;
 mod diff_line;
 mod excerpt;
@@ -12,8 +13,9 @@ pub mod style;
 mod summary;
 mod unjudged;
 
+pub use brief::{concise, statistics};
 pub use ci::{MAX_SARIF_RESULTS, github, sarif};
-pub use excerpt::excerpts;
+pub use excerpt::{excerpts, shown};
 pub use json::{Checked, json};
 pub use message::commit_message;
 pub use patch::{patch, patch_for, patch_for_terminal};

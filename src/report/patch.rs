@@ -14,8 +14,18 @@ const CONTEXT_LINES: usize = 3;
 
 /// The patch that `git apply` takes at the tree's root.
 pub fn patch_for(tree: &WorkTree, changes: &[FileChange]) -> Vec<u8> {
-    let is_below_top = Repository::around(tree).is_some_and(|repository| repository.top != tree.root);
-    if is_below_top { plain_patch(changes) } else { patch(changes) }
+    let Some(repository) = Repository::around(tree) else { return patch(changes) };
+    let mut changes = repository.without_idents(changes);
+    if repository.top == tree.root {
+        return patch(&changes);
+    }
+    // Only git's own header can keep a mode, and its paths start at the top.
+    let moves_a_program = |change: &mut FileChange| change.renamed_from().is_some_and(|old| tree.is_executable(old));
+    let from_top = |version: Version| Version { path: repository.prefix.join(&version.path), ..version };
+    let programs: Vec<FileChange> = (changes.extract_if(.., moves_a_program))
+        .map(|change| FileChange { before: change.before.map(from_top), after: from_top(change.after) })
+        .collect();
+    [plain_patch(&changes), patch(&programs)].concat()
 }
 
 /// The changes as one patch, with paths from the project's root.

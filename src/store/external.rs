@@ -28,7 +28,7 @@ pub fn is_folder(path: &Path) -> bool {
     path.is_dir()
 }
 
-/// Absolute, with links resolved.
+/// Absolute, with links resolved. On Windows it has no `\\?\` where it can do without, because git cannot read that.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
-    path.canonicalize()
+    dunce::canonicalize(path)
 }

@@ -1,15 +1,19 @@
 //! All access to files and to git.
 
+mod baseline;
 mod checksum;
 pub mod external;
 mod folders;
 mod git;
+mod ignored;
 mod journal;
 mod memory;
 mod paths;
 mod root;
+mod settings;
 #[cfg(test)]
 mod tests;
+mod walk;
 mod worktree;
 mod write;
 
@@ -17,11 +21,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use git::{Checkout, Commit, Head, Hook, Index, Repository};
-pub use journal::{Branch, Journal, Record, Trial, Undone, undo};
+pub use baseline::{Baseline, Recorded};
+pub use git::{Changes, Checkout, Commit, Head, Hook, Index, Repository};
+pub use journal::{Branch, Journal, Record, Trial, Undone, forget, undo};
 pub use memory::Memory;
 pub use paths::{path_bytes, path_text};
 pub use root::Located;
+pub use settings::read_config;
 pub use worktree::WorkTree;
 
 use crate::error::Result;

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::WorkTree;
+use super::external::real_path;
 use crate::config;
 use crate::error::{Error, Result};
 
@@ -40,7 +41,7 @@ impl Located {
 }
 
 pub(super) fn resolve(path: &Path) -> Result<PathBuf> {
-    path.canonicalize().map_err(|cause| Error::in_file(path, cause))
+    real_path(path).map_err(|cause| Error::in_file(path, cause))
 }
 
 /// The nearest folder with a `cxxmend.toml` or a repository. A configuration above a repository is another project's.

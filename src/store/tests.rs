@@ -57,7 +57,12 @@ impl Fixture {
     }
 
     fn apply(&self, staged: Vec<FileChange>) -> Result<()> {
-        Journal::lock(&self.tree, &|| {})?.apply(&Record { files: changes(), staged, branch: None })
+        Journal::lock(&self.tree, &|| {})?.apply(&Record {
+            files: changes(),
+            staged,
+            linked: Some(Vec::new()),
+            ..Record::default()
+        })
     }
 
     /// The names of what it leaves alone.
@@ -118,7 +123,9 @@ fn libgit2_and_git_commit_them_alike() {
     for format in ["sha1", "sha256"] {
         let fixture = Fixture::new(format);
         let commit = Commit { message: "Mend\n".to_owned(), changes: changes(), is_cumulative: false };
-        Head::open(&fixture.tree).unwrap().commit_on_branch("mend", &[commit]).unwrap();
+        let head = Head::open(&fixture.tree).unwrap();
+        let commit = head.write_commits(&[commit]).unwrap().remove(0);
+        head.create_branch(&Branch { name: "mend".to_owned(), commit }).unwrap();
         assert_eq!(fixture.git(&["ls-tree", "-rt", "--name-only", "mend"]), "a.h\nb.cu\nnew\nnew/made.cu\n");
         assert_eq!(fixture.git(&["show", "mend:a.h", "mend:b.cu"]), "A\nB\n");
     }

@@ -1,16 +1,18 @@
 //! Reads the files on disk.
 
 use std::ffi::OsStr;
-use std::fs::File;
+use std::fs::{File, FileType};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{OnceLock, mpsc};
+use std::sync::OnceLock;
 
-use ignore::{DirEntry, WalkBuilder, WalkState};
 use rustc_hash::FxHashSet;
 
+use super::external::real_path;
+use super::ignored::Ignored;
+use super::walk::{Walked, walk};
 use super::{Entry, Gaps, Repository, Store, root};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 #[derive(Clone, Debug)]
 pub struct WorkTree {
@@ -31,40 +33,10 @@ impl WorkTree {
         Self { root: root.to_owned(), skipped: OnceLock::new(), gaps: OnceLock::new() }
     }
 
-    fn walk(&self, in_git: bool) -> mpsc::Receiver<std::result::Result<DirEntry, ignore::Error>> {
-        let (sender, found) = mpsc::channel();
-        let mut walk = WalkBuilder::new(&self.root);
-        walk.hidden(false).ignore(false).current_dir(&self.root).threads(rayon::current_num_threads());
-        // An unpacked archive still means its .gitignore files, but those above it are not about it.
-        walk.require_git(in_git).parents(in_git).git_global(in_git);
-        let failures = sender.clone();
-        let can_enter = move |folder: &Path| {
-            // The walker would open it, and wait for ever if it is a FIFO.
-            let patterns = folder.join(".gitignore");
-            let is_odd = patterns.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
-            let failure = || io::Error::other(format!("{}: it is not a regular file", patterns.display()));
-            !is_odd || failures.send(Err(failure().into())).is_err()
-        };
-        if !can_enter(&self.root) {
-            return found;
-        }
-        walk.filter_entry(move |entry| entry.file_type().is_none_or(|kind| !kind.is_dir()) || can_enter(entry.path()));
-        walk.build_parallel().run(|| {
-            let sender = sender.clone();
-            Box::new(move |entry| {
-                let skip = entry.as_ref().is_ok_and(|entry| entry.depth() > 0 && is_private(entry.file_name()));
-                // The receiver outlives the walk.
-                let _ = sender.send(entry);
-                if skip { WalkState::Skip } else { WalkState::Continue }
-            })
-        });
-        found
-    }
-
     /// Why something that is neither a file nor a folder is a loss. A link within the project is none: its target is read.
-    fn oddity(&self, entry: &DirEntry) -> Option<&'static str> {
-        match entry.path().canonicalize() {
-            _ if !entry.path_is_symlink() => Some("it is not a regular file"),
+    fn oddity(&self, path: &Path, kind: FileType) -> Option<&'static str> {
+        match real_path(&self.root.join(path)) {
+            _ if !kind.is_symlink() => Some("it is not a regular file"),
             Ok(target) if target.starts_with(&self.root) => None,
             Ok(_) => Some("it is a link that leads out of the project"),
             Err(_) => Some("it is a broken link"),
@@ -79,26 +51,18 @@ pub(super) fn is_private(name: &OsStr) -> bool {
 
 impl Store for WorkTree {
     fn list(&self) -> Result<Vec<Entry>> {
-        let (mut paths, mut repositories, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut paths, mut skipped) = (Vec::new(), Vec::new());
         let repository = Repository::around(self);
         let (tracked, walked) = rayon::join(
             || repository.as_ref().map(Repository::tracked_paths).unwrap_or_default(),
-            || self.walk(repository.is_some()),
+            || walk(&self.root, Ignored::above(repository.as_ref())?),
         );
-        for entry in walked {
-            let entry = match entry {
-                Ok(entry) => entry,
-                Err(cause) if cause.io_error().is_some() => return Err(Error::new(cause)),
-                // A pattern that cannot be read, which git passes over too.
-                Err(_) => continue,
-            };
-            let (Ok(path), Some(kind)) = (entry.path().strip_prefix(&self.root), entry.file_type()) else { continue };
-            if entry.file_name() == ".git" {
-                repositories.extend(path.parent().filter(|_| entry.depth() > 1).map(Path::to_owned));
-            } else if kind.is_file() {
-                paths.push(path.to_owned());
-            } else if !kind.is_dir() {
-                skipped.extend(self.oddity(&entry).map(|cause| (path.to_owned(), cause.to_owned())));
+        let Walked { entries, repositories } = walked?;
+        for (path, kind) in entries {
+            if kind.is_file() {
+                paths.push(path);
+            } else if let Some(cause) = self.oddity(&path, kind) {
+                skipped.push((path, cause.to_owned()));
             }
         }
         let seen: FxHashSet<&OsStr> = paths.iter().map(|path: &PathBuf| path.as_os_str()).collect();

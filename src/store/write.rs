@@ -24,6 +24,10 @@ impl WorkTree {
         }
     }
 
+    pub fn is_executable(&self, path: &Path) -> bool {
+        self.root.join(path).metadata().is_ok_and(|metadata| may_run(&metadata))
+    }
+
     /// Writes without a journal. If a file is not as its change expects, or the disk is full, nothing changes.
     pub fn write(&self, changes: &[FileChange]) -> Result<()> {
         let steps: [Step; 3] = [Self::expect, Self::draft, Self::swap_in];
@@ -128,6 +132,16 @@ fn has_other_names(metadata: &Metadata) -> bool {
 /// Stable Rust cannot count links on Windows.
 #[cfg(not(unix))]
 fn has_other_names(_: &Metadata) -> bool {
+    false
+}
+
+#[cfg(unix)]
+fn may_run(metadata: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0
+}
+
+#[cfg(not(unix))]
+fn may_run(_: &Metadata) -> bool {
     false
 }
 

@@ -22,7 +22,10 @@ pub enum Answer {
     /// With the number of remedies that it could have had. If another fix unblocks one, the user is asked again.
     Decline(Subject, usize),
     AcceptAll(RemedyName),
+    AcceptInFile(FileId, RemedyName),
     SkipFile(FileId),
+    /// Every finding that has no remedy to take.
+    PassBlocked,
 }
 
 #[derive(Default)]
@@ -56,7 +59,7 @@ impl Answer {
     fn subject(&self) -> Option<&Subject> {
         match self {
             Answer::Accept(subject, _) | Answer::Decline(subject, _) => Some(subject),
-            Answer::AcceptAll(_) | Answer::SkipFile(_) => None,
+            _ => None,
         }
     }
 }
@@ -98,6 +101,8 @@ impl Answers {
         own.into_iter().chain(&self.sweeping).find_map(|&position| match &self.given[position] {
             Answer::Accept(_, name) | Answer::AcceptAll(name) => name.among(finding, usable).map(Some),
             Answer::Decline(_, offered) => (usable.len() <= *offered).then_some(None),
+            Answer::AcceptInFile(file, name) => name.among(finding, usable).filter(|_| *file == finding.file).map(Some),
+            Answer::PassBlocked => usable.is_empty().then_some(None),
             Answer::SkipFile(file) => (*file == finding.file).then_some(None),
         })
     }

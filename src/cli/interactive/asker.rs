@@ -4,8 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::answers::{Answer, Answers, RemedyName, Subject};
 use super::screen::{self, Screen};
+use super::scroll::Scroll;
 use super::terminal::Terminal;
 use crate::change::{Finding, FindingId, Remedy, Round};
+use crate::cli::run::{Content, Run};
 use crate::engine::{Choice, Chooser};
 use crate::error::Result;
 use crate::project::Project;
@@ -19,6 +21,8 @@ pub enum Request {
         finding: Box<Finding>,
         place: String,
         line: usize,
+        /// The edit is an ignore comment, and takes no editor.
+        is_silencing: bool,
     },
 }
 
@@ -29,7 +33,7 @@ pub struct Asker<'a> {
     /// Findings that earlier stages have settled.
     settled_before: usize,
     has_earlier_stage: bool,
-    can_edit: bool,
+    run: &'a Run<'a>,
     /// The findings of earlier rounds.
     seen: FxHashSet<FindingId>,
     request: Option<Request>,
@@ -47,10 +51,10 @@ impl<'a> Asker<'a> {
         answers: &'a mut Answers,
         settled_before: usize,
         has_earlier_stage: bool,
-        can_edit: bool,
+        run: &'a Run<'a>,
     ) -> Self {
         let seen = FxHashSet::default();
-        Self { terminal, objection, answers, settled_before, has_earlier_stage, can_edit, seen, request: None }
+        Self { terminal, objection, answers, settled_before, has_earlier_stage, run, seen, request: None }
     }
 
     /// With the number of findings in the session so far.
@@ -103,19 +107,42 @@ impl<'a> Asker<'a> {
         let preferred = usable.iter().min_by_key(|&&remedy| finding.remedies[remedy].rank().unwrap_or(u8::MAX));
         let mut shown = preferred.copied().unwrap_or(0);
         let decline = || Answer::Decline(Subject::of(finding), usable.len());
-        self.terminal.show(&screen.render(shown, self.terminal.width()));
+        let can_edit = !matches!(self.run.content, Content::Staged(_));
+        let edit = |is_silencing: bool| {
+            let (file, at) = (screen.project.file(finding.file), finding.span.start);
+            let (finding, place, line) = (Box::new(finding.clone()), file.place(at), file.line(at));
+            Reply::Request(Request::Edit { finding, place, line, is_silencing })
+        };
+        let mut scroll = Scroll::default();
+        let mut drawn = screen.render(shown, self.terminal.size(), &mut scroll);
+        self.terminal.show(&drawn);
         loop {
-            let key = self.terminal.key(&screen.prompt(shown))?;
+            let key = self.terminal.key(&screen.prompt(shown, scroll.is_needed()))?;
+            if scroll.follow(key) {
+                // The prompt took a line too.
+                self.terminal.erase(drawn.lines().count() + 1);
+                drawn = screen.render(shown, self.terminal.size(), &mut scroll);
+                self.terminal.show(&drawn);
+                continue;
+            }
             let name = usable.contains(&shown).then(|| RemedyName::of(finding, shown));
             let number = key.to_digit(10).and_then(|digit| (digit as usize).checked_sub(1));
             let remark = match (key, name) {
                 ('y', Some(name)) => return Ok(Reply::Answer(Answer::Accept(Subject::of(finding), name))),
                 ('a', Some(name)) => return Ok(Reply::Answer(Answer::AcceptAll(name))),
-                ('y' | 'a', None) if usable.is_empty() => {
+                ('f', Some(name)) => return Ok(Reply::Answer(Answer::AcceptInFile(finding.file, name))),
+                ('p', _) if usable.is_empty() => return Ok(Reply::Answer(Answer::PassBlocked)),
+                ('p', _) => {
+                    self.answers.add(Answer::PassBlocked);
+                    "Blocked findings are passed over from here on. This one has a remedy.\n"
+                }
+                ('y' | 'a' | 'f', None) if usable.is_empty() => {
                     self.terminal.show("Nothing can be applied here, so it stays.\n");
                     return Ok(Reply::Answer(decline()));
                 }
-                ('y' | 'a', None) => "This remedy is blocked. A number shows another, and n leaves the finding.\n",
+                ('y' | 'a' | 'f', None) => {
+                    "This remedy is blocked. A number shows another, and n leaves the finding.\n"
+                }
                 ('n', _) => return Ok(Reply::Answer(decline())),
                 ('s', _) => return Ok(Reply::Answer(Answer::SkipFile(finding.file))),
                 ('q', _) => return Ok(Reply::Request(Request::Finish)),
@@ -123,23 +150,27 @@ impl<'a> Asker<'a> {
                     return Ok(Reply::Request(Request::Back));
                 }
                 ('b', _) => "This is the first finding.\n",
-                ('e', name) if self.can_edit => {
+                ('e' | 'i', _) if !can_edit => "The staged content cannot be edited here; run without --staged.\n",
+                ('e', name) => {
                     self.answers.add(name.map_or_else(decline, |name| Answer::Accept(Subject::of(finding), name)));
-                    let (file, at) = (screen.project.file(finding.file), finding.span.start);
-                    let (finding, place, line) = (Box::new(finding.clone()), file.place(at), file.line(at));
-                    return Ok(Reply::Request(Request::Edit { finding, place, line }));
+                    return Ok(edit(false));
                 }
-                ('e', _) => "The staged content cannot be edited here; run without --staged.\n",
+                ('i', _) if self.run.is_one_off() => "A comment cannot name a one-off pattern; n leaves the match.\n",
+                ('i', _) => {
+                    self.answers.add(decline());
+                    return Ok(edit(true));
+                }
                 _ => match number {
                     Some(remedy) if remedy < finding.remedies.len() => {
-                        shown = remedy;
-                        &screen.render(shown, self.terminal.width())
+                        (shown, scroll) = (remedy, Scroll::default());
+                        &screen.render(shown, self.terminal.size(), &mut scroll)
                     }
                     Some(_) => "There is no such remedy.\n",
                     None => screen::HELP,
                 },
             };
             self.terminal.show(remark);
+            drawn = remark.to_owned();
         }
     }
 }

@@ -24,7 +24,7 @@ pub fn edit(project: &Project, files: &[FileId], line: usize) -> Result<Vec<(Fil
         .filter_map(|name| std::env::var(name).ok())
         .find(|editor| !editor.trim().is_empty());
     let editor = chosen.unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.to_owned());
-    let words = if Path::new(&editor).is_file() { Some(vec![editor.clone()]) } else { shlex::split(&editor) };
+    let words = if Path::new(&editor).is_file() { Some(vec![editor.clone()]) } else { split(&editor, cfg!(windows)) };
     let Some((program, options)) = words.as_deref().and_then(<[String]>::split_first) else {
         return Err(Error::new(format!("cannot read the editor's command `{editor}`")));
     };
@@ -43,4 +43,23 @@ pub fn edit(project: &Project, files: &[FileId], line: usize) -> Result<Vec<(Fil
         texts.extend((text != **project.file(id).bytes).then_some((id, text)));
     }
     Ok(texts)
+}
+
+/// On Windows a backslash parts folders, and escapes nothing.
+fn split(command: &str, is_windows: bool) -> Option<Vec<String>> {
+    shlex::split(&if is_windows { command.replace('\\', r"\\") } else { command.to_owned() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::split;
+
+    #[test]
+    fn a_windows_path_keeps_its_backslashes() {
+        assert_eq!(
+            split(r#""C:\Program Files\ed.exe" -c D:\rc"#, true).unwrap(),
+            [r"C:\Program Files\ed.exe", "-c", r"D:\rc"]
+        );
+        assert_eq!(split(r"my\ editor -w", false).unwrap(), ["my editor", "-w"]);
+    }
 }

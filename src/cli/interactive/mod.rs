@@ -4,6 +4,8 @@ mod answers;
 mod asker;
 mod editor;
 mod screen;
+mod scroll;
+mod silence;
 mod terminal;
 
 use answers::Answers;
@@ -13,14 +15,14 @@ use terminal::Terminal;
 pub use terminal::require_terminal;
 
 use super::revise::{LineMap, with_texts};
-use super::run::{Content, Mended, Run};
+use super::run::{Mended, Run};
 use crate::change::{Finding, FindingId, Remedy};
 use crate::engine::Applied;
 use crate::error::Result;
 use crate::project::{File, FileId, Project};
 use crate::report::output;
 
-/// A stretch of the session between two uses of the editor. The engine can run it again from its start.
+/// A stretch of the session between two edits by the user. The engine can run it again from its start.
 struct Stage {
     start: Project,
     /// The fixes that `start` already holds.
@@ -36,8 +38,7 @@ pub fn session(run: &Run, objection: &dyn Fn(&Remedy) -> Option<String>) -> Resu
     let mut stage = Stage { start: run.project.clone(), earlier: Vec::new(), settled: 0, answers: Answers::default() };
     let mut past: Vec<Stage> = Vec::new();
     loop {
-        let can_edit = !matches!(run.content, Content::Staged(_));
-        let mut asker = Asker::new(&terminal, objection, &mut stage.answers, stage.settled, !past.is_empty(), can_edit);
+        let mut asker = Asker::new(&terminal, objection, &mut stage.answers, stage.settled, !past.is_empty(), run);
         let mut mended = run.mend(&stage.start, &mut asker)?;
         let (request, total) = asker.finish();
         match request {
@@ -55,42 +56,53 @@ pub fn session(run: &Run, objection: &dyn Fn(&Remedy) -> Option<String>) -> Resu
                     stage.answers.take_back();
                 }
             }
-            Some(Request::Edit { finding, place, line }) => match edit(&stage, mended, &finding, place, line, total) {
-                Ok(next) => past.push(std::mem::replace(&mut stage, next)),
-                Err(cause) => {
-                    output::warning(&format!("{cause}; the edit is dropped"));
-                    stage.answers.take_back();
+            Some(Request::Edit { finding, place, line, is_silencing }) => {
+                let texts = if is_silencing { silence(&mended, &finding) } else { edit(&mended, &finding, line) };
+                match texts {
+                    Ok(texts) => {
+                        let title = if is_silencing { "Silence with a comment" } else { "Edit by hand" };
+                        record_edit(&mut mended, &finding, place, title, &texts);
+                        let next = next_stage(&stage, mended, &finding, texts, total);
+                        past.push(std::mem::replace(&mut stage, next));
+                    }
+                    Err(cause) => {
+                        output::warning(&format!("{cause}; the edit is dropped"));
+                        stage.answers.take_back();
+                    }
                 }
-            },
+            }
         }
     }
 }
 
-/// Opens the files of a finding's fix as they are now, with every fix so far, and starts a stage from the result.
-fn edit(
-    stage: &Stage,
-    mut mended: Mended,
-    finding: &Finding,
-    place: String,
-    line: usize,
-    total: usize,
-) -> Result<Stage> {
-    let own = mended.taken.iter().position(|taken| taken.id == finding.id);
+type Texts = Vec<(FileId, Vec<u8>)>;
+
+/// Opens the files of a finding's fix as they are now, with every fix so far.
+fn edit(mended: &Mended, finding: &Finding, line: usize) -> Result<Texts> {
     let mut files = vec![finding.file];
-    if let Some(applied) = own.map(|index| &mended.taken[index]) {
+    if let Some(applied) = mended.taken.iter().find(|taken| taken.id == finding.id) {
         let is_part = |(id, file): (FileId, &File)| {
             (applied.files.contains(&id) || applied.created.contains(&file.path)).then_some(id)
         };
         files.extend(mended.project.files().filter_map(is_part).filter(|id| *id != finding.file));
     }
-    let texts = editor::edit(&mended.project, &files, line)?;
-    let edited: Vec<FileId> = texts.iter().map(|(id, _)| *id).collect();
-    let start = with_texts(&mended.project, texts);
-    match own.map(|index| &mut mended.taken[index]) {
-        _ if edited.is_empty() => {}
+    editor::edit(&mended.project, &files, line)
+}
+
+fn silence(mended: &Mended, finding: &Finding) -> Result<Texts> {
+    // The fixes so far may have moved it, or mended it.
+    let now = mended.remaining.findings.iter().find(|left| left.id == finding.id);
+    now.into_iter().map(|now| Ok((now.file, silence::silenced(mended.project.file(now.file), now)?))).collect()
+}
+
+/// Counts the edit as a fix, or as part of the one that the finding got.
+fn record_edit(mended: &mut Mended, finding: &Finding, place: String, title: &str, texts: &Texts) {
+    let files = texts.iter().map(|(id, _)| *id);
+    match mended.taken.iter_mut().find(|taken| taken.id == finding.id) {
+        _ if texts.is_empty() => {}
         Some(applied) => {
             applied.title += ", edited by hand";
-            applied.files.extend(&edited);
+            applied.files.extend(files);
         }
         None => {
             mended.taken.push(Applied {
@@ -98,14 +110,20 @@ fn edit(
                 place,
                 codemod: finding.codemod.clone(),
                 message: finding.message.clone(),
-                title: "Edit by hand".to_owned(),
-                files: edited.clone(),
+                title: title.to_owned(),
+                files: files.collect(),
                 created: Vec::new(),
                 reach: Vec::new(),
                 notes: Vec::new(),
             });
         }
     }
+}
+
+/// Starts from the edited texts, with the answers that still hold.
+fn next_stage(stage: &Stage, mended: Mended, finding: &Finding, texts: Texts, total: usize) -> Stage {
+    let edited: Vec<FileId> = texts.iter().map(|(id, _)| *id).collect();
+    let start = with_texts(&mended.project, texts);
     let maps: FxHashMap<FileId, LineMap> =
         edited.iter().map(|&id| (id, LineMap::new(mended.project.file(id), start.file(id)))).collect();
     let new_id = |left: &Finding| {
@@ -117,6 +135,7 @@ fn edit(
     let left = &mended.remaining.findings;
     let others = left.iter().filter(|left| left.id != finding.id);
     let answers = stage.answers.carried(&others.filter_map(|left| Some((&left.id, new_id(left)?))).collect());
-    let settled = total.saturating_sub(left.len());
-    Ok(Stage { earlier: stage.earlier.iter().cloned().chain(mended.taken).collect(), settled, answers, start })
+    let is_mended_by_edit = mended.taken.iter().any(|taken| taken.id == finding.id);
+    let settled = total.saturating_sub(left.iter().filter(|left| left.id != finding.id || !is_mended_by_edit).count());
+    Stage { earlier: stage.earlier.iter().cloned().chain(mended.taken).collect(), settled, answers, start }
 }

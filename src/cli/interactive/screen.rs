@@ -2,6 +2,7 @@
 
 use dialoguer::console::measure_text_width;
 
+use super::scroll::Scroll;
 use crate::change::{Finding, Safety};
 use crate::project::Project;
 use crate::report::Preview;
@@ -13,7 +14,11 @@ pub const HELP: &str = "  y    accept the remedy that is shown
   n    leave this finding
   1-9  show that remedy
   a    accept this remedy here, and wherever else its codemod offers it
+  f    accept this remedy here, and in the rest of this file
   s    skip the rest of this file
+  p    pass over all findings that have no remedy to take
+  i    leave this finding, and write a comment that silences it
+  j k  scroll a long fix; so do the arrows and the space bar
   b    go back, and take back the last answer
   e    accept, and edit the result in $VISUAL or $EDITOR
   q    finish, and write what you have accepted
@@ -31,20 +36,28 @@ pub struct Screen<'a> {
 }
 
 impl Screen<'_> {
-    /// The choices come last, so that they are in view however long the diff is.
-    pub fn render(&self, shown: usize, width: usize) -> String {
-        let parts = [self.heading(shown, width), self.code(shown, width), self.remedies(shown, width)];
-        format!("\n{}", parts.join("\n"))
+    /// The problem and the choices stay in view, and a diff that does not fit between them scrolls.
+    pub fn render(&self, shown: usize, (width, height): (usize, usize), scroll: &mut Scroll) -> String {
+        let (heading, remedies) = (self.heading(shown, width), self.remedies(shown, width));
+        // Three blank lines, the prompt, and the line that the answer starts.
+        let room = height.saturating_sub(heading.lines().count() + remedies.lines().count() + 5);
+        let (site, is_site_needed, diff) = self.code(shown, width);
+        let mut code = if is_site_needed { format!("{site}\n{diff}") } else { diff.clone() };
+        if code.lines().count() > room {
+            code = format!("{site}\n{}", scroll.window(&diff, room.saturating_sub(site.lines().count() + 1)));
+        }
+        format!("\n{}", [heading, code, remedies].join("\n"))
     }
 
-    pub fn prompt(&self, shown: usize) -> String {
+    pub fn prompt(&self, shown: usize, scrolls: bool) -> String {
+        let scrolling = if scrolls { "j,k," } else { "" };
         let numbers = match self.obstacles.len() {
             0 | 1 => String::new(),
             remedies => format!("1-{},", remedies.min(9)),
         };
         match self.obstacles.get(shown) {
-            Some(None) => format!("Apply this fix? [y,n,{numbers}a,s,b,e,q,?]"),
-            _ => format!("Nothing to apply. [n,{numbers}s,b,e,q,?]"),
+            Some(None) => format!("Apply this fix? [y,n,{numbers}a,f,s,p,i,b,e,{scrolling}q,?]"),
+            _ => format!("Nothing to apply. [n,{numbers}s,p,i,b,e,{scrolling}q,?]"),
         }
     }
 
@@ -59,20 +72,17 @@ impl Screen<'_> {
         format!("{title}{rest}\n{place}\n{}\n", wrapped(&finding.message, "", "", width))
     }
 
-    /// The whole fix, after the finding's own line if the fix is elsewhere.
-    fn code(&self, shown: usize, width: usize) -> String {
+    /// The finding's own line, whether the fix lacks it, and the whole fix.
+    fn code(&self, shown: usize, width: usize) -> (String, bool, String) {
         let (finding, file) = (self.finding, self.project.file(self.finding.file));
-        let Some(Ok(fix)) = finding.remedies.get(shown).map(|remedy| &remedy.fix) else {
-            let site = Preview::of_site(file, finding.span, CONTEXT_LINES);
-            return site.render(site.margin(), usize::MAX, width);
+        let preview = match finding.remedies.get(shown).map(|remedy| &remedy.fix) {
+            Some(Ok(fix)) => Preview::new(self.project, fix, finding.file, CONTEXT_LINES),
+            _ => Preview::of_site(file, finding.span, CONTEXT_LINES),
         };
-        let preview = Preview::new(self.project, fix, finding.file, CONTEXT_LINES);
-        if preview.shows(finding.span.start) {
-            return preview.render(preview.margin(), usize::MAX, width);
-        }
         let site = Preview::of_site(file, finding.span, 0);
-        let margin = site.margin().max(preview.margin());
-        format!("{}\n{}", site.render(margin, usize::MAX, width), preview.render(margin, usize::MAX, width))
+        let [site_rows, rows] =
+            [&site, &preview].map(|it| it.render(site.margin().max(preview.margin()), usize::MAX, width));
+        (site_rows, !preview.shows(finding.span.start), rows)
     }
 
     fn remedies(&self, shown: usize, width: usize) -> String {

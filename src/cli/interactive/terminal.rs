@@ -24,8 +24,16 @@ impl Terminal {
         Ok(Self(Term::stderr()))
     }
 
-    pub fn width(&self) -> usize {
-        usize::from(self.0.size().1).max(20)
+    /// Columns and rows.
+    pub fn size(&self) -> (usize, usize) {
+        let (rows, columns) = self.0.size();
+        (usize::from(columns).max(20), usize::from(rows))
+    }
+
+    /// Makes room for a screen in place of the last one.
+    pub fn erase(&self, lines: usize) {
+        // If it fails, the screen follows the last one.
+        let _ = self.0.clear_last_lines(lines.min(self.size().1.saturating_sub(1)));
     }
 
     pub fn show(&self, text: &str) {
@@ -41,6 +49,8 @@ impl Terminal {
             let key = match self.0.read_key_raw() {
                 Ok(Key::CtrlC) => interrupt::exit(),
                 Ok(Key::Char(key)) if !key.is_control() => key.to_ascii_lowercase(),
+                Ok(Key::ArrowDown | Key::PageDown) => 'j',
+                Ok(Key::ArrowUp | Key::PageUp) => 'k',
                 Ok(_) => continue,
                 Err(cause) => {
                     return Err(Error::new(format!("cannot read the terminal: {cause}; nothing was written")));

@@ -1,10 +1,11 @@
 //! What a run says on stderr about the things that it leaves.
 
-use super::Run;
+use super::{Passed, Run};
 use crate::change::Finding;
 use crate::engine::Survey;
 use crate::project::Project;
 use crate::report::{self, Unjudged, output};
+use crate::text::count;
 
 impl Run<'_> {
     /// Prints what was inferred, and what could not be judged.
@@ -18,13 +19,53 @@ impl Run<'_> {
         summary.iter().for_each(|line| output::note(line));
     }
 
+    /// Counts the old findings, so that none is passed over in silence.
+    pub fn print_passed(&self, passed: Passed) {
+        let Passed { in_baseline, on_old_lines, mended } = passed;
+        if in_baseline > 0 {
+            let findings = count(in_baseline, "finding");
+            output::note(&format!("passed over {findings} in the baseline; --no-baseline takes them in"));
+        }
+        if on_old_lines > 0 {
+            output::note(&format!("passed over {} outside the changed lines", count(on_old_lines, "finding")));
+        }
+        let has_sought_all = self.scope.is_none() && self.log.is_none() && !self.is_narrowed_to_codemods();
+        if mended > 0 && has_sought_all {
+            let lines = count(mended, "line");
+            output::note(&format!("no finding is left for {lines} of the baseline; run `cxxmend baseline --prune`"));
+        }
+    }
+
+    fn is_narrowed_to_codemods(&self) -> bool {
+        !self.target.only.is_empty() || !self.target.skip.is_empty() || self.is_one_off()
+    }
+
+    /// Says what else to try after a run that found nothing.
+    pub fn suggest(&self, survey: &Survey, passed: Passed) {
+        output::say(if passed.in_baseline + passed.on_old_lines > 0 {
+            return;
+        } else if self.log.is_some() {
+            "Without --from-log, the whole project is searched."
+        } else if self.changes.is_some() {
+            "Only changed files were searched; `cxxmend check` searches all."
+        } else if survey.files_searched == 0 {
+            "Sources that a .gitignore or `exclude` names, or in a submodule, are not searched."
+        } else if self.is_one_off() {
+            "`cxxmend tree FILE:LINE` shows the code as a pattern sees it."
+        } else if self.is_narrowed_to_codemods() {
+            "Only some codemods ran; `cxxmend list` names the others."
+        } else {
+            "If a build fails, its log finds more: `make -k 2>&1 | cxxmend check --from-log -`."
+        });
+    }
+
     pub fn unjudged<'a>(&'a self, project: &'a Project, survey: &'a Survey) -> Vec<Unjudged<'a>> {
         report::unjudged(project, survey, &self.skipped)
     }
 }
 
 /// Says what can be done about the findings that a batch run leaves.
-pub fn advise(findings: &[Finding]) {
+pub fn advise(findings: &[&Finding]) {
     let (mut review, mut on_request, mut by_hand) = (0, 0, 0);
     for finding in findings.iter().filter(|finding| finding.automatic_remedy().is_none()) {
         match finding.proposal() {

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::areas::areas;
 use super::{Content, Run, Target};
 use crate::error::{Error, Result};
 use crate::evidence::{self, Log};
-use crate::project::Project;
+use crate::project::{FileSet, Project};
 use crate::report::{self, output};
-use crate::store::{Index, Located, Repository, Store, WorkTree, external};
+use crate::store::{Baseline, Changes, Index, Located, Repository, Store, WorkTree, external};
 
 impl Target {
     pub fn content(&self, tree: &WorkTree) -> Result<Content> {
@@ -22,15 +23,25 @@ impl Target {
         Run::load(self, &located, self.content(&located.tree)?)
     }
 
-    /// The files that `--staged` or `--since` narrow a run to.
-    fn changed_files(&self, tree: &WorkTree, content: &Content) -> Result<Option<FxHashSet<PathBuf>>> {
-        Ok(match (content, &self.since) {
-            (Content::Staged(index), _) => Some(index.staged.clone()),
+    fn changes(&self, tree: &WorkTree, content: &Content) -> Result<Option<Changes>> {
+        match (content, &self.since) {
+            (Content::Staged(index), _) => index.repository.staged_changes().map(Some),
             (_, Some(revision)) => {
-                Some(FxHashSet::from_iter(Repository::required(tree, "--since")?.changed_since(revision)?))
+                let changes = Repository::required(tree, "--since")?.changes_since(revision)?;
+                if changes.is_unrelated {
+                    output::note(&format!("`{revision}` has no history in common with HEAD, and is compared as it is"));
+                }
+                Ok(Some(changes))
             }
-            _ => None,
-        })
+            _ => Ok(None),
+        }
+    }
+
+    fn baseline(&self, tree: &WorkTree, project: &Project) -> Result<Baseline> {
+        if self.no_baseline {
+            return Ok(Baseline::default());
+        }
+        Baseline::for_project(tree, project.config.nested.iter().map(|nested| nested.folder.as_path()))
     }
 }
 
@@ -39,7 +50,7 @@ impl<'t> Run<'t> {
     pub fn load(target: &'t Target, located: &Located, content: Content) -> Result<&'t Self> {
         let tree = located.tree.clone();
         let codemods = target.rewrite.codemods(&tree)?;
-        let changed = target.changed_files(&tree, &content)?;
+        let changes = target.changes(&tree, &content)?;
         let store: &dyn Store = match &content {
             Content::WorkTree => &tree,
             Content::Staged(index) => index,
@@ -54,8 +65,8 @@ impl<'t> Run<'t> {
         }
         let named: FxHashSet<&Path> = located.paths.iter().map(PathBuf::as_path).collect();
         let is_named = |path: &Path| target.paths.is_empty() || path.ancestors().any(|folder| named.contains(folder));
-        let in_scope = |path: &Path| is_named(path) && changed.as_ref().is_none_or(|changed| changed.contains(path));
-        let scope = (changed.is_some() || !target.paths.is_empty() && !named.contains(Path::new("")))
+        let in_scope = |path: &Path| is_named(path) && changes.as_ref().is_none_or(|changes| changes.contains(path));
+        let scope: Option<FileSet> = (changes.is_some() || !target.paths.is_empty() && !named.contains(Path::new("")))
             .then(|| project.files().filter(|(_, file)| in_scope(&file.path)).map(|(id, _)| id).collect());
         let mut skipped = report::skipped_sources(store, &tree, &project);
         // The index names only staged files as skipped, and does not count them as staged.
@@ -68,6 +79,9 @@ impl<'t> Run<'t> {
         let escaping = located.escaping.iter();
         skipped.extend(escaping.map(|path| (path.clone(), "a link leads from it out of the project".to_owned())));
         Ok(Box::leak(Box::new(Self {
+            areas: areas(&project, &codemods, scope.as_ref()),
+            baseline: target.baseline(&tree, &project)?,
+            changes,
             target,
             tree,
             content,
@@ -91,7 +105,8 @@ fn read_log(path: &Path, project: &Project, root: &Path) -> Result<Log> {
             Log::read(external::open(path)?, project, root, &start)
         }
     };
-    let log = read().map_err(|cause| Error::in_file(path, cause))?;
+    let mut log = read().map_err(|cause| Error::in_file(path, cause))?;
+    log.own_up_to_unread();
     if log.errors.is_empty() {
         output::note("the log has no compiler errors; they are written to stderr, so pipe a build with `2>&1 |`");
     }

@@ -1,25 +1,30 @@
 //! What `check`, `diff` and `fix` share: a loaded project, and the engine that runs on it.
 
 mod advice;
+mod areas;
 mod load;
 mod policy;
+mod sieve;
 mod target;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 pub use advice::advise;
+use areas::Area;
+pub(super) use areas::mentions;
 use rustc_hash::FxHashMap;
+use sieve::Sieve;
+pub use sieve::{Passed, records};
 pub use target::Target;
 
-use super::progress::Progress;
 use crate::change::{Finding, Remedy};
 use crate::codemod::Codemod;
-use crate::engine::{Applied, Batch, Chooser, Engine, Plan, Selection, Survey};
+use crate::engine::{Applied, Batch, Chooser, Outcome, Survey};
 use crate::error::Result;
 use crate::evidence::Log;
 use crate::project::{FileId, FileSet, Project};
-use crate::store::{Head, Index, Repository, WorkTree};
+use crate::store::{Baseline, Changes, Head, Index, Repository, WorkTree};
 
 /// Which version of the project a run reads, and so where its fixes go.
 pub enum Content {
@@ -45,6 +50,11 @@ pub struct Run<'t> {
     pub log: Option<Log>,
     /// `None` is everywhere.
     scope: Option<FileSet>,
+    areas: Vec<Area>,
+    /// What `--staged` or `--since` narrows the run to.
+    changes: Option<Changes>,
+    /// Empty if the run does not heed it.
+    baseline: Baseline,
     /// Sources in the scope that were not read, with the cause.
     skipped: Vec<(PathBuf, String)>,
     /// Many findings can share one fix of many files.
@@ -56,6 +66,7 @@ pub struct Mended {
     pub project: Project,
     pub taken: Vec<Applied>,
     pub remaining: Survey,
+    pub passed: Passed,
     /// One run with the same choices would give it again: it has no edits by hand, and no fixes from a later build.
     pub is_repeatable: bool,
 }
@@ -69,6 +80,10 @@ impl Run<'_> {
         self.target.verbose
     }
 
+    pub fn is_one_off(&self) -> bool {
+        self.codemods.iter().any(|codemod| codemod.one_off)
+    }
+
     pub fn why_not_searched(&self, file: FileId) -> Option<&'static str> {
         self.path(file)?;
         if self.project.file(file).foreign {
@@ -77,22 +92,16 @@ impl Run<'_> {
         self.scope.as_ref().is_some_and(|scope| !scope.contains(file)).then_some("the file is not among those chosen")
     }
 
-    fn with_engine<T>(&self, sought: Sought, work: impl FnOnce(&Engine) -> Result<T>) -> Result<T> {
-        let Target { only, skip, take_review, ignore_triggers, .. } = self.target;
-        let selection = Selection {
-            only: only.clone(),
-            skip: skip.clone(),
-            take_review: *take_review,
-            ignore_triggers: *ignore_triggers,
-            from_log: sought == Sought::Logged,
-        };
-        let plan = Plan::new(&self.codemods, &self.project.config, &selection)?;
-        let progress = Progress::new();
-        work(&Engine { plan: &plan, scope: self.scope.as_ref(), progress: &|files| progress.advance(files) })
+    pub fn survey(&self, project: &Project) -> Result<Survey> {
+        Ok(self.survey_seeking(project, self.sought())?.0)
     }
 
-    pub fn survey(&self, project: &Project) -> Result<Survey> {
-        self.with_engine(self.sought(), |engine| engine.survey(project))
+    pub fn survey_seeking(&self, project: &Project, sought: Sought) -> Result<(Survey, Passed)> {
+        let mut survey = self.survey_areas(project, sought)?;
+        let mut sieve = Sieve::new(self, project, sought);
+        sieve.judge(project, &survey.findings)?;
+        let passed = sieve.sift(project, &mut survey)?;
+        Ok((survey, passed))
     }
 
     /// Applies what the chooser takes to `project`, which is the run's own or a later state of it.
@@ -101,13 +110,10 @@ impl Run<'_> {
     }
 
     pub fn mend_seeking(&self, project: &Project, sought: Sought, chooser: &mut dyn Chooser) -> Result<Mended> {
-        let outcome = self.with_engine(sought, |engine| engine.run(project, chooser))?;
-        Ok(Mended {
-            taken: outcome.applied,
-            project: outcome.project,
-            remaining: outcome.remaining,
-            is_repeatable: true,
-        })
+        let mut sieve = Sieve::new(self, project, sought);
+        let Outcome { project, applied, mut remaining } = self.mend_areas(project, sought, &mut sieve, chooser)?;
+        let passed = sieve.sift(&project, &mut remaining)?;
+        Ok(Mended { project, taken: applied, remaining, passed, is_repeatable: true })
     }
 
     /// Applies the first remedy of each finding, where nothing speaks against it and `allow` agrees.

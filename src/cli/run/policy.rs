@@ -12,7 +12,13 @@ impl Run<'_> {
         if !remedy.unattended && !is_seen {
             return Some(format!("a commit does not take {} unseen; run `cxxmend fix`, and review it", remedy.codemod));
         }
-        let unstaged = self.paths(remedy).into_iter().find(|path| !index.staged.contains(*path))?;
+        let paths = self.paths(remedy);
+        if let Some(merge) = self.changes.as_ref().filter(|changes| changes.is_merge)
+            && let Some(path) = paths.iter().find(|path| !merge.contains(path))
+        {
+            return Some(format!("it also changes {}, which the merge takes as it is", path.display()));
+        }
+        let unstaged = paths.into_iter().find(|path| !index.staged.contains(*path))?;
         Some(format!("it also changes {}, which is not staged; run `cxxmend fix`, and stage both", unstaged.display()))
     }
 

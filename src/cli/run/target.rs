@@ -4,31 +4,37 @@ use std::path::PathBuf;
 
 use crate::cli::authoring;
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Target {
     /// Where to report findings [default: the whole project]
     pub paths: Vec<PathBuf>,
     /// Run only these codemods, even if they are off by default or need review
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    pub(super) only: Vec<String>,
+    pub only: Vec<String>,
     /// Leave out these codemods
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    pub(super) skip: Vec<String>,
+    pub skip: Vec<String>,
     /// Also apply fixes that are marked for review
     #[arg(long = "unsafe")]
     pub(super) take_review: bool,
     /// Work on the staged content of the staged files
-    #[arg(long, conflicts_with = "since")]
+    #[arg(long, group = "changes")]
     pub(super) staged: bool,
     /// Report only in the files changed since this revision
-    #[arg(long, value_name = "REV")]
+    #[arg(long, value_name = "REV", group = "changes")]
     pub(super) since: Option<String>,
+    /// With --staged or --since, keep only the findings on changed lines
+    #[arg(long, requires = "changes")]
+    pub(super) changed_lines: bool,
+    /// Also take the findings that .cxxmend/baseline records
+    #[arg(long)]
+    pub no_baseline: bool,
     /// Take only the findings that the errors in a compiler's log point at; - is stdin
     #[arg(long, value_name = "FILE")]
     pub(super) from_log: Option<PathBuf>,
     /// How each source is compiled [default: compile_commands.json at the root or in build/]
     #[arg(long, value_name = "FILE")]
-    pub(super) compile_commands: Option<PathBuf>,
+    pub compile_commands: Option<PathBuf>,
     /// List the files and sites that could not be judged
     #[arg(long, short)]
     pub(super) verbose: bool,

@@ -31,7 +31,7 @@ struct Verdict {
 }
 
 impl Failure {
-    fn errors(&self) -> impl Iterator<Item = &LoggedError> {
+    pub fn errors(&self) -> impl Iterator<Item = &LoggedError> {
         self.log.errors.iter().filter(|error| !error.tolerated)
     }
 }

@@ -35,6 +35,7 @@ struct Underway {
 }
 
 /// What a command that failed has said.
+#[derive(Clone)]
 pub struct Failure {
     /// Its places are those of the state that the command ran on.
     pub log: Log,

@@ -7,6 +7,7 @@ use tempfile::TempDir;
 
 use super::{Repository, SUBMODULE, submodule_files};
 use crate::error::{Error, Result};
+use crate::store::external::real_path;
 use crate::store::{FileChange, Trial, WorkTree};
 
 pub struct Checkout {
@@ -19,7 +20,7 @@ impl Repository {
     /// The whole repository, because a build may reach above the project's root. `None` is the index.
     pub fn check_out(&self, commit: Option<&str>) -> Result<Checkout> {
         let scratch = tempfile::Builder::new().prefix("cxxmend-").tempdir().map_err(Error::new)?;
-        let folder = scratch.path().canonicalize().map_err(Error::new)?;
+        let folder = real_path(scratch.path()).map_err(Error::new)?;
         let (index, top) = (folder.join("index"), folder.join("checkout"));
         let listing = match commit {
             Some(commit) => self.git(&["ls-tree", "-r", "-z", commit]),

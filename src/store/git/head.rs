@@ -10,7 +10,7 @@ use super::libgit2::Libgit2;
 use super::plumbing::Plumbing;
 use super::{FILTERED, REGULAR, Repository, SUBMODULE, Tracked, program, submodule_files};
 use crate::error::{Error, Result};
-use crate::store::{Entry, FileChange, Gaps, Store, WorkTree};
+use crate::store::{Branch, Entry, FileChange, Gaps, Store, WorkTree};
 
 /// For each path in the repository, its new mode and content; `None` removes it.
 pub(super) type Updates<'c> = BTreeMap<Vec<u8>, Option<(u32, &'c [u8])>>;
@@ -78,7 +78,7 @@ impl Head {
         Ok(Self { repository, tree: tree.clone(), objects, commit, files, entries, filtered, gaps })
     }
 
-    /// Finds what would stop `commit_on_branch`, before any work is done.
+    /// Finds what would stop a commit on a new branch, before any work is done.
     pub fn check_branch(&self, name: &str) -> Result<()> {
         if !git2::Branch::name_is_valid(name).unwrap_or(false) {
             return Err(Error::new(format!("`{name}` is not a valid name for a branch")));
@@ -95,8 +95,8 @@ impl Head {
         self.objects.read(&self.files.get(path.as_bytes())?.id, usize::MAX).ok()
     }
 
-    /// Gives the commits' ids. The branch comes last, so that a failure leaves nothing that anyone sees.
-    pub fn commit_on_branch(&self, name: &str, commits: &[Commit]) -> Result<Vec<String>> {
+    /// Writes one commit on another, the first on HEAD, and gives their ids. Nobody sees them without a branch.
+    pub fn write_commits(&self, commits: &[Commit]) -> Result<Vec<String>> {
         let mut ids: Vec<String> = Vec::new();
         for commit in commits {
             let parent = ids.last().unwrap_or(&self.commit);
@@ -104,8 +104,11 @@ impl Head {
             let tree = self.objects.write_tree(base, &self.updates(&commit.changes)?)?;
             ids.push(self.objects.write_commit(&tree, parent, &commit.message)?);
         }
-        self.objects.create_branch(name, ids.last().unwrap_or(&self.commit))?;
         Ok(ids)
+    }
+
+    pub fn create_branch(&self, branch: &Branch) -> Result<()> {
+        self.objects.create_branch(&branch.name, &branch.commit)
     }
 
     fn updates<'c>(&self, changes: &'c [FileChange]) -> Result<Updates<'c>> {

@@ -15,10 +15,10 @@ const INTERPRETER: &str = "#!/bin/sh\n";
 /// Starts the second line, and must never change: by it, any release knows the hook of any other.
 const SEAL: &str = "# cxxmend checksum: ";
 const NOTICE: &str = "# Written by `cxxmend hook install`; `cxxmend hook uninstall` removes it.\n";
-const BODY: &str = r#"[ -x "$program" ] || program=cxxmend
+const PRELUDE: &str = r#"[ -x "$program" ] || program=cxxmend
 [ -d "$project" ] || exit 0
-"$program" fix --staged -- "$project" && exit 0
-echo 'cxxmend stopped the commit; "git commit --no-verify" goes on without it.' >&2
+"#;
+const ENDING: &str = r#"echo 'cxxmend stopped the commit; "git commit --no-verify" goes on without it.' >&2
 exit 1
 "#;
 
@@ -34,17 +34,19 @@ impl Hook {
         Ok(Self { path, project: Path::new(".").join(&repository.prefix) })
     }
 
-    /// The hook calls `program`, or the `cxxmend` on the path once that is gone.
-    pub fn install(&self, program: &Path) -> Result<()> {
+    /// The hook calls `program`, or the `cxxmend` on the path once that is gone. `options` are flags of `fix`,
+    /// each after a space.
+    pub fn install(&self, program: &Path, options: &str) -> Result<()> {
         if self.exists() && !self.is_ours() {
-            let advice = "to use both, add this line to it: cxxmend fix --staged || exit";
+            let advice = format!("to use both, add this line to it: cxxmend fix --staged{options} || exit");
             return Err(Error::in_file(&self.path, format!("there is another hook, which stays as it is; {advice}")));
         }
         let setting = |name: &str, path: &Path| {
             [name.as_bytes(), b"='", &path_bytes(path).replace("'", r"'\''"), b"'\n"].concat()
         };
         let (program, project) = (setting("program", program), setting("project", &self.project));
-        let script = sealed(INTERPRETER.as_bytes(), &[NOTICE.as_bytes(), &program, &project, BODY.as_bytes()].concat());
+        let body = format!("{PRELUDE}\"$program\" fix --staged{options} -- \"$project\" && exit 0\n{ENDING}");
+        let script = sealed(INTERPRETER.as_bytes(), &[NOTICE.as_bytes(), &program, &project, body.as_bytes()].concat());
         let write = || -> io::Result<()> {
             let folder = self.path.parent().unwrap_or(&self.path);
             std::fs::create_dir_all(folder)?;

@@ -35,13 +35,18 @@ struct Person {
 }
 
 impl Libgit2 {
-    /// Fails for what libgit2 cannot handle: reftable, SHA-256, a partial clone, or an owner that it does not trust.
+    /// Fails for what libgit2 cannot handle: reftable, SHA-256, a partial or shared clone, or an owner that it does not trust.
     pub fn open(repository: &Repository) -> Result<Self> {
         let opened = Self { repository: repository.clone(), idle: Mutex::default(), identity: OnceLock::new() };
         if opened
             .with(|git| Ok(git.config()?.entries(Some(r"^remote\..*\.promisor$|partialclone"))?.next().is_some()))?
         {
             return Err(Error::new("libgit2 cannot fetch what a partial clone lacks"));
+        }
+        if opened.with(|git| Ok(git.config()?.get_entry("core.sharedRepository").is_ok()))? {
+            return Err(Error::new(
+                "libgit2 would write objects that the others who share this repository cannot add to",
+            ));
         }
         Ok(opened)
     }

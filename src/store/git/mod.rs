@@ -1,5 +1,6 @@
 //! The repository around a project. Plain `check`, `diff`, `fix` and `undo` work without any of this.
 
+mod changes;
 mod checkout;
 mod head;
 mod hook;
@@ -8,15 +9,17 @@ mod libgit2;
 mod plumbing;
 mod program;
 mod restage;
+mod settings;
 
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
+pub use changes::Changes;
 pub use checkout::Checkout;
 pub use head::{Commit, Head};
 pub use hook::Hook;
 pub use index::Index;
-use program::{Git, fields};
+use program::Git;
 
 use super::paths::{bytes_path, path_bytes};
 use super::worktree::{is_private, read_regular};
@@ -81,17 +84,11 @@ impl Repository {
         folder.join("HEAD").exists().then_some(folder)
     }
 
-    /// The files that differ from `revision`, committed or not. What only its own side of a fork changed is left out.
-    pub fn changed_since(&self, revision: &str) -> Result<Vec<PathBuf>> {
-        let commit =
-            self.git(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]);
-        let commit =
-            commit.answer()?.ok_or_else(|| Error::new(format!("--since: git knows no revision `{revision}`")))?;
-        let base = self.git(&["merge-base", &commit, "HEAD"]).line().unwrap_or(commit);
-        let options = ["--name-only", "-z", "--no-renames", "--ignore-submodules", &base, "--"];
-        let changed = self.git(&["-c", "diff.relative=false", "diff"]).with(&options).output()?;
-        let new = self.git(&["ls-files", "-z", "--others", "--exclude-standard"]).output()?;
-        Ok(fields(&changed).chain(fields(&new)).filter_map(|path| self.in_project(path)).collect())
+    /// The git folder that linked worktrees share.
+    pub(super) fn common_folder(&self) -> Option<PathBuf> {
+        let own = self.git_folder()?;
+        let pointer = read_regular(&own.join("commondir"), 1 << 16).unwrap_or_default();
+        Some(own.join(bytes_path(pointer.trim())))
     }
 
     /// What git tracks, as far as it will tell. No ignore pattern applies to it.
@@ -140,13 +137,7 @@ impl Repository {
 
     /// Those of the paths that have one of the `FILTER_ATTRIBUTES`.
     fn filtered(&self, paths: &[&Path]) -> Result<Vec<PathBuf>> {
-        let input = paths.iter().flat_map(|path| self.in_repository(path).into_iter().chain([0])).collect();
-        let answer = self.git(&["check-attr", "-z", "--stdin"]).with(&FILTER_ATTRIBUTES).input(input).output()?;
-        let answer: Vec<&[u8]> = answer.split_str("\0").collect();
-        let set = answer.chunks_exact(3).filter(|fields| !matches!(fields[2], b"unspecified" | b"unset"));
-        let mut paths: Vec<PathBuf> = set.filter_map(|fields| self.in_project(fields[0])).collect();
-        paths.dedup();
-        Ok(paths)
+        self.with_attribute(&FILTER_ATTRIBUTES, paths)
     }
 }
 

@@ -17,27 +17,43 @@ struct Swap<'c> {
     to: Option<(&'c Path, String)>,
 }
 
+#[derive(Default)]
+struct Plan {
+    /// The input for `update-index`.
+    records: Vec<u8>,
+    swapped: Vec<PathBuf>,
+    /// The paths whose entries are neither the old nor the new ones.
+    stale: Vec<PathBuf>,
+}
+
 impl Repository {
     /// Stages all of the changes, or none if the index is not as they expect.
     pub fn stage(&self, changes: &[FileChange]) -> Result<()> {
         let swaps = self.swaps(changes)?;
-        let (update, stale) = self.plan(None, &swaps)?;
-        if let Some(path) = stale.first() {
+        let plan = self.plan(None, &swaps)?;
+        if let Some(path) = plan.stale.first() {
             return Err(Error::in_file(path, "its staged content has changed since it was read"));
         }
-        self.update_index(None, update)?;
+        self.update_index(None, plan.records)?;
         match self.index_behind_partial_commit() {
-            Some(file) => self.update_index(Some(&file), self.plan(Some(&file), &swaps)?.0),
+            Some(file) => self.update_index(Some(&file), self.plan(Some(&file), &swaps)?.records),
             None => Ok(()),
         }
     }
 
-    /// Takes staged changes back, and gives the paths that have been staged anew since.
+    /// The paths whose entries are neither what the changes found nor what they left.
+    pub fn staged_anew(&self, changes: &[FileChange]) -> Result<Vec<PathBuf>> {
+        Ok(self.plan(None, &self.reversals(changes)?)?.stale)
+    }
+
+    /// Takes staged changes back, and gives the paths that still had them.
     pub fn unstage(&self, changes: &[FileChange]) -> Result<Vec<PathBuf>> {
-        let swaps: Vec<Swap> =
-            self.swaps(changes)?.into_iter().map(|swap| Swap { from: swap.to, to: swap.from }).collect();
-        let (update, stale) = self.plan(None, &swaps)?;
-        self.update_index(None, update).map(|()| stale)
+        let plan = self.plan(None, &self.reversals(changes)?)?;
+        self.update_index(None, plan.records).map(|()| plan.swapped)
+    }
+
+    fn reversals<'c>(&self, changes: &'c [FileChange]) -> Result<Vec<Swap<'c>>> {
+        Ok(self.swaps(changes)?.into_iter().map(|swap| Swap { from: swap.to, to: swap.from }).collect())
     }
 
     /// `git commit PATH` commits from a temporary index, and then puts `index.lock` in the place of the real one.
@@ -59,8 +75,7 @@ impl Repository {
         Ok(changes.iter().map(swap).collect())
     }
 
-    /// The input for `update-index`, and the paths whose entries are neither the old nor the new ones.
-    fn plan(&self, file: Option<&Path>, swaps: &[Swap]) -> Result<(Vec<u8>, Vec<PathBuf>)> {
+    fn plan(&self, file: Option<&Path>, swaps: &[Swap]) -> Result<Plan> {
         let entries: FxHashMap<PathBuf, Tracked> =
             self.list_index(file)?.into_iter().map(|listed| (listed.path, listed.tracked)).collect();
         let is_at = |present: &Option<(&Path, String)>, absent: &Option<(&Path, String)>| {
@@ -68,19 +83,21 @@ impl Repository {
             present.iter().all(|(path, id)| entries.get(*path).is_some_and(|entry| entry.id == *id))
                 && absent.iter().all(|(path, _)| !is_other(path) || !entries.contains_key(*path))
         };
-        let (mut update, mut stale) = (Vec::new(), Vec::new());
+        let mut plan = Plan::default();
         for Swap { from, to } in swaps {
+            let path = from.iter().chain(to).next().map(|(path, _)| path.to_path_buf());
             if is_at(from, to) {
+                plan.swapped.extend(path);
                 let mode = from.as_ref().and_then(|(path, _)| entries.get(*path)).map_or(REGULAR, |entry| entry.mode);
                 for (mode, entry) in [(0, from), (mode, to)] {
-                    update
+                    plan.records
                         .extend(entry.iter().flat_map(|(path, id)| index_record(mode, id, &self.in_repository(path))));
                 }
             } else if !is_at(to, from) {
-                stale.extend(from.iter().chain(to).next().map(|(path, _)| path.to_path_buf()));
+                plan.stale.extend(path);
             }
         }
-        Ok((update, stale))
+        Ok(plan)
     }
 
     /// The new entries have no size and no times, so git compares their content with the work tree's.

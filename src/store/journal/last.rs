@@ -13,7 +13,7 @@ use crate::store::{Repository, WorkTree, root};
 
 /// The last fix of the project around `folder`, or that was started there. With the top of its repository, if it is in
 /// one's journal. An entry that cannot be read counts if it may be the one: to pass over it would undo the wrong fix.
-pub(super) fn last_entry(folder: &Path) -> Result<Option<(PathBuf, Option<PathBuf>)>> {
+pub(super) fn last_entry(folder: &Path, passed: &[PathBuf]) -> Result<Option<(PathBuf, Option<PathBuf>)>> {
     let tree = WorkTree::around(folder)?;
     let has_marker = root::marked(folder).is_some();
     let may_be_root = |root: &Path| if has_marker { root == tree.root } else { folder.starts_with(root) };
@@ -21,6 +21,7 @@ pub(super) fn last_entry(folder: &Path) -> Result<Option<(PathBuf, Option<PathBu
         let root = top.join(origin.root());
         may_be_root(&root) || origin.started_in() == folder && root.exists()
     };
+    let entries = |journal: &Path| Vec::from_iter(entries(journal).into_iter().filter(|entry| !passed.contains(entry)));
     let in_git = Repository::around(&tree).and_then(|repository| {
         let mut seen = FxHashSet::default();
         let entry = entries(&git_journal(&repository)?).into_iter().rfind(|entry| {

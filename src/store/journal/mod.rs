@@ -1,7 +1,10 @@
 //! The undo journal. A fix is recorded before its first write, and one run at a time holds the journal.
 
 mod last;
+mod merge;
 mod record;
+mod restore;
+mod sharing;
 mod trial;
 mod undo;
 
@@ -12,9 +15,11 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use record::Origin;
 pub use record::{Branch, Record};
+pub use restore::Undone;
 pub use trial::Trial;
-pub use undo::{Undone, undo};
+pub use undo::{forget, undo};
 
+use super::external::real_path;
 use super::paths::digest;
 use super::{Repository, WorkTree};
 use crate::error::{Error, Result};
@@ -68,7 +73,7 @@ impl Journal {
             staged => Repository::required(&self.tree, "--staged")?.stage(staged),
         });
         if let Err(cause) = written {
-            return Err(Error::new(match undo::take_back(&self.tree, record) {
+            return Err(Error::new(match restore::take_back(&self.tree, record) {
                 Ok(_) => {
                     // Left behind, it would undo nothing.
                     let _ = fs::remove_file(entry);
@@ -83,13 +88,14 @@ impl Journal {
     fn add(&self, record: &Record) -> io::Result<PathBuf> {
         // A clock that was set back must not put this fix before the last one.
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
-        let last = entries(&self.folder).last().and_then(|last| last.file_stem()?.to_str()?.parse::<u128>().ok());
+        let last = entries(&self.folder).last().and_then(|last| last.file_prefix()?.to_str()?.parse::<u128>().ok());
         let entry = self.folder.join(format!("{:020}.fix", now.max(last.unwrap_or(0).saturating_add(1))));
         // A run that was killed may have left one.
         let _ = fs::remove_file(self.folder.join("draft"));
         let draft = tempfile::Builder::new().prefix("draft").rand_bytes(0).tempfile_in(&self.folder)?;
-        record.write(BufWriter::new(draft.as_file()), &self.root, &Path::new(".").canonicalize()?)?;
+        record.write(BufWriter::new(draft.as_file()), &self.root, &real_path(Path::new("."))?)?;
         draft.as_file().sync_all()?;
+        sharing::share(draft.path(), &self.folder);
         draft.persist(&entry)?;
         // Not every system can sync a folder.
         let _ = File::open(&self.folder).and_then(|folder| folder.sync_all());
@@ -123,6 +129,8 @@ fn lock(folder: &Path, on_wait: &dyn Fn()) -> Result<File> {
     let attempt = || -> io::Result<File> {
         fs::create_dir_all(folder)?;
         let file = File::options().append(true).read(true).create(true).open(folder.join("lock"))?;
+        sharing::share(folder, folder.parent().unwrap_or(folder));
+        sharing::share(&folder.join("lock"), folder);
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => {
                 on_wait();

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use percent_encoding::{AsciiSet, CONTROLS};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::store::paths::{bytes_path, path_bytes};
@@ -21,7 +22,10 @@ pub struct Record {
     pub files: Vec<FileChange>,
     /// Changes to the index.
     pub staged: Vec<FileChange>,
-    pub branch: Option<Branch>,
+    pub branches: Vec<Branch>,
+    /// The files of each fix that changes several, by their new paths. `None` if that is not known, so that all are
+    /// taken back together.
+    pub linked: Option<Vec<Vec<PathBuf>>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -39,6 +43,11 @@ pub(super) struct Header {
     files: Vec<Change>,
     staged: Vec<Change>,
     branch: Option<Branch>,
+    /// The first release wrote neither of these, and passes over them.
+    #[serde(default)]
+    more_branches: Vec<Branch>,
+    #[serde(default)]
+    linked: Option<Vec<Vec<String>>>,
 }
 
 /// The part of the header that every format has, so that any release can tell whose entry it is.
@@ -61,17 +70,51 @@ struct Content {
 }
 
 impl Record {
+    /// Has no changes yet. Each of `fixes` is the paths of one fix.
+    pub fn of_fixes<'p>(fixes: impl Iterator<Item = impl Iterator<Item = &'p Path>>) -> Self {
+        let mut linked: Vec<Vec<PathBuf>> = fixes.map(|paths| paths.map(Path::to_owned).collect()).collect();
+        linked.retain(|paths| paths.len() > 1);
+        linked.dedup();
+        Self { linked: Some(linked), ..Self::default() }
+    }
+
+    /// The files that must stay if the `stuck` ones do, each with the stuck file that it depends on.
+    pub(super) fn held_back<'r>(&'r self, stuck: &[&'r Path]) -> FxHashMap<&'r Path, &'r Path> {
+        let mut held: FxHashMap<&Path, &Path> = stuck.iter().map(|path| (*path, *path)).collect();
+        let all = || self.files.iter().chain(&self.staged).map(|change| change.after.path.as_path()).collect();
+        let mut fixes: Vec<Vec<&Path>> = match &self.linked {
+            Some(fixes) => fixes.iter().map(|paths| paths.iter().map(PathBuf::as_path).collect()).collect(),
+            None => vec![all()],
+        };
+        loop {
+            let before = fixes.len();
+            fixes.retain(|paths| {
+                let Some(&cause) = paths.iter().find_map(|path| held.get(path)) else { return true };
+                for path in paths {
+                    held.entry(path).or_insert(cause);
+                }
+                false
+            });
+            if fixes.len() == before {
+                return held;
+            }
+        }
+    }
+
     pub(super) fn write(&self, mut file: impl Write, root: &Path, started_in: &Path) -> io::Result<()> {
         let content = |version: &Version| Content { path: encode(&version.path), size: version.bytes.len() as u64 };
         let change =
             |change: &FileChange| Change { before: change.before.as_ref().map(content), after: content(&change.after) };
+        let encode_all = |paths: &[PathBuf]| paths.iter().map(|path| encode(path)).collect();
         let header = Header {
             format: FORMAT,
             root: encode(root),
             started_in: encode(started_in),
             files: self.files.iter().map(change).collect(),
             staged: self.staged.iter().map(change).collect(),
-            branch: self.branch.clone(),
+            branch: self.branches.first().cloned(),
+            more_branches: self.branches.iter().skip(1).cloned().collect(),
+            linked: self.linked.as_ref().map(|fixes| fixes.iter().map(|paths| encode_all(paths)).collect()),
         };
         writeln!(file, "{}", serde_json::to_string(&header)?)?;
         let mut versions =
@@ -125,7 +168,9 @@ impl Header {
         };
         let files = self.files.iter().map(&mut change).collect::<io::Result<_>>()?;
         let staged = self.staged.iter().map(&mut change).collect::<io::Result<_>>()?;
-        Ok(Record { files, staged, branch: self.branch })
+        let decode_all = |paths: &Vec<String>| paths.iter().map(|path| decode(path)).collect();
+        let linked = self.linked.map(|fixes| fixes.iter().map(decode_all).collect());
+        Ok(Record { files, staged, branches: self.branch.into_iter().chain(self.more_branches).collect(), linked })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::undo::restore_files;
+use super::restore::restore_files;
 use super::{Journal, Record};
 use crate::error::{Error, Result};
 use crate::store::{FileChange, WorkTree};
@@ -29,9 +29,10 @@ impl Trial {
         Self { tree: tree.clone(), changes, entry }
     }
 
-    /// A file that somebody has edited meanwhile is left alone, which is an error.
+    /// A file in which somebody has meanwhile edited the changed lines is left alone, which is an error.
     pub fn take_back(self) -> Result<()> {
-        let undone = restore_files(&self.tree, &self.changes)?;
+        let record = Record { files: self.changes, linked: Some(Vec::new()), ..Record::default() };
+        let undone = restore_files(&self.tree, &record)?;
         if let Some(entry) = &self.entry {
             fs::remove_file(entry).map_err(|cause| Error::in_file(entry, cause))?;
         }
