@@ -33,6 +33,9 @@ pub fn matches_in<'c, 'f>(plan: &'c Plan<'c>, sema: &Sema<'f>, file: FileId) -> 
         if only_adds(&entry) && reported.is_empty() {
             break;
         }
+        if !entry.requested && project.config.skips(&entry.codemod.name, &project.file(file).path) {
+            continue;
+        }
         let (codemod, context) = (entry.codemod, plan.context_for(entry, sema));
         let narrowing = if plan.ignore_triggers {
             Narrowing::Off

@@ -35,14 +35,8 @@ pub struct Project {
 impl Project {
     /// Reads the configuration, the sources, the files that they include, and the build files.
     pub fn load(store: &dyn Store) -> Result<Self> {
-        let config = match store.read(Path::new(config::FILE_NAME), MAX_FILE_BYTES) {
-            Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => {
-                return Err(Error::in_file(Path::new(config::FILE_NAME), cause));
-            }
-            found => Config::parse(&found.unwrap_or_default())?,
-        };
-        check_conditions(&config)?;
         let entries = store.list()?;
+        let config = crate::store::read_config(store, &entries, check_conditions)?;
         let read = |entry: &Entry, role: Role| -> Result<Arc<File>> {
             let foreign = entry.foreign || config.exclude.matches(&entry.path);
             let bytes = match store.read(&entry.path, MAX_FILE_BYTES) {
