@@ -179,3 +179,64 @@ fn undo_deletes_the_branch_unless_it_has_moved() {
     project.run(&["undo"]).exits(1).says("it has moved");
     assert_eq!(commits(&project).len(), 2);
 }
+
+/// Each branch below `mend/`: its name, its subject and its files. Each must be one commit on main.
+fn separate_branches(project: &Project) -> Vec<String> {
+    let describe = |name: &str| {
+        assert_eq!(project.git(&["rev-parse", &format!("{name}~")]), project.git(&["rev-parse", "main"]));
+        let commit = project.git(&["show", "--format=%s:", "--name-only", name]);
+        format!("{name} {}", commit.split_whitespace().collect::<Vec<_>>().join(" "))
+    };
+    project.git(&["for-each-ref", "--format=%(refname:short)", "refs/heads/mend/"]).lines().map(describe).collect()
+}
+
+#[test]
+fn each_owner_gets_a_branch_from_head_and_undo_deletes_them_all() {
+    let owners = "/a/ @org/core\n/b/ @Org-Core\n";
+    let files = [("CODEOWNERS", owners), ("a/x.cpp", BROKEN), ("b/x.cpp", BROKEN), ("c.cpp", BROKEN)];
+    let project = Project::with_calls(&files).committed();
+    let arguments = ["fix", "--branch", "mend", "--split-by", "owner", "--separate", "-m", "Port {part}"];
+    project.run(&arguments).exits(0).says("3 new branches");
+    let expected = [
+        "mend/org-core Port @Org-Core: b/x.cpp",
+        "mend/org-core-2 Port @org/core: a/x.cpp",
+        "mend/unowned Port unowned: c.cpp",
+    ];
+    assert_eq!(separate_branches(&project), expected);
+    project.run(&arguments).exits(2).says("already exists");
+    project.run(&["undo"]).exits(0);
+    assert_eq!(project.git(&["branch"]), "* main\n");
+}
+
+#[test]
+fn codemods_that_share_a_file_get_a_branch_each_unless_one_needs_the_other() {
+    let project = two_codemods(&[("a.cpp", BOTH)]).committed();
+    project.run(&["fix", "--branch", "mend", "--separate"]).exits(0);
+    assert_eq!(project.git(&["show", "mend/modern:a.cpp"]), BOTH.replace("old_call", "new_call"));
+    assert_eq!(project.git(&["show", "mend/older:a.cpp"]), BOTH.replace("ancient", "recent"));
+    project.run(&["undo"]).exits(0);
+    project.add_renaming("later", "new_call", "", &[("newest_call", "")]);
+    project.run(&["fix", "--branch", "mend", "--separate", "-m", "Port"]).exits(0);
+    assert_eq!(separate_branches(&project), ["mend/modern Port: a.cpp"]);
+    assert!(project.git(&["show", "mend/modern:a.cpp"]).contains("newest_call(1);\n  recent(2);"));
+}
+
+#[test]
+fn gitlabs_sections_give_default_owners_and_add_up() {
+    let owners = "[Core team] @core\n/lib/\n/lib/own.cpp @me\n^[Review][2] @qa\n/lib/tested.cpp\n";
+    let files =
+        [(".gitlab/CODEOWNERS", owners), ("lib/a.cpp", BROKEN), ("lib/own.cpp", BROKEN), ("lib/tested.cpp", BROKEN)];
+    let project = Project::with_calls(&files).committed();
+    project.run(&["fix", "--branch", "mend", "--split-by", "owner", "-m", "{part}"]).exits(0);
+    assert_eq!(commits(&project), ["@core: lib/a.cpp", "@core @qa: lib/tested.cpp", "@me: lib/own.cpp"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_repository_that_a_group_shares_stays_open_to_it() {
+    let project = Project::with_calls(&[("a.cpp", BROKEN)]);
+    project.git(&["init", "-q", "--shared=group"]);
+    project.commit_all();
+    let script = "umask 022; \"$0\" fix --branch mend >&2 && find .git/objects .git/cxxmend -type d ! -perm -g+w";
+    assert_eq!(Ran::of(project.command("sh").args(["-c", script, binary()]), b"").exits(0).stdout, "");
+}

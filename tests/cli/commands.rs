@@ -277,3 +277,39 @@ fn completions_and_the_manual_know_the_commands_and_flags() {
     project.run(&["completions", "cmd"]).exits(2);
     project.run(&["man"]).exits(0).says(".TH cxxmend 1").says(".SS cxxmend hook install").says(r"split\-by");
 }
+
+#[test]
+fn untracked_files_are_ignored_as_git_ignores_them() {
+    let project = Project::with_calls(&[(".gitignore", "build/\n{a,c}\n")]).committed();
+    ["Build/made.h", "local.h", "a/x.h"].iter().for_each(|path| project.write(path, BROKEN));
+    project.write("../ignored", "local.h\n");
+    project.git(&["config", "core.excludesFile", project.beside("ignored").to_str().unwrap()]);
+    project.git(&["config", "core.ignoreCase", "true"]);
+    project.run(&["fix"]).exits(0).says("Applied 1 fix").says("fixed a/x.h:2");
+}
+
+#[test]
+fn git_applies_the_patch_of_a_file_whose_ident_is_filled_in() {
+    let files = [(".gitattributes", "*.cpp ident\n"), ("a.cpp", &format!("// $Id$\n{BROKEN}"))];
+    let project = Project::with_calls(&files).committed();
+    std::fs::remove_file(project.path("a.cpp")).unwrap();
+    project.git(&["checkout", "-q", "a.cpp"]);
+    Ran::of(project.command("git").arg("apply"), &project.run(&["diff"]).exits(1).bytes).exits(0);
+    assert!(project.read("a.cpp").ends_with(FIXED));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_patch_below_the_top_keeps_the_mode_of_a_renamed_file() {
+    use std::os::unix::fs::PermissionsExt;
+    let source = "__global__ void k(int* p) { p[threadIdx.x] = 1; }\nint main() { k<<<1, 1>>>(nullptr); }\n";
+    let lists = "add_executable(m m.cpp)\n";
+    let project = Project::new(&[("cxxmend.toml", ""), ("m.cpp", source), ("CMakeLists.txt", lists)]);
+    project.git(&["init", "-q", ".."]);
+    std::fs::set_permissions(project.path("m.cpp"), PermissionsExt::from_mode(0o755)).unwrap();
+    let log = b"m.cpp:1:1: error: '__global__' does not name a type\n";
+    let patch = project.run_with_input(&["diff", "--only", "rename-to-cu", "--from-log", "-"], log).bytes;
+    Ran::of(project.command("git").arg("apply"), &patch).exits(0);
+    assert_ne!(project.path("m.cu").metadata().unwrap().permissions().mode() & 0o100, 0);
+    assert_eq!(project.read("CMakeLists.txt"), lists.replace("m.cpp", "m.cu"));
+}

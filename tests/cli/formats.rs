@@ -161,3 +161,39 @@ fn colour_follows_the_terminal() {
         assert!(!piped.stdout.contains('\u{1b}') && !piped.stderr.contains('\u{1b}'));
     }
 }
+
+#[test]
+fn concise_lines_statistics_and_exit_zero() {
+    let project = Project::with_calls(&[("a.cpp", "int n = ancient();\n"), ("b.cpp", BROKEN), ("c.cpp", BROKEN)]);
+    project.add_renaming("reported", "ancient", "", &[]);
+    let lines = "a.cpp:1:9: error: `ancient` is gone [reported]\nb.cpp:2:3: error: `old_call` is gone [modern]\n\
+                 c.cpp:2:3: error: `old_call` is gone [modern]\n";
+    assert_eq!(project.run(&["check", "--format", "concise"]).exits(1).stdout, lines);
+    let table = "2  modern    2 fixable\n1  reported  0 fixable\n";
+    assert_eq!(
+        project.run(&["check", "--statistics", "--exit-zero"]).exits(0).says("`cxxmend fix` mends").stdout,
+        table
+    );
+    let both = project.run(&["check", "--statistics", "--format", "json"]).exits(1).says(table);
+    assert_eq!(both.json()["findings"].as_array().unwrap().len(), 3);
+    project.run(&["check", "--exit-zero", "--only", "absent"]).exits(2);
+}
+
+#[test]
+fn places_that_one_fix_mends_are_one_finding_for_people() {
+    let header = "#if WITH_NCCL\n#include <nccl.h>\n#endif\nstruct A { ncclComm_t a; };\nstruct B { ncclComm_t b; };\n";
+    let project = Project::new(&[("a.h", header)]);
+    let ran = project.run(&["check"]).exits(1).says("1 finding in").says("also on line 5");
+    assert_eq!(ran.stdout.matches("error[").count(), 1);
+    assert_eq!(project.run(&["check", "--format", "concise"]).stdout.lines().count(), 2);
+}
+
+#[test]
+fn a_run_that_finds_nothing_says_what_else_to_try() {
+    let project = Project::new(&[("a.cpp", "int n;\n")]);
+    for verb in ["check", "diff", "fix"] {
+        project.run(&[verb]).exits(0).says("--from-log");
+    }
+    project.write(".gitignore", "/*\n");
+    project.run(&["check"]).exits(0).says(".gitignore");
+}

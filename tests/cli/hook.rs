@@ -236,12 +236,68 @@ fn the_hook_of_another_release_is_replaced_or_removed_unless_it_was_edited() {
     assert!(!project.path(HOOK).exists());
 }
 
+/// Every later release must pass this as it stands.
+#[test]
+fn the_hook_and_the_configuration_of_the_first_release_work() {
+    let hook = r#"#!/bin/sh
+# cxxmend checksum: 286a879109ba9d4c
+# Written by `cxxmend hook install`; `cxxmend hook uninstall` removes it.
+program='/gone/cxxmend'
+project='./'
+[ -x "$program" ] || program=cxxmend
+[ -d "$project" ] || exit 0
+"$program" fix --staged -- "$project" && exit 0
+echo 'cxxmend stopped the commit; "git commit --no-verify" goes on without it.' >&2
+exit 1
+"#;
+    let settings = r#"# Settings for cxxmend. Every key is optional.
+
+# standard = 17                   # the oldest C++ that the project supports
+# exclude = ["generated/**"]      # read, but never reported or changed
+# enable = ["missing-include"]    # codemods that are off by default
+# skip = ["dependent-base"]
+
+[[feature]]
+name = "nccl"
+# Inferred from src/buffer.h:2.
+condition = "ENABLE_MULTI_DEVICE"
+"#;
+    let project = hooked();
+    project.write(".git/hooks/pre-commit", hook);
+    stage(&project, "cxxmend.toml", settings);
+    stage(&project, "a.cpp", BROKEN);
+    let path = format!("{}:{}", Path::new(binary()).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    Ran::of(project.command("git").args(["commit", "-qm", "Change"]).env("PATH", path), b"").exits(0);
+    assert_eq!(project.git(&["show", "HEAD:a.cpp"]), FIXED);
+    project.run(&["hook", "uninstall"]).exits(0).says("Removed");
+}
+
 #[test]
 fn under_pre_commit_the_index_is_not_written() {
     let project = hooked();
     stage(&project, "a.cpp", BROKEN);
     Ran::of(project.command(binary()).args(["fix", "--staged"]).env("PRE_COMMIT", "1"), b"").exits(1);
     assert_eq!([project.git(&["show", ":a.cpp"]), project.read("a.cpp")], [BROKEN, FIXED]);
+}
+
+#[test]
+#[ignore = "needs pre-commit, pip's index and a crate registry; .ci/run runs it"]
+fn pre_commit_builds_the_published_hook() {
+    let (repository, published) = (Path::new(env!("CARGO_MANIFEST_DIR")), Project::new(&[]));
+    for path in published.git(&["-C", repository.to_str().unwrap(), "ls-files", "-z"]).split_terminator('\0') {
+        published.write(path, std::fs::read(repository.join(path)).unwrap());
+    }
+    let published = published.committed();
+    let project = Project::with_calls(&[]).committed();
+    stage(&project, "a.cpp", BROKEN);
+    // With the real home, which holds the toolchain and the addresses of the registries.
+    let mut try_repo = std::process::Command::new("pre-commit");
+    try_repo.arg("try-repo").arg(&published.root).arg("cxxmend").current_dir(&project.root);
+    try_repo.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("hook"));
+    // Unoptimised, because the optimiser would take most of the time.
+    try_repo.env("CARGO_PROFILE_HOOK_OPT_LEVEL", "0");
+    Ran::within(std::time::Duration::from_secs(30 * 60), &mut try_repo, b"").exits(1).says("fixed a.cpp:2");
+    assert!(Path::new(env!("CARGO_TARGET_TMPDIR")).join("hook/hook").is_dir(), "it was built in another profile");
 }
 
 #[test]

@@ -205,3 +205,51 @@ fn two_findings_that_start_together_are_asked_apart() {
         assert_eq!(project.read("a.cpp"), format!("int x = {expected};\n"));
     }
 }
+
+#[test]
+fn f_accepts_the_rest_of_the_file() {
+    let project = three_findings();
+    session(&project, &[]).answer(&["1 of 3"], 'f').answer(&["3 of 3", "b.cpp"], 'n').exits(1);
+    assert_eq!(calls(&project), "new new old");
+}
+
+#[test]
+fn p_passes_over_all_blocked_findings() {
+    let project = Project::with_calls(&[("a.cpp", "int a = ancient();\nint b = ancient();\n"), ("b.cpp", BROKEN)]);
+    project.write("c.cpp", "int c = ancient();\n");
+    project.add_renaming("torn", "ancient", "", &[("torn(", "")]);
+    session(&project, &[]).answer(&["1 of 4", "Blocked"], 'p').answer(&["3 of 4", "b.cpp"], 'y').exits(1);
+    assert_eq!(project.read("b.cpp"), FIXED);
+}
+
+#[test]
+fn i_writes_a_comment_that_silences_the_finding() {
+    let in_macro = "#define F() \\\n  old_call(1); \\\n  more()\n";
+    let project = Project::with_calls(&[("a.cpp", TWICE), ("b.cpp", in_macro)]);
+    let mut terminal = session(&project, &[]);
+    terminal.answer(&["1 of 3"], 'i').answer(&["2 of 3"], 'b').answer(&["1 of 3"], 'y');
+    terminal.answer(&["2 of 3"], 'i').answer(&["3 of 3"], 'i').exits(0);
+    assert_eq!(project.read("a.cpp"), "void g() {\n  new_call(1);\n  // cxxmend: ignore[modern]\n  old_call(2);\n}\n");
+    assert_eq!(project.read("b.cpp"), in_macro.replace("(1);", "(1); /* cxxmend: ignore[modern] */"));
+    project.run(&["check"]).exits(0);
+}
+
+#[test]
+fn a_fix_taller_than_the_screen_scrolls_below_its_problem() {
+    let lines: String = (1..=70).map(|number| format!("\\n  step{number}();")).collect();
+    let project = Project::new(&[("a.cpp", BROKEN)]);
+    project.add_renaming("modern", "old_call", "", &[("new_call", "")]);
+    let manifest = project.read(".cxxmend/codemods/modern/codemod.toml");
+    project.write(
+        ".cxxmend/codemods/modern/codemod.toml",
+        manifest.replace("\"new_call\"", &format!("\"go();{lines} go\"")),
+    );
+    let mut terminal = session(&project, &[]);
+    for (key, step) in [('j', "step1()"), ('j', "step30()"), ('k', "step50()"), ('y', "step30()")] {
+        let screen = plain(&terminal.sees(&["`old_call` is gone", "2 |   old_call(1);", step, "Call new_call"]));
+        assert!(screen.lines().count() <= 40 && !screen.contains("step70()"), "{screen}");
+        terminal.press(key);
+    }
+    terminal.exits(0);
+    assert!(project.read("a.cpp").contains("step70();"));
+}

@@ -196,6 +196,20 @@ fn errors_that_follow_from_a_finding_are_not_unexplained() {
 }
 
 #[test]
+fn what_the_compiler_loses_with_a_mended_declaration_only_follows() {
+    let source = "#include <cstddef>\nstruct Id {\n  Id(uint32_t raw, uint32_t more);\n};\nenum class Kind : uint8_t { A };\n\
+                  Id id(1, 2);\nint f() {\n  Kind kind = Kind::A;\n  return kind == Kind::A;\n}\n";
+    let project = Project::new(&[("a.cpp", source)]);
+    fix(&project, shell(&project, "c++ -fsyntax-only a.cpp").exits(1).bytes).exits(0);
+    shell(&project, "c++ -fsyntax-only a.cpp").exits(0);
+
+    let project =
+        Project::new(&[("a.h", "template <class T> void f(T t) {\n  t.get<int,\n        2>();\n  t.x y;\n}\n")]);
+    let log = "a.h(2): error: type name is not allowed\na.h(3): error: expected an identifier\na.h(4): error: expected a \";\"\n";
+    fix(&project, log).exits(1).says("unexplained: a.h:4").says("No codemod explains 1 error");
+}
+
+#[test]
 fn an_error_about_another_name_selects_nothing() {
     let project = Project::new(&[("a.h", UNUSED)]);
     fix(&project, "a.h:1:9: error: 'second' was not declared in this scope\n").exits(1).says("unexplained: a.h:1");
@@ -249,4 +263,47 @@ fn a_log_of_100_mb_streams() {
     assert!(child.wait().unwrap().success());
     assert!(peak.parse::<usize>().unwrap() < 45_000, "{peak} kB");
     assert_mended(&project);
+}
+
+#[test]
+fn logs_as_people_paste_them() {
+    let source = "template <class T> void h(T t) {\n  t.get<0>();\n}\n";
+    let lower = |project: &Project| project.path("lib/proj/Ring.h").to_str().unwrap().to_lowercase().replace('/', "\\");
+    for log in [
+        "lib/proj/Ring.h:2:5: \nerror: missing 'template' keyword prior to dependent template name 'get'\n",
+        "lib/proj/Ring.h:2:5: error:\n  missing 'template' keyword prior to dependent template name 'get'\n",
+        "Ring.h:40:5: error: use 'template' keyword to treat 'get' as a\n  dependent template name\n t.get<0>();\n  ^\n",
+        "lib/proj/Ring.h:2:5 Missing 'template' keyword prior to dependent template name 'get'\n",
+        "lib/proj/Ring.h:2:5:{2:8-2:11}: error: missing 'template' keyword prior to dependent template name 'get'\n",
+        "/usr/local/cuda-samples/lib/proj/Ring.h:2:5: error: expected expression\n",
+        "cargo:warning=lib/proj/Ring.h(2): error: expected an expression\n",
+        "bazel-out/bin/_virtual_includes/x/proj/Ring.h(2): error: expected an expression\n  t.get<0>();\n   ^\n",
+        "LOWER(2): error: expected an expression\n",
+    ] {
+        let project = Project::new(&[("lib/proj/Ring.h", source)]);
+        fix(&project, log.replace("LOWER", &lower(&project))).exits(0);
+        assert!(project.read("lib/proj/Ring.h").contains("t.template get"), "{log}");
+    }
+}
+
+#[test]
+fn an_error_may_quote_a_neighbour_of_the_name_at_fault() {
+    for (source, said, mended) in [
+        ("struct C { uint32_t n; };", "a.h(1,21): error C3646: 'n': unknown override specifier", "<cstdint>"),
+        ("std::uint32_t f();", "a.h:1:1: error: use of undeclared identifier 'std'", "<cstdint>"),
+        ("template <class T> struct A { A<T>(T side); };", "a.h:1:37: error: expected ')' before 'side'", "{ A(T"),
+    ] {
+        let project = Project::new(&[("a.h", &format!("{source}\n"))]);
+        fix(&project, said).exits(0);
+        assert!(project.read("a.h").contains(mended), "{said}");
+    }
+}
+
+#[test]
+fn a_log_that_speaks_of_an_error_in_no_known_form_is_not_clean() {
+    let project = sample("src/main.cpp");
+    for log in ["error: 'T' is unknown\n", "make: *** [all] Error 2\n", "ERROR in used.h, line 5\n"] {
+        fix(&project, log).exits(1).says(&format!("unexplained: {}", log.trim()));
+    }
+    fix(&project, "c++ -Werror -Wno-error=unused -c error.cpp src/error/a.cpp\n    0 Error(s)\n").exits(0);
 }

@@ -72,7 +72,7 @@ fn a_fifo_is_named_and_never_opened() {
     project.run(&["check", "pipe.h"]).exits(0).says("pipe.h: skipped: it is not a regular file");
     project.run(&["fix"]).exits(0).says("fixed a.cpp");
     project.write("src/b.cpp", "");
-    for name in ["src/.gitignore", ".gitignore", "cxxmend.toml"] {
+    for name in ["cxxmend.toml", "src/.gitignore", ".gitignore"] {
         Ran::of(project.command("mkfifo").arg(name), b"").exits(0);
         project.run(&["check"]).exits(2).says(&format!("{name}: it is not a regular file"));
     }

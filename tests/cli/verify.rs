@@ -90,6 +90,28 @@ fn a_fix_from_one_build_may_not_break_another() {
 }
 
 #[test]
+fn a_fix_that_adds_an_error_is_left_out_of_a_build_that_fails_anyway() {
+    // The second stops at a.cpp once that is broken, which hides the old error.
+    for build in ["c++ -fsyntax-only a.cpp b.cpp c.cpp", "for f in a b c; do c++ -fsyntax-only $f.cpp || exit; done"] {
+        let project = mixed();
+        project.write("c.cpp", "int c = misspelt;\n");
+        project.run(&["fix", "--verify", build]).exits(1).says("left out a.cpp:4").says("remains: c.cpp:1");
+        assert_eq!(project.read("a.cpp"), CALLER.replace("old_call", "new_call"));
+        assert!(project.read("b.cpp").contains("absent(2)"));
+    }
+}
+
+#[test]
+fn a_fix_that_adds_an_error_in_another_file_is_left_out() {
+    let header = "int narrow(); const char* text();\ninline auto value() { return narrow(); }\n";
+    let project =
+        Project::new(&[("a.h", header), ("a.cpp", "#include \"a.h\"\nint a = misspelt;\nint b = value();\n")]);
+    project.add_renaming("harmful", "narrow", "", &[("text", "")]);
+    project.run(&["fix", "--verify", "c++ -fsyntax-only a.cpp"]).exits(1).says("left out a.h:2");
+    assert_eq!(project.read("a.h"), header);
+}
+
+#[test]
 fn a_command_that_cannot_be_repeated_blames_no_fix() {
     let project = mixed();
     let before = project.contents();
@@ -101,10 +123,7 @@ fn a_command_that_cannot_be_repeated_blames_no_fix() {
 fn an_edit_made_during_a_build_is_kept() {
     let project = mixed();
     let other = project.read("b.cpp");
-    project
-        .run(&["fix", "--verify", "! grep new_call a.cpp || echo '// mine' >> a.cpp"])
-        .exits(2)
-        .says("a.cpp changed");
+    project.run(&["fix", "--verify", "! grep new_call a.cpp || echo '// mine' > a.cpp"]).exits(2).says("a.cpp changed");
     assert!(project.read("a.cpp").ends_with("// mine\n"));
     assert_eq!(project.read("b.cpp"), other);
 }
