@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use crate::codemod::Codemod;
+use crate::codemod::{Codemod, OneOff};
 use crate::engine::{Batch, Engine, Plan, Selection};
 use crate::evidence::Log;
 use crate::parse;
@@ -52,7 +52,9 @@ pub fn condition(bytes: &[u8]) {
 /// The first line is a pattern, and the rest its replacement.
 pub fn pattern(text: &str) {
     let (pattern, replacement) = text.split_once('\n').map_or((text, None), |(first, rest)| (first, Some(rest)));
-    if let Ok(codemod) = Codemod::of_pattern(pattern, replacement) {
+    let table =
+        OneOff { pattern: Some(pattern.to_owned()), replacement: replacement.map(str::to_owned), ..OneOff::default() };
+    if let Ok(codemod) = OneOff::codemod(&[table]) {
         fix(&[codemod], &project(&[("a.cpp", SAMPLE)]));
     }
 }

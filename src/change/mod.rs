@@ -7,4 +7,5 @@ mod round;
 
 pub use edit::{Condition, Edit, EditKind, Frame, Guard, Line, List};
 pub use finding::{Blocked, Finding, FindingId, Fix, Remedy, Safety};
+pub use layout::indentation_unit;
 pub use round::Round;

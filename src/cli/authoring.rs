@@ -2,28 +2,32 @@
 
 mod manual;
 mod new;
+mod rewrite;
 mod test;
 mod tree;
 
 use std::path::Path;
 
-use crate::codemod::{Codemod, catalogue};
+pub use rewrite::Rewrite;
+
 use crate::error::Result;
 use crate::store::WorkTree;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// List the codemods
+    /// List the codemods and the targets
     List,
     /// Say what a codemod does, and when its fix needs care
     Explain {
         /// The codemod, as `list` names it
         name: String,
     },
-    /// Start a codemod of your own, with a snapshot that passes
+    /// Start a codemod of your own, or save a -p or --rename as one, with a snapshot that passes
     New {
         /// Lowercase words with hyphens, such as `no-thread-sync`
         name: String,
+        #[command(flatten)]
+        rewrite: Rewrite,
     },
     /// Run the snapshots of the project's codemods
     Test(test::Test),
@@ -42,31 +46,10 @@ impl Command {
         match self {
             Command::List => manual::list(&here()?)?,
             Command::Explain { name } => manual::explain(&here()?, name)?,
-            Command::New { name } => new::create(&here()?, name)?,
+            Command::New { name, rewrite } => new::create(&here()?, name, &rewrite.0)?,
             Command::Test(test) => return test.run(&here()?),
             Command::Tree { place } => tree::show(place)?,
         }
         Ok(true)
-    }
-}
-
-#[derive(Default, clap::Args)]
-pub struct Rewrite {
-    /// Run this pattern in place of the codemods, such as 'f($X, $$$REST)'
-    #[arg(long, short, allow_hyphen_values = true)]
-    pattern: Option<String>,
-    /// What the pattern's matches become, such as 'g($$$REST, $X)'
-    #[arg(long, short, requires = "pattern", allow_hyphen_values = true)]
-    replacement: Option<String>,
-}
-
-impl Rewrite {
-    /// The codemods that a run chooses from.
-    pub fn codemods(&self, tree: &WorkTree) -> Result<Vec<Codemod>> {
-        let Some(pattern) = &self.pattern else { return catalogue::all(tree) };
-        // The others do not run, but the configuration may name them.
-        let mut codemods = catalogue::all(tree)?;
-        codemods.push(Codemod::of_pattern(pattern, self.replacement.as_deref())?);
-        Ok(codemods)
     }
 }

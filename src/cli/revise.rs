@@ -21,6 +21,7 @@ pub fn with_texts(project: &Project, texts: Vec<(FileId, Vec<u8>)>) -> Project {
         let map = maps.entry(error.file).or_insert_with(|| LineMap::new(old, new));
         let line_at = |offset| new.lines().span(&new.bytes, map.unchanged(old.line(offset))?);
         let ends = line_at(error.span.start).zip(line_at(error.span.end.saturating_sub(1)));
+        revised.hints.errors[index].points.clear();
         revised.hints.errors[index].span = ends.map_or(Span::at(0), |(first, last)| Span::new(first.start, last.end));
     }
     revised

@@ -2,33 +2,48 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Codemod;
+use super::load::MANIFEST;
+use super::{Codemod, Origin};
+use crate::config::{self, Config};
 use crate::error::{Error, Result};
 use crate::families::VOCABULARY;
 use crate::parse::MAX_FILE_BYTES;
 use crate::rule::Queries;
-use crate::store::{Store, WorkTree};
+use crate::store::{Store, WorkTree, external};
 use crate::text::did_you_mean;
 
 pub const FOLDER: &str = ".cxxmend/codemods";
 
-/// The built-in codemods and the project's, by name. One of the project's replaces a built-in of its name.
+/// The built-in codemods, the shared ones and the project's, by name. A later one replaces an earlier of its name.
 pub fn all(tree: &WorkTree) -> Result<Vec<Codemod>> {
     let mut all = Codemod::built_in()?;
     let mut queries = Queries::new(VOCABULARY);
-    let load = |folder: &PathBuf| {
-        Codemod::load(folder, &|name| tree.read(&folder.join(name), MAX_FILE_BYTES).ok(), &all, &mut queries)
-    };
-    let own: Vec<Codemod> = tree.subfolders(Path::new(FOLDER))?.iter().map(load).collect::<Result<_>>()?;
+    for folder in shared_folders(tree)?.into_iter().chain(tree.subfolders(Path::new(FOLDER))?) {
+        let read = |name: &str| tree.read(&folder.join(name), MAX_FILE_BYTES).ok();
+        let codemod = Codemod::load(&folder, Origin::Project, &read, &all, &mut queries)?;
+        all.retain(|earlier| earlier.name != codemod.name);
+        all.push(codemod);
+    }
     queries.compile()?;
-    all.retain(|built_in| own.iter().all(|codemod| codemod.name != built_in.name));
-    all.extend(own);
     all.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(all)
 }
 
-pub fn is_own(tree: &WorkTree, codemod: &Codemod) -> bool {
-    tree.root.join(FOLDER).join(&codemod.name).is_dir()
+/// Each entry of `codemods` in the configuration is a codemod, or a folder of them.
+fn shared_folders(tree: &WorkTree) -> Result<Vec<PathBuf>> {
+    let is_codemod = |folder: &Path| external::is_file(&tree.root.join(folder).join(MANIFEST));
+    let mut found = Vec::new();
+    for named in Config::codemod_folders(&tree.read(config::FILE_NAME.as_ref(), MAX_FILE_BYTES).unwrap_or_default())? {
+        let folder = PathBuf::from(&named.name);
+        let mut inside = if is_codemod(&folder) { vec![folder] } else { tree.subfolders(&folder)? };
+        inside.retain(|folder| is_codemod(folder));
+        if inside.is_empty() {
+            let cause = format!("`{}` is no codemod, and has none in its folders", named.name);
+            return Err(Error::at_line(config::FILE_NAME.as_ref(), named.line, cause));
+        }
+        found.extend(inside);
+    }
+    Ok(found)
 }
 
 pub fn find<'c>(codemods: &'c [Codemod], name: &str) -> Result<&'c Codemod> {

@@ -9,7 +9,7 @@ use std::path::Path;
 
 pub use document::Document;
 pub use nested::Nested;
-pub use patterns::{NamePatterns, PathPatterns};
+pub use patterns::{FileFilter, NamePatterns, PathPatterns};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -19,6 +19,7 @@ use crate::text;
 pub const FILE_NAME: &str = "cxxmend.toml";
 /// The problem whose remedies `prefer` chooses among.
 pub const LEAK_PROBLEM: &str = "feature-leak";
+pub const EVERY_TARGET: &str = "all";
 const STANDARDS: [u32; 7] = [98, 11, 14, 17, 20, 23, 26];
 
 #[derive(Clone, Debug, Default)]
@@ -26,6 +27,8 @@ pub struct Config {
     pub exclude: PathPatterns,
     pub enable: Vec<Mention>,
     pub skip: Vec<Mention>,
+    /// The toolchains that the project is to build with. One from the command line has line 0.
+    pub targets: Vec<Mention>,
     /// Codemods, each with the files in which it does not run.
     pub skip_in: Vec<(Mention, PathPatterns)>,
     /// The projects inside this one, the outer ones first.
@@ -65,6 +68,8 @@ struct RawConfig {
     exclude: List,
     enable: List,
     skip: List,
+    targets: List,
+    codemods: List,
     skip_in: BTreeMap<Spanned<String>, List>,
     standard: Option<Spanned<u32>>,
     feature: Vec<RawFeature>,
@@ -134,11 +139,32 @@ impl Config {
             exclude: compile(&raw.exclude, &document, PathPatterns::new)?,
             enable: raw.enable.iter().map(|name| mention(name, &document)).collect(),
             skip: raw.skip.iter().map(|name| mention(name, &document)).collect(),
+            targets: raw.targets.iter().map(|name| mention(name, &document)).collect(),
             standard: standard.transpose()?,
             features,
             host_headers: compile(&raw.cuda.host_headers, &document, PathPatterns::new)?,
             device_sources: compile(&raw.cuda.device_sources, &document, PathPatterns::new)?,
         })
+    }
+
+    /// The further folders of codemods that a file names.
+    pub fn codemod_folders(bytes: &[u8]) -> Result<Vec<Mention>> {
+        let document = Document::new(Path::new(FILE_NAME), bytes)?;
+        Ok(document.parse::<RawConfig>()?.codemods.iter().map(|folder| mention(folder, &document)).collect())
+    }
+
+    pub fn with_targets(&self, names: &[String]) -> Self {
+        let mut config = self.clone();
+        config.targets.extend(names.iter().map(|name| Mention { name: name.clone(), line: 0 }));
+        config
+    }
+
+    pub fn version_targets(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
+    pub fn is_version_target(&self, _name: &str) -> bool {
+        false
     }
 
     /// Every codemod that the file names.

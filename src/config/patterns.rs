@@ -40,6 +40,25 @@ impl PathPatterns {
     }
 }
 
+/// Paths that are wanted, if any are named, less those that start with `!`.
+#[derive(Clone, Debug, Default)]
+pub struct FileFilter {
+    wanted: PathPatterns,
+    unwanted: PathPatterns,
+}
+
+impl FileFilter {
+    pub fn new<'a>(patterns: impl Iterator<Item = &'a str> + Clone) -> Result<Self, String> {
+        let wanted = PathPatterns::new(patterns.clone().filter(|pattern| !pattern.starts_with('!')));
+        let unwanted = PathPatterns::new(patterns.filter_map(|pattern| pattern.strip_prefix('!')));
+        Ok(Self { wanted: wanted.map_err(|(_, cause)| cause)?, unwanted: unwanted.map_err(|(_, cause)| cause)? })
+    }
+
+    pub fn admits(&self, path: &Path) -> bool {
+        (self.wanted.lists.is_empty() || self.wanted.matches(path)) && !self.unwanted.matches(path)
+    }
+}
+
 /// Names with shell wildcards, such as `lib_*`.
 #[derive(Clone, Debug, Default)]
 pub struct NamePatterns {

@@ -54,14 +54,14 @@ impl Applied {
         }
         Self {
             id: finding.id.clone(),
-            place,
             codemod: remedy.codemod.clone(),
             message: finding.message.clone(),
             title: remedy.title.clone(),
             files,
             created,
             reach,
-            notes: fix.notes.clone(),
+            notes: fix.doubt.iter().map(|doubt| format!("review {place}: {doubt}")).chain(fix.notes.clone()).collect(),
+            place,
         }
     }
 }

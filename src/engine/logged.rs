@@ -2,12 +2,14 @@
 
 use bstr::ByteSlice;
 
-use crate::parse::{Kind, Tok, is_name_byte, words};
+use crate::parse::{Kind, Tok, Word, is_name_byte, words};
 use crate::project::{CompilerError, Project, Site, SiteKind};
+use crate::rule::{Clause, Found};
 use crate::text::Span;
 
 /// Positions in the project's errors. With `must_name`, an error that does not quote the site is about something else.
-pub fn errors_at(project: &Project, site: &Site, must_name: bool) -> Vec<usize> {
+pub fn errors_at(project: &Project, clause: &Clause, found: &Found, must_name: bool) -> Vec<usize> {
+    let site = &found.site;
     let here = project.hints.errors.iter().enumerate();
     let lines = reported_at(site);
     here.filter(|(_, error)| error.file == site.file() && lines.iter().any(|span| error.span.overlaps(*span)))
@@ -15,8 +17,26 @@ pub fn errors_at(project: &Project, site: &Site, must_name: bool) -> Vec<usize> 
             Some(name) => has_word(site.text(), name) || !must_name && declares(site, name),
             None => names(error, site) || !must_name && !names_something_else(error, site),
         })
+        .filter(|(_, error)| !clause.is_pattern() || !points_at_namesake(error, found))
         .map(|(index, _)| index)
         .collect()
+}
+
+/// Whether an error quotes a name of the match, but its columns are at other code: beside the match, or in a hole of it.
+fn points_at_namesake(error: &CompilerError, found: &Found) -> bool {
+    let site = &found.site;
+    let is_in_hole =
+        |offset: usize| found.captures.iter().any(|(name, hole)| name.starts_with('$') && hole.span.contains(offset));
+    let all = words(&site.code().bytes, site.span);
+    let quoted = all
+        .iter()
+        .filter(|word| !is_in_hole(word.span.start) && error.names.iter().any(|name| name.as_bytes() == &*word.text));
+    let quoted: Vec<_> = quoted.collect();
+    let is_elsewhere = |&point: &usize| {
+        let is_namesake = |word: &Word| word.span.start == point && quoted.iter().any(|own| own.text == word.text);
+        !site.span.contains(point) || is_in_hole(point) && all.iter().any(is_namesake)
+    };
+    !quoted.is_empty() && !error.points.is_empty() && error.points.iter().all(is_elsewhere)
 }
 
 /// A compiler reports a name that has several lines at its first, and an assembler somewhere in the statement.
@@ -91,6 +111,7 @@ mod tests {
             file: id,
             span: file.lines().span(&file.bytes, line).unwrap(),
             names: names.iter().map(|name| name.to_string()).collect(),
+            points: Vec::new(),
             source: None,
             undeclared: is_undeclared.then(|| names[0].to_owned()),
         };

@@ -6,14 +6,16 @@ use super::logged;
 use super::plan::{Plan, Planned};
 use super::survey::Doubt;
 use crate::change::Blocked;
+use crate::codemod::Row;
 use crate::project::{Answer, FileId};
-use crate::rule::{Found, Narrowing, Verdict, judge, search};
+use crate::rule::{Found, Narrowing, Verdict, bind, judge, search};
 use crate::sema::Sema;
 use crate::text::Span;
 
 /// A candidate that passed the conditions of its clause.
 pub struct Judged<'c, 'f> {
     pub entry: &'c Planned<'c>,
+    pub row: &'c Row,
     pub found: Found<'c, 'f>,
     /// The errors of a log that point at it.
     pub errors: Vec<usize>,
@@ -33,43 +35,43 @@ pub fn matches_in<'c, 'f>(plan: &'c Plan<'c>, sema: &Sema<'f>, file: FileId) -> 
         if only_adds(&entry) && reported.is_empty() {
             break;
         }
-        if !entry.requested && project.config.skips(&entry.codemod.name, &project.file(file).path) {
+        let (codemod, context, path) = (entry.codemod, plan.context_for(entry, sema), &project.file(file).path);
+        let is_skipped = !entry.requested && project.config.skips(&codemod.name, path) || !codemod.files.admits(path);
+        if is_skipped || entry.needs_error && project.hints.errors.iter().all(|error| error.file != file) {
             continue;
         }
-        let (codemod, context) = (entry.codemod, plan.context_for(entry, sema));
         let narrowing = if plan.ignore_triggers {
             Narrowing::Off
         } else {
             codemod.trigger.as_ref().map_or(Narrowing::Derived, Narrowing::Trigger)
         };
         let mut open = Vec::new();
-        for clause in &codemod.clauses {
+        for (row, clause) in codemod.rows().iter().flat_map(|row| row.clauses.iter().map(move |clause| (row, clause))) {
             let unsearched = search(&context, clause, file, narrowing, &mut |found| {
                 let errors = if plan.from_log {
-                    logged::errors_at(project, &found.site, codemod.named_in_errors)
+                    logged::errors_at(project, clause, found, codemod.named_in_errors)
                 } else {
                     Vec::new()
                 };
-                if plan.from_log && errors.is_empty() || only_adds(&entry) && !reported.contains(&found.site.span) {
+                if entry.needs_error && errors.is_empty() || only_adds(&entry) && !reported.contains(&found.site.span) {
                     return;
                 }
                 let dispute = match judge(&context, clause, found) {
                     Verdict { answer: Answer::No, .. } => return,
                     // The compiler outranks us, so its error settles an unknown site.
-                    Verdict { answer: Answer::Unknown, cause } if !plan.from_log => {
+                    Verdict { answer: Answer::Unknown, cause } if errors.is_empty() => {
                         return open.push((found.site.span, cause));
                     }
                     Verdict { answer: Answer::Disputed(why), .. } => Some(Blocked(why)),
                     Verdict { answer: Answer::Yes | Answer::Unknown, .. } => None,
                 };
+                let mut found = found.clone();
+                let unbound = bind(&context, clause, &mut found).err();
                 reported.insert(found.site.span);
-                matches.push(Judged { entry, found: found.clone(), errors, dispute });
+                matches.push(Judged { entry, row, found, errors, dispute: dispute.or(unbound) });
             });
-            open.extend(
-                unsearched
-                    .into_iter()
-                    .filter(|(span, _)| !plan.from_log || project.hints.errors_at(file, *span).next().is_some()),
-            );
+            let is_wanted = |span: Span| !entry.needs_error || project.hints.errors_at(file, span).next().is_some();
+            open.extend(unsearched.into_iter().filter(|(span, _)| is_wanted(*span)));
         }
         if entry.enabled {
             doubts.extend(open.into_iter().map(|(span, cause)| Doubt {

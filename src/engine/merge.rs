@@ -22,6 +22,7 @@ pub struct Candidate<'c> {
     /// Tells apart the declarations of the file.
     pub declaration: Option<usize>,
     pub message: String,
+    pub advice: Option<String>,
     pub preferred: bool,
     pub remedies: Vec<Remedy>,
 }
@@ -51,7 +52,7 @@ pub(super) fn merge(
     doubts.sort_by_key(|doubt| doubt.span);
 
     let mut findings: Vec<Finding> = Vec::new();
-    let mut explained = BTreeSet::new();
+    let (mut explained, mut notes) = (BTreeSet::new(), Vec::new());
     let mut latest: FxHashMap<(MergeKey, &str), usize> = FxHashMap::default();
     for ((span, problem), mut group) in groups {
         let siblings = || plan.entries.iter().filter(|entry| entry.codemod.problem == problem);
@@ -67,16 +68,20 @@ pub(super) fn merge(
         let owner = Some(lead.entry).filter(|entry| entry.enabled).or_else(|| siblings().find(|entry| entry.enabled));
         let (message, declaration) = (lead.message.clone(), lead.declaration);
         let codemod = owner.unwrap_or(lead.entry).codemod.name.clone();
+        let advice = lead.advice.clone();
         explained.extend(group.iter().flat_map(|candidate| &candidate.errors));
         let remedies: Vec<Remedy> = group.into_iter().flat_map(|candidate| candidate.remedies).collect();
         let include = remedies.first().and_then(|remedy| only_include(remedy.fix.as_ref().ok()?));
         let kin =
             include.map(|(_, header)| MergeKey::Include(header.to_vec())).or(declaration.map(MergeKey::Declaration));
         // Two matches of a one-off rewrite can ask for the same edit, and it must still be made twice.
-        let key = kin.filter(|_| !plan.is_one_off()).map(|kin| (kin, problem));
+        let is_advice = advice.is_some() && remedies.is_empty();
+        let kin = if is_advice { Some(MergeKey::Message(message.clone())) } else { kin };
+        let key = kin.filter(|_| !plan.is_once(&codemod)).map(|kin| (kin, problem));
+        notes.extend(advice);
         let earlier = key.as_ref().and_then(|key| latest.get(key));
         match earlier.map(|&index| &mut findings[index]) {
-            Some(earlier) if have_same_fixes(&earlier.remedies, &remedies) => earlier.also.push(span),
+            Some(earlier) if is_advice || have_same_fixes(&earlier.remedies, &remedies) => earlier.also.push(span),
             _ => {
                 latest.extend(key.map(|key| (key, findings.len())));
                 let id =
@@ -85,7 +90,7 @@ pub(super) fn merge(
             }
         }
     }
-    Survey { findings, doubts, explained, notes: suppressions.mistakes, ..Survey::default() }
+    Survey { findings, doubts, explained, notes: [suppressions.mistakes, notes].concat(), ..Survey::default() }
 }
 
 /// What places must share, besides their fixes, to be one finding.
@@ -94,6 +99,8 @@ enum MergeKey {
     Declaration(usize),
     /// The header that they lack.
     Include(Vec<u8>),
+    /// They have only advice.
+    Message(String),
 }
 
 fn have_same_fixes(a: &[Remedy], b: &[Remedy]) -> bool {

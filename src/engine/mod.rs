@@ -25,6 +25,7 @@ pub use survey::Survey;
 use survey::survey;
 
 use crate::change::{Finding, Round};
+use crate::codemod::Codemod;
 use crate::error::{Error, Result};
 use crate::project::{FileSet, Project};
 
@@ -51,22 +52,32 @@ impl Engine<'_> {
         Ok(survey(self, project, &History::starting_at(project)))
     }
 
+    /// The targets whose codemods explain an error of the log. Some of their other sites compile with another meaning.
+    pub fn woken_targets(&self, project: &Project) -> Vec<String> {
+        let findings = survey(self, project, &History::starting_at(project)).findings;
+        let explains =
+            |codemod: &&Codemod| !codemod.only_logged && findings.iter().any(|finding| finding.codemod == codemod.name);
+        let targets = self.plan.codemods.iter().filter(explains).filter_map(|codemod| codemod.targets.first().cloned());
+        BTreeSet::from_iter(targets).into_iter().collect()
+    }
+
     /// Applies what the chooser takes, in memory, until it takes nothing more.
     pub fn run(&self, original: &Project, chooser: &mut dyn Chooser) -> Result<Outcome> {
         let mut project = original.clone();
         let mut history = History::starting_at(&project);
-        let mut waiting = self.plan.is_one_off().then(Waiting::default);
+        let runs_once = || self.plan.entries.iter().map(|entry| entry.codemod.once);
+        let mut waiting = runs_once().any(|once| once).then(Waiting::default);
         let mut applied: Vec<Applied> = Vec::new();
         let mut explained = BTreeSet::new();
         let (mut last_round, mut first_notes) = (0, None);
-        // A one-off rewrite has fewer matches left after each round.
-        for _ in 0..if waiting.is_some() { usize::MAX } else { MAX_ROUNDS } {
+        let mut rounds = 0;
+        while rounds < MAX_ROUNDS {
             let mut remaining = survey(self, &project, &history);
             // The origins that they name are lines of the text that the user gave us.
             remaining.notes = first_notes.get_or_insert_with(|| remaining.notes.clone()).clone();
             explained.append(&mut remaining.explained);
             if let Some(waiting) = &mut waiting {
-                waiting.keep_original(&mut remaining.findings);
+                waiting.keep_original(self.plan, &mut remaining.findings);
             }
             let mut choices = chooser.choose(&project, &remaining.findings)?;
             includes::postpone_inherited(&project, &remaining.findings, &mut choices);
@@ -75,6 +86,8 @@ impl Engine<'_> {
             }
             last_round = applied.len();
             let round = take(original, &project, &remaining.findings, &choices, waiting.as_mut(), &mut applied);
+            // A one-off rewrite has fewer matches left after each round.
+            rounds += usize::from(!applied[last_round..].iter().any(|fix| self.plan.is_once(&fix.codemod)));
             if !round.is_empty() {
                 let revision = round.revision(&project);
                 let revised = project.revised(&revision);
@@ -83,12 +96,15 @@ impl Engine<'_> {
                 }
                 project = revised;
                 history.record(revision);
-                if waiting.as_ref().is_none_or(|waiting| waiting.count() > 0) || !remaining.doubts.is_empty() {
+                let is_done =
+                    runs_once().all(|once| once) && waiting.as_ref().is_some_and(|waiting| waiting.count() == 0);
+                if !is_done || !remaining.doubts.is_empty() {
                     continue;
                 }
                 remaining.findings.clear();
             }
-            let lost = waiting.map_or(0, |waiting| waiting.count() - remaining.findings.len());
+            let left = remaining.findings.iter().filter(|finding| self.plan.is_once(&finding.codemod)).count();
+            let lost = waiting.map_or(0, |waiting| waiting.count() - left);
             let note = || format!("{lost} of the matches no longer matched once those inside were rewritten");
             remaining.notes.extend((lost > 0).then(note));
             remaining.explained = explained;

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::choose::Choice;
+use super::plan::Plan;
 use crate::change::{Finding, FindingId};
 
 /// How many matches of the first round still wait at each place. In `a.f().f()` two start at the same one.
@@ -11,16 +12,19 @@ pub struct Waiting(Option<FxHashMap<FindingId, usize>>);
 
 impl Waiting {
     /// Drops the findings that rewriting has made.
-    pub fn keep_original(&mut self, findings: &mut Vec<Finding>) {
+    pub fn keep_original(&mut self, plan: &Plan, findings: &mut Vec<Finding>) {
         let waiting = self.0.get_or_insert_with(|| {
             let mut counts = FxHashMap::default();
-            findings.iter().for_each(|finding| *counts.entry(finding.id.clone()).or_default() += 1);
+            let once = findings.iter().filter(|finding| plan.is_once(&finding.codemod));
+            once.for_each(|finding| *counts.entry(finding.id.clone()).or_default() += 1);
             counts
         });
         let mut left = waiting.clone();
         findings.reverse();
-        findings
-            .retain(|finding| left.get_mut(&finding.id).filter(|count| **count > 0).map(|count| *count -= 1).is_some());
+        findings.retain(|finding| {
+            let count = left.get_mut(&finding.id).filter(|count| **count > 0);
+            count.map(|count| *count -= 1).is_some() || !plan.is_once(&finding.codemod)
+        });
         findings.reverse();
     }
 

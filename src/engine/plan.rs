@@ -1,10 +1,12 @@
 //! Decides which codemods run.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::codemod::Codemod;
+use crate::codemod::{Codemod, Origin};
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
+use crate::libraries::TARGETS;
 use crate::rule::Context;
 use crate::sema::Sema;
 use crate::text::did_you_mean;
@@ -20,6 +22,8 @@ pub struct Selection {
     pub ignore_triggers: bool,
     /// Keep only the findings that the project's `hints.errors` point at, also of codemods that are off by default.
     pub from_log: bool,
+    /// With a log: the targets whose packs run in full.
+    pub woken: Vec<String>,
 }
 
 pub struct Plan<'c> {
@@ -28,6 +32,7 @@ pub struct Plan<'c> {
     pub(super) entries: Vec<Planned<'c>>,
     pub(super) ignore_triggers: bool,
     pub(super) from_log: bool,
+    is_unsafe: bool,
 }
 
 pub(super) struct Planned<'c> {
@@ -36,6 +41,8 @@ pub(super) struct Planned<'c> {
     pub enabled: bool,
     pub requested: bool,
     pub review_waived: bool,
+    /// A match counts only if an error of a log points at it.
+    pub needs_error: bool,
 }
 
 impl<'c> Plan<'c> {
@@ -53,38 +60,73 @@ impl<'c> Plan<'c> {
             return Err(Error::at_line(Path::new(config::FILE_NAME), line, cause));
         }
         check_preferences(codemods, config)?;
+        let targets = targets_in_force(codemods, config)?;
+        let woken: Vec<&str> = selection.woken.iter().flat_map(|name| TARGETS.with_older(name)).collect();
         let listed =
             |list: &[config::Mention], codemod: &Codemod| list.iter().any(|mention| mention.name == codemod.name);
         let entry = |codemod: &'c Codemod| {
-            let requested = selection.only.contains(&codemod.name);
-            let skipped = selection.skip.contains(&codemod.name) || !requested && listed(&config.skip, codemod);
-            let is_on = codemod.on_by_default || selection.from_log || listed(&config.enable, codemod);
-            let by_default = selection.only.is_empty() && is_on;
-            let review_waived = requested || selection.take_review;
-            (!skipped).then_some(Planned { codemod, enabled: requested || by_default, requested, review_waived })
+            let is_in = |packs: &[&str]| codemod.targets.iter().any(|own| packs.contains(&own.as_str()));
+            let is_named = selection.only.contains(&codemod.name);
+            let skipped = selection.skip.contains(&codemod.name) || !is_named && listed(&config.skip, codemod);
+            let is_on =
+                codemod.on_by_default || selection.from_log || listed(&config.enable, codemod) || is_in(&targets);
+            let enabled = is_named
+                || codemod.origin == Origin::CommandLine
+                || selection.only.is_empty() && is_on && !codemod.once;
+            let review_waived = is_named || selection.take_review;
+            let needs_error = selection.from_log && (codemod.only_logged || !is_in(&woken));
+            (!skipped).then_some(Planned { codemod, enabled, requested: is_named, review_waived, needs_error })
         };
         let mut entries: Vec<Planned> = codemods.iter().filter_map(entry).collect();
-        if codemods.iter().any(|codemod| codemod.one_off) {
+        if codemods.iter().any(|codemod| codemod.origin == Origin::CommandLine) {
             if !selection.only.is_empty() {
-                return Err(Error::new("--only cannot be used with --pattern, which runs alone"));
+                return Err(Error::new("--only cannot be used with --pattern or --rename, which runs alone"));
             }
-            entries.retain(|entry| entry.codemod.one_off);
+            entries.retain(|entry| entry.codemod.origin == Origin::CommandLine);
         }
         let problems: Vec<&str> =
             entries.iter().filter(|entry| entry.enabled).map(|entry| entry.codemod.problem.as_str()).collect();
         entries.retain(|entry| problems.contains(&entry.codemod.problem.as_str()));
         entries.sort_by_key(|entry| (entry.codemod.order, &entry.codemod.name));
-        Ok(Self { codemods, entries, ignore_triggers: selection.ignore_triggers, from_log: selection.from_log })
+        let (ignore_triggers, from_log, is_unsafe) =
+            (selection.ignore_triggers, selection.from_log, selection.take_review);
+        Ok(Self { codemods, entries, ignore_triggers, from_log, is_unsafe })
     }
 
     pub(super) fn context_for<'a, 'f>(&self, entry: &Planned, sema: &'a Sema<'f>) -> Context<'a, 'f> {
         let requested = entry.requested || entry.enabled && (self.from_log || !entry.codemod.on_by_default);
-        Context { facts: sema.facts, sema, requested }
+        Context { facts: sema.facts, sema, requested, is_unsafe: self.is_unsafe }
     }
 
-    pub(super) fn is_one_off(&self) -> bool {
-        self.entries.iter().any(|entry| entry.codemod.one_off)
+    /// Whether a codemod of this name must not run on its own results.
+    pub(super) fn is_once(&self, name: &str) -> bool {
+        self.entries.iter().any(|entry| entry.codemod.once && entry.codemod.name == name)
     }
+}
+
+/// The configured targets, with the older ones whose packs they have.
+fn targets_in_force<'a>(codemods: &'a [Codemod], config: &'a Config) -> Result<Vec<&'a str>> {
+    let of_codemods = codemods.iter().flat_map(|codemod| &codemod.targets);
+    let known =
+        BTreeSet::from_iter(TARGETS.target.iter().map(|target| &target.name).chain(of_codemods).map(String::as_str));
+    let mut targets = Vec::new();
+    for config::Mention { name, line } in &config.targets {
+        if name == config::EVERY_TARGET {
+            targets.extend(&known);
+        } else if known.contains(name.as_str()) || config.is_version_target(name) {
+            targets.extend(TARGETS.with_older(name));
+        } else {
+            let hint = Some(did_you_mean(name, known.iter().copied())).filter(|hint| !hint.is_empty());
+            let cause =
+                format!("unknown target `{name}`{}", hint.as_deref().unwrap_or("; `cxxmend list` shows the targets"));
+            return Err(if *line == 0 {
+                Error::new(cause)
+            } else {
+                Error::at_line(Path::new(config::FILE_NAME), *line, cause)
+            });
+        }
+    }
+    Ok(targets)
 }
 
 fn check_preferences(codemods: &[Codemod], config: &Config) -> Result<()> {

@@ -51,7 +51,7 @@ fn candidate<'c, 'f>(
     judged: Judged<'c, 'f>,
     verdicts: &mut Verdicts,
 ) -> Option<Candidate<'c>> {
-    let Judged { entry, found, errors, dispute } = judged;
+    let Judged { entry, row, found, errors, dispute } = judged;
     let remedy = |transform: &Transform| {
         let fix = dispute.clone().map_or_else(|| run_steps(context, transform, &found.captures), Err);
         if fix.as_ref().is_ok_and(|fix| changes_nothing(context, fix)) {
@@ -75,9 +75,10 @@ fn candidate<'c, 'f>(
         span: found.site.span,
         errors,
         declaration: declaration.map(|entity| entity.loc().place().offset),
-        message: entry.codemod.message.sentence(context, &found.captures),
+        message: row.message.sentence(context, &found.captures),
+        advice: row.advice.as_ref().map(|advice| advice.sentence(context, &found.captures)),
         preferred: families::preferred_codemod(context.sema, &found.site) == Some(&entry.codemod.name),
-        remedies: entry.codemod.fixes.iter().map(remedy).collect::<Option<_>>()?,
+        remedies: row.fixes.iter().map(remedy).collect::<Option<_>>()?,
     })
 }
 
@@ -87,14 +88,13 @@ fn run_steps<'f>(
     captures: &Captures<'_, 'f>,
 ) -> Result<Fix, Blocked> {
     let mut whole = Fix::default();
-    let mut has_run = false;
+    let mut arms = Vec::new();
     for step in &transform.steps {
         // A step at an optional capture that is absent has nothing to do.
         let Some((_, site)) = captures.iter().find(|(name, _)| *name == step.at) else { continue };
-        let filled = step.arguments.iter().map(|(key, template)| Ok((*key, template.fill(context, captures)?)));
-        let arguments = (filled.collect::<Result<_, &str>>())
+        let arguments = Arguments::fill(context, &step.arguments, captures)
             .map_err(|property| Blocked(format!("{} has no {property}", context.facts.mention_site(site))))?;
-        let part = (step.action.run)(context, site, &Arguments(arguments))?;
+        let part = (step.action.run)(context, site, &arguments)?;
         whole.notes.extend(part.notes);
         whole.doubt = whole.doubt.or(part.doubt);
         if whole.edits.is_empty() {
@@ -102,13 +102,15 @@ fn run_steps<'f>(
         } else {
             Arc::make_mut(&mut whole.edits).extend(part.edits.iter().cloned());
         }
-        has_run = true;
+        arms.push((site.file(), context.facts.file(site.file()).outline.branch_at(site.span.start)));
     }
-    if has_run {
-        Ok(whole)
-    } else {
-        Err(Blocked("the match has none of the captures that its steps are at".to_owned()))
+    if arms.is_empty() {
+        return Err(Blocked("the match has none of the captures that its steps are at".to_owned()));
     }
+    let is_divided = arms.iter().any(|(file, arm)| *file == arms[0].0 && *arm != arms[0].1);
+    let divided =
+        is_divided.then(|| "an #if stands between its steps, so a build may get only some of them".to_owned());
+    Ok(Fix { doubt: whole.doubt.or(divided).or(transform.reason.clone()), ..whole })
 }
 
 fn changes_nothing(context: &Context, fix: &Fix) -> bool {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 
 use crate::change::{Blocked, EditKind, Fix};
-use crate::parse::{Code, Kind, Outline, Tok, is_macro_case, skip_trivia, words};
+use crate::parse::{Code, Directive, DirectiveKind, Kind, Outline, Tok, is_macro_case, skip_trivia, words};
 use crate::project::{Facts, FileId, Splice, spliced};
 use crate::syntax::{self, Ending};
 use crate::text::{self, Span};
@@ -45,6 +45,9 @@ fn fault(facts: &Facts, file: FileId, splices: &[Splice], has_guards: bool) -> O
     if splices.windows(2).any(|pair| pair[0].span.end > pair[1].span.start) {
         return Some("change the same text twice");
     }
+    if splices.iter().any(|splice| spoils_include(facts, file, splice)) {
+        return Some("leave an #include without a header");
+    }
     let has_directive = |splice: &Splice| {
         directives(bytes, splice.span, &splice.text)
             .chain(directives(bytes, splice.span, splice.span.of(bytes)))
@@ -55,7 +58,13 @@ fn fault(facts: &Facts, file: FileId, splices: &[Splice], has_guards: bool) -> O
     if let Some(fault) = has_directives.then(|| directive_fault(facts, file, splices)).flatten() {
         return Some(fault);
     }
-    if splices.iter().all(|splice| keeps_shape(bytes, splice)) {
+    let is_in_include = |splice: &Splice| {
+        let outline = &facts.file(file).outline;
+        outline
+            .directive_at(splice.span.start)
+            .is_some_and(|index| outline.directives[index].kind == DirectiveKind::Include)
+    };
+    if splices.iter().all(|splice| keeps_shape(bytes, splice) || is_in_include(splice)) {
         return None;
     }
     let old = splices.iter().map(|splice| splice.span.of(bytes));
@@ -72,6 +81,21 @@ fn fault(facts: &Facts, file: FileId, splices: &[Splice], has_guards: bool) -> O
     }
     (!has_guards && !has_directives && stops_parsing(facts, file, splices) == Some(true))
         .then_some("add a syntax error")
+}
+
+fn spoils_include(facts: &Facts, file: FileId, splice: &Splice) -> bool {
+    let (bytes, outline) = (&facts.file(file).bytes[..], &facts.file(file).outline);
+    let line = outline.directive_at(splice.span.start).map(|index| &outline.directives[index]);
+    line.filter(|line| line.include(bytes).is_some() && line.span.covers(splice.span)).is_some_and(|line| {
+        let new =
+            [&bytes[line.span.start..splice.span.start], &splice.text, &bytes[splice.span.end..line.span.end]].concat();
+        let lacks_header = |line: &Directive| {
+            line.kind == DirectiveKind::Include
+                && line.include(&new).is_none_or(|it| it.header.is_empty())
+                && line.name(&new).is_empty()
+        };
+        Outline::scan(&new).is_ok_and(|outline| outline.directives.iter().any(lacks_header))
+    })
 }
 
 /// The keywords of the directives that `text` has when it stands at `span`.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashSet;
+
 use super::history::History;
 use super::matches::matches_in;
 use super::remedies::plan_fixes;
@@ -38,9 +40,10 @@ pub struct Doubt {
 
 pub(super) fn survey(engine: &Engine, project: &Project, history: &History) -> Survey {
     let logged: FileSet = project.hints.errors.iter().map(|error| error.file).collect();
+    let keeps_to_log = engine.plan.entries.iter().all(|entry| entry.needs_error);
     let in_scope = |id: FileId| {
         (engine.scope.is_none_or(|scope| scope.contains(id)) || history.created(id))
-            && (!engine.plan.from_log || logged.contains(id))
+            && (!keeps_to_log || logged.contains(id))
     };
     let files: Vec<FileId> = project
         .files()
@@ -62,6 +65,8 @@ pub(super) fn survey(engine: &Engine, project: &Project, history: &History) -> S
         survey.explained.extend(found.explained);
         survey.refused.extend(project.file(file).refusal().map(|refusal| (file, refusal.to_string())));
     }
+    let mut said = FxHashSet::default();
+    survey.notes.retain(|note| said.insert(note.clone()));
     survey
 }
 

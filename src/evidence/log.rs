@@ -8,7 +8,7 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::chain::IncludeChain;
-use super::places::{Line, Mention, Places};
+use super::places::{Line, Mention, Places, tokens_at};
 use super::record::{self, Diagnostic, Record, Severity};
 use super::{decode, message};
 use crate::project::{CompilerError, FileId, Project};
@@ -45,6 +45,8 @@ pub struct LoggedError {
     pub lines: Vec<Line>,
     /// The declarations that a call did not fit.
     pub(super) candidates: Vec<Line>,
+    /// Where on its own line it was reported.
+    pub(super) columns: Vec<usize>,
     pub(super) names: Vec<String>,
     pub(super) undeclared: Option<String>,
     pub(super) sources: Vec<FileId>,
@@ -108,9 +110,23 @@ impl LoggedError {
             let text = text::lossy(span.of(&project.file(file).bytes));
             let members = undeclared.as_ref().map(|scope| message::members(scope, &text)).unwrap_or_default();
             let names = [self.names.clone(), message::suspects(&self.message, &text)].concat();
+            let is_own = self.lines.len() == 1;
+            let points: Vec<usize> = self
+                .columns
+                .iter()
+                .filter(|_| is_own)
+                .flat_map(|&column| tokens_at(&project.file(file).bytes, span, column))
+                .collect();
             let mut hints = Vec::new();
             for undeclared in std::iter::once(undeclared).chain(members.into_iter().map(Some)) {
-                let hint = CompilerError { file, span, names: names.clone(), source: None, undeclared };
+                let hint = CompilerError {
+                    file,
+                    span,
+                    points: points.clone(),
+                    names: names.clone(),
+                    source: None,
+                    undeclared,
+                };
                 hints.extend(sources.clone().map(|source| CompilerError { source, ..hint.clone() }));
             }
             hints
@@ -142,6 +158,7 @@ impl fmt::Display for LoggedError {
 struct OpenError {
     /// Its own place first.
     mentions: Vec<Mention>,
+    column: Option<usize>,
     candidates: Vec<Mention>,
     message: String,
     tolerated: bool,
@@ -214,7 +231,7 @@ impl Reader<'_> {
     }
 
     fn diagnostic(&mut self, diagnostic: &Diagnostic) {
-        let Diagnostic { path, line, severity, message, terse } = *diagnostic;
+        let Diagnostic { path, line, column, severity, message, terse } = *diagnostic;
         if let Some(open) = self.open.as_mut().filter(|open| open.candidates.len() < MAX_RELATED)
             && severity == Severity::Note
             && message::is_about_a_candidate(message)
@@ -243,6 +260,7 @@ impl Reader<'_> {
         let tolerated = severity == Severity::Warning;
         self.open = Some(OpenError {
             mentions: vec![mention],
+            column,
             candidates: Vec::new(),
             message: message.to_owned(),
             tolerated,
@@ -294,6 +312,7 @@ impl Reader<'_> {
         };
         let error = &mut self.log.errors[index];
         error.tolerated &= open.tolerated;
+        add_related(&mut error.columns, open.column.filter(|_| own.is_ok()));
         add_related(&mut error.lines, lines);
         add_related(
             &mut error.candidates,

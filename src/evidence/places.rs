@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::message;
 use super::paths::{ForeignPath, PathIndex, Resolution};
+use crate::parse::words;
 use crate::project::{FileId, Project, Role};
 use crate::text::Span;
 
@@ -198,4 +199,19 @@ impl<'p> Places<'p> {
 
 fn squeezed(text: &[u8]) -> Vec<u8> {
     text.iter().copied().filter(u8::is_ascii_graphic).collect()
+}
+
+/// Where the tokens of a line start that a column may mean. clang counts bytes, and g++ what a terminal shows.
+pub(super) fn tokens_at(bytes: &[u8], line: Span, column: usize) -> Vec<usize> {
+    const TAB_WIDTH: usize = 8;
+    let shown = |before: &[u8]| {
+        before.chars().fold(0, |width, c| if c == '\t' { width - width % TAB_WIDTH + TAB_WIDTH } else { width + 1 })
+    };
+    let starts = words(bytes, line).into_iter().map(|word| word.span.start);
+    starts
+        .filter(|&start| {
+            start - line.start < column.saturating_mul(4)
+                && [start - line.start, shown(&bytes[line.start..start])].contains(&column.saturating_sub(1))
+        })
+        .collect()
 }

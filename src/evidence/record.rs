@@ -19,6 +19,7 @@ pub(super) struct Diagnostic<'a> {
     /// It may still start with a prefix that is not a known one.
     pub path: &'a str,
     pub line: usize,
+    pub column: Option<usize>,
     pub severity: Severity,
     /// It starts with MSVC's code, if there is one.
     pub message: &'a str,
@@ -135,6 +136,11 @@ impl<'a> Record<'a> {
         (!ECHO.is_match(marker)).then_some(Self::Diagnostic(Diagnostic {
             path: &line[..place.start()],
             line: marker[1..=digits].parse().ok()?,
+            column: marker[digits + 2..]
+                .trim_start()
+                .split(|c: char| !c.is_ascii_digit())
+                .next()
+                .and_then(|digits| digits.parse().ok()),
             severity,
             message: without_project(line[start..].trim()),
             terse: marker.starts_with('('),
@@ -150,6 +156,7 @@ impl<'a> Record<'a> {
         Some(Self::Diagnostic(Diagnostic {
             path: path.as_str(),
             line: number.as_str().parse().ok()?,
+            column: None,
             severity,
             message,
             terse: false,

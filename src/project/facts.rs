@@ -11,7 +11,7 @@ use super::includes::{Edge, FileSet, IncludeGraph};
 use super::loc::{Loc, LocKey};
 use super::macros::{Calls, Definition};
 use super::source::{Origin, Place, Site, SiteKind, Source, SourceId};
-use crate::parse::{Code, Tok};
+use crate::parse::{Code, DirectiveKind, Kind, Tok, words};
 use crate::text::Span;
 
 /// What is known of one state of the project. Threads share it, and it computes each answer when first asked.
@@ -52,6 +52,11 @@ impl<'p> Facts<'p> {
 
     pub fn file(&self, id: FileId) -> &'p File {
         self.project.file(id)
+    }
+
+    /// Whether the run reports findings in a file.
+    pub fn is_searched(&self, file: FileId) -> bool {
+        self.searched.is_none_or(|searched| searched.contains(file))
     }
 
     /// `path:line`, for messages.
@@ -117,6 +122,24 @@ impl<'p> Facts<'p> {
         let span = Span::new(line.span.start, line.include(&self.file(file).bytes)?.header.end + 1);
         let next = source.code.token_from(line.span.end);
         Some(Site { source, kind: SiteKind::Directive(directive), tokens: next..next, span })
+    }
+
+    /// The macros whose values an `#if` or `#elif` tests.
+    pub fn tested_sites(&self, file: FileId, directive: usize) -> Vec<Site<'_>> {
+        let (source, line) = (self.source(file), &self.file(file).outline.directives[directive]);
+        if !matches!(line.kind, DirectiveKind::If | DirectiveKind::Elif) {
+            return Vec::new();
+        }
+        let (all, next) =
+            (words(&source.code.bytes, line.operand(&source.code.bytes)), source.code.token_from(line.span.end));
+        let is_valued = |&at: &usize| {
+            let before = all[..at].iter().rfind(|word| word.kind != Kind::LParen);
+            all[at].kind == Kind::Ident
+                && [Some(&all[at]), before].into_iter().flatten().all(|word| *word.text != *b"defined")
+        };
+        let site =
+            |at: usize| Site { source, kind: SiteKind::Directive(directive), tokens: next..next, span: all[at].span };
+        (0..all.len()).filter(is_valued).map(site).collect()
     }
 
     /// The name of a masked word.

@@ -22,6 +22,8 @@ pub struct CompilerError {
     pub file: FileId,
     /// The whole line, or the body of a macro that the line uses.
     pub span: Span,
+    /// The tokens of the line that its columns are at, if the log has any that fit.
+    pub points: Vec<usize>,
     /// The names and headers that the message quotes.
     pub names: Vec<String>,
     /// The source that was being compiled, if the log says.

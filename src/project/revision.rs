@@ -55,7 +55,9 @@ impl Project {
             next.files[id.index()] = renew(file, &file.path, Arc::new(spliced(&file.bytes, splices)));
         }
         for error in &mut next.hints.errors {
-            error.span = splices.get(&error.file).map_or(error.span, |splices| moved(error.span, splices));
+            let Some(splices) = splices.get(&error.file) else { continue };
+            error.span = moved(error.span, splices);
+            error.points.iter_mut().for_each(|point| *point = moved(Span::at(*point), splices).start);
         }
         for (id, path) in &revision.renamed {
             next.files[id.index()] = renew(next.file(*id), path, next.file(*id).bytes.clone());

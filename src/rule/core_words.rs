@@ -1,17 +1,48 @@
 //! The words that belong to no family.
 
 use super::edits::{
-    before_qualified, delete_preceding, delete_template_arguments, include, put, rewrite, with_its_space,
+    before_qualified, delete_preceding, delete_template_arguments, include, move_file, put, rename, replace_name,
+    rewrite, with_its_space,
 };
+use super::kinds;
 use super::vocabulary::{Action, Hint, Key, Predicate, Property, Words};
 use crate::parse::{Code, Kind, Tok};
-use crate::project::{Answer, Loc};
+use crate::project::{Answer, Entity, Loc};
 use crate::text::Span;
 
 const TEXT: &[Key] = &[Key::text("text")];
 
-pub const REWRITE: Action =
-    Action::new("rewrite", TEXT, |context, site, arguments| rewrite(context, site, arguments.bytes("text")));
+pub const REWRITE: Action = Action::new("rewrite", &[Key::code("text")], |context, site, arguments| {
+    rewrite(context, site, arguments.bytes("text"), arguments.captures)
+});
+
+pub const REPLACE_NAME: Action =
+    Action::new("replace-name", TEXT, |_, site, arguments| Ok(replace_name(site, arguments.bytes("text"))));
+
+pub const INCLUDE: Action = Action::new("include", &[Key::text("header")], |context, site, arguments| {
+    include(context.sema, site.place(), arguments.bytes("header"))
+});
+
+/// A step that was made for a qualified name has that as `from`.
+pub const RENAME: Action = Action::new("rename", &[Key::text("to")], |context, site, arguments| {
+    let old = arguments.template("from").map(|_| arguments.text("from"));
+    rename(context, site, old.as_deref(), arguments.bytes("to"))
+});
+
+pub const MOVE_FILE: Action =
+    Action::new("move-file", &[Key::text("from"), Key::text("to")], |context, _, arguments| {
+        move_file(context, &arguments.text("from"), &arguments.text("to"))
+    });
+
+/// What `inside` means for a lone word: a declaration around the capture has it as its name or as a qualifier.
+pub(super) const IN_DECLARATION: Predicate = Predicate::new("inside", |context, site, words| {
+    let (sema, word) = (context.sema, words[0].as_bytes());
+    let around =
+        sema.outward(site.first()).flat_map(|loc| std::iter::successors(sema.declaration(loc), Entity::parent));
+    let mut around = around.chain(sema.classes_around(site.first()));
+    around.any(|outer| outer.name() == word || sema.qualifiers_of(&outer).contains(&word)).into()
+})
+.in_expansions();
 
 pub const CORE_WORDS: Words = Words {
     predicates: &[
@@ -30,24 +61,33 @@ pub const CORE_WORDS: Words = Words {
         Predicate::new("in-body", |context, site, _| context.sema.is_in_body(site.first()).into()).in_expansions(),
         Predicate::new("in-class", |context, site, _| context.sema.any_class_around(site.first(), |_| true).into())
             .in_expansions(),
-        Predicate::new("resolves-to", |context, site, names| {
-            site.ask(|name| Answer::any(names.iter().map(|wanted| context.sema.resolves_to(name, wanted.as_bytes()))))
+        Predicate::new("resolves-to", |context, site, names| site.ask(|name| context.sema.resolves_to(name, names)))
+            .taking(1..=usize::MAX)
+            .in_expansions()
+            .naming(),
+        Predicate::new("external", |context, site, _| site.ask(|name| context.sema.is_external(name, |_| true)))
+            .in_expansions(),
+        Predicate::new("own", |context, site, _| {
+            site.ask(|name| !context.sema.is_external(name, |file| !file.foreign))
         })
-        .taking(1..=usize::MAX)
-        .in_expansions()
-        .naming(),
-        Predicate::new("external", |context, site, _| site.ask(|name| context.sema.is_external(name))).in_expansions(),
+        .in_expansions(),
         Predicate::new("has-type", |context, site, names| {
-            let given = context.sema.type_at(site);
-            Answer::any(names.iter().map(|wanted| context.sema.has_type(&given, wanted.as_bytes())))
+            Answer::any(names.iter().map(|wanted| context.sema.site_has_type(site, wanted.as_bytes())))
         })
         .taking(1..=usize::MAX)
         .in_expansions(),
-        Predicate::new("has-member", |context, site, names| {
-            context.sema.has_member(&context.sema.type_at(site), names[0].as_bytes())
+        Predicate::new("has-member", |context, site, names| context.sema.site_has_member(site, names[0].as_bytes()))
+            .taking(1..=1)
+            .in_expansions(),
+        Predicate::new("in-scope", |context, site, types| {
+            (!context.sema.variables_in_scope(site.first(), types).is_empty()).into()
         })
-        .taking(1..=1)
-        .in_expansions(),
+        .taking(1..=usize::MAX),
+        Predicate::new("is", |context, site, names| {
+            Answer::any(names.iter().map(|kind| kinds::is(context, site, kind)))
+        })
+        .taking(1..=usize::MAX)
+        .checking(kinds::check),
     ],
     actions: &[
         Action::new("replace", TEXT, |_, site, arguments| Ok(put(site, site.span, arguments.bytes("text")))),
@@ -59,10 +99,11 @@ pub const CORE_WORDS: Words = Words {
         }),
         Action::new("delete", &[], |_, site, _| Ok(put(site, with_its_space(site), b""))),
         Action::new("delete-template-arguments", &[], |context, site, _| delete_template_arguments(context, site)),
-        Action::new("include", &[Key::text("header")], |context, site, arguments| {
-            include(context.sema, site.place(), arguments.bytes("header"))
-        }),
+        INCLUDE,
         REWRITE,
+        REPLACE_NAME,
+        RENAME,
+        MOVE_FILE,
         Action::new("before-qualified", TEXT, |_, site, arguments| Ok(before_qualified(site, arguments.bytes("text")))),
         Action::new("delete-preceding", TEXT, |context, site, arguments| {
             delete_preceding(context, site, arguments.bytes("text"))

@@ -3,8 +3,9 @@
 use super::model::{Clause, MATCH, Rule, TextTest};
 use super::search::{Found, matches_near};
 use super::vocabulary::Context;
+use crate::change::Blocked;
 use crate::parse::words;
-use crate::project::{Answer, Site};
+use crate::project::{Answer, Entity, Site};
 use crate::text;
 
 pub struct Verdict {
@@ -31,6 +32,32 @@ pub fn judge<'f>(context: &Context<'_, 'f>, clause: &Clause, found: &Found<'_, '
         Answer::Unknown
     }));
     Verdict { answer, cause: judge.cause }
+}
+
+/// Adds the captures that stand for a variable in scope. The conditions on such a capture choose among several.
+pub fn bind<'c, 'f>(context: &Context<'_, 'f>, clause: &'c Clause, found: &mut Found<'c, 'f>) -> Result<(), Blocked> {
+    for (capture, types) in &clause.bindings {
+        let with = |variable: &Entity<'f>| {
+            let mut extended = found.clone();
+            extended.captures.push((capture, Site::token(variable.loc())));
+            extended
+        };
+        let mut variables = context.sema.variables_in_scope(found.site.first(), types);
+        variables.retain(|variable| judge(context, clause, &with(variable)).answer.is_yes());
+        let (types, place) = (types.join(" or "), context.facts.describe(found.site.place()));
+        match &variables[..] {
+            [only] => *found = with(only),
+            [] => return Err(Blocked(format!("no variable of type `{types}` is in scope at {place}"))),
+            several => {
+                let names: Vec<String> = several.iter().map(|it| format!("`{}`", text::lossy(it.name()))).collect();
+                return Err(Blocked(format!(
+                    "several of type `{types}` are in scope at {place}: {}",
+                    names.join(", ")
+                )));
+            }
+        }
+    }
+    Ok(())
 }
 
 struct Judge<'a, 'f> {
@@ -64,6 +91,7 @@ impl<'a, 'f> Judge<'a, 'f> {
     /// `None` for a rule about an optional capture that is absent.
     fn ask(&mut self, rule: &Rule) -> Option<Answer> {
         Some(match rule {
+            Rule::Captured(capture) => self.capture(capture).is_some().into(),
             Rule::All(rules) => self.all(rules),
             Rule::Any(rules) => Answer::any(rules.iter().filter_map(|rule| self.ask(rule))),
             Rule::Not(rule) => !self.ask(rule)?,
@@ -81,7 +109,9 @@ impl<'a, 'f> Judge<'a, 'f> {
                 let site = copy.as_ref().unwrap_or(written);
                 let answer = (predicate.test)(self.context, site, arguments);
                 if answer == Answer::Unknown {
-                    self.cause = format!("`#{}?` is unknown for `{}`", predicate.name, text::lossy(site.text()));
+                    let code = text::lossy(&site.code().spell(site.tokens.clone()));
+                    let code = if code.is_empty() { text::lossy(site.text()) } else { code };
+                    self.cause = format!("`#{}?` is unknown for `{code}`", predicate.name);
                 }
                 answer
             }

@@ -3,19 +3,20 @@
 mod core_words;
 mod edits;
 mod judge;
+mod kinds;
 mod model;
 mod reading;
 mod search;
 mod template;
 mod vocabulary;
 
-pub use core_words::{CORE_WORDS, REWRITE};
+pub use core_words::{CORE_WORDS, INCLUDE, MOVE_FILE, RENAME, REPLACE_NAME, REWRITE};
 pub use edits::{
     CONVENTIONS, Header, SourceLists, after_includes, after_preamble, extent, outside_braces, put, require_include,
 };
-pub use judge::{Verdict, judge};
-pub use model::{Clause, Trigger};
-pub use reading::Queries;
+pub use judge::{Verdict, bind, judge};
+pub use model::{Clause, MATCH, Trigger};
+pub use reading::{Queries, Where, objects};
 pub use search::{Found, Narrowing, search, trees};
 pub use template::{Captures, Template};
 pub use vocabulary::{Action, Arguments, Context, Hint, Key, Predicate, Property, Vocabulary, Words};

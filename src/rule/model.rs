@@ -3,6 +3,7 @@
 //! A code pattern, a tree-sitter query and a fact are three kinds of one rule: each can stand in `inside` and `has`, and
 //! all combine with `all`, `any` and `not`.
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use regex::bytes::Regex;
@@ -25,9 +26,19 @@ pub struct Clause {
     pub required: Vec<String>,
     /// Those, and the optional ones.
     pub captures: Vec<String>,
+    /// Captures that stand for the one variable of some types that is in scope at the match.
+    pub bindings: Vec<(String, Vec<String>)>,
+}
+
+/// A place that stands for a change to the whole project.
+pub enum Anchor {
+    /// A qualified name. The place is its first declaration, or else its first use.
+    Name(String),
+    File(PathBuf),
 }
 
 pub enum Finder {
+    Once(Anchor),
     /// Single words, which need no tree.
     Words(WordKinds),
     Tree(TreeShape),
@@ -40,6 +51,8 @@ pub struct WordKinds {
     pub names: bool,
     pub masked: bool,
     pub includes: bool,
+    /// The macros that an `#if` or `#elif` tests by their value.
+    pub tested: bool,
     /// Keywords and punctuation.
     pub tokens: Vec<(Kind, String)>,
 }
@@ -74,6 +87,8 @@ pub enum Rule {
         capture: String,
         clause: Box<Clause>,
     },
+    /// The match has this optional capture.
+    Captured(String),
     All(Vec<Rule>),
     Any(Vec<Rule>),
     Not(Box<Rule>),
@@ -92,6 +107,12 @@ pub enum Trigger {
     Words(Clause),
 }
 
+impl Clause {
+    pub fn is_pattern(&self) -> bool {
+        matches!(self.finder, Finder::Tree(TreeShape::Code(_)))
+    }
+}
+
 impl Rule {
     /// Whether it asks a predicate of this kind, outside `inside` and `has`.
     pub(super) fn asks(&self, is_of_kind: fn(&Predicate) -> bool) -> bool {
@@ -99,7 +120,7 @@ impl Rule {
             Rule::Fact { predicate, .. } => is_of_kind(predicate),
             Rule::All(rules) | Rule::Any(rules) => rules.iter().any(|rule| rule.asks(is_of_kind)),
             Rule::Not(rule) => rule.asks(is_of_kind),
-            Rule::Text { .. } | Rule::Inside { .. } | Rule::Has { .. } => false,
+            Rule::Text { .. } | Rule::Captured(_) | Rule::Inside { .. } | Rule::Has { .. } => false,
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::template::{Captures, Template};
 use crate::change::{Blocked, Fix};
 use crate::project::{Answer, Facts, FileId, Loc, Site};
 use crate::sema::Sema;
@@ -13,6 +14,8 @@ pub struct Context<'a, 'f> {
     pub sema: &'a Sema<'f>,
     /// The user asked for the codemod: by name, or with a log.
     pub requested: bool,
+    /// The user gave `--unsafe`.
+    pub is_unsafe: bool,
 }
 
 /// The words of the core, or of one family.
@@ -48,6 +51,8 @@ pub struct Predicate {
     pub test: Test,
     /// How many strings follow the capture.
     pub arguments: RangeInclusive<usize>,
+    /// Says what is wrong with one of them.
+    pub check: fn(&str) -> Result<(), String>,
     /// In a `#define` it is asked of the macro's expansions.
     pub expands: bool,
     /// A match that rests on it is unknown among the arguments of a macro from outside, and in another compiler's arm.
@@ -75,6 +80,7 @@ impl Predicate {
             name,
             test,
             arguments: 0..=0,
+            check: |_| Ok(()),
             expands: false,
             needs_plain_code: false,
             is_naming: false,
@@ -85,6 +91,10 @@ impl Predicate {
 
     pub const fn taking(self, arguments: RangeInclusive<usize>) -> Self {
         Self { arguments, ..self }
+    }
+
+    pub const fn checking(self, check: fn(&str) -> Result<(), String>) -> Self {
+        Self { check, ..self }
     }
 
     pub const fn in_expansions(self) -> Self {
@@ -108,7 +118,7 @@ impl Predicate {
     }
 }
 
-type Run = for<'f> fn(&Context<'_, 'f>, &Site<'f>, &Arguments) -> Result<Fix, Blocked>;
+type Run = for<'f> fn(&Context<'_, 'f>, &Site<'f>, &Arguments<'_, 'f>) -> Result<Fix, Blocked>;
 
 /// A step of a transform. It gives edits, or what blocks them.
 pub struct Action {
@@ -128,24 +138,54 @@ pub struct Key {
     pub name: &'static str,
     /// The values that it may have; empty if it takes any text.
     pub choices: &'static [&'static str],
+    /// Its value is code, in which a capture gets the parentheses that it needs.
+    pub is_code: bool,
 }
 
 impl Key {
     pub const fn text(name: &'static str) -> Self {
-        Self { name, choices: &[] }
+        Self { name, choices: &[], is_code: false }
+    }
+
+    pub const fn code(name: &'static str) -> Self {
+        Self { is_code: true, ..Self::text(name) }
     }
 
     pub const fn choice(name: &'static str, choices: &'static [&'static str]) -> Self {
-        Self { name, choices }
+        Self { choices, ..Self::text(name) }
     }
 }
 
-/// The values of a step's keys, with captures filled in.
-pub struct Arguments(pub Vec<(&'static str, Vec<u8>)>);
+/// The keys of a step at one match.
+pub struct Arguments<'a, 'f> {
+    templates: &'a [(&'static str, Template)],
+    values: Vec<Vec<u8>>,
+    pub captures: &'a Captures<'a, 'f>,
+}
 
-impl Arguments {
+impl<'a, 'f> Arguments<'a, 'f> {
+    /// Fails with the name of a property that has no value.
+    pub fn fill(
+        context: &Context<'_, 'f>,
+        templates: &'a [(&'static str, Template)],
+        captures: &'a Captures<'a, 'f>,
+    ) -> Result<Self, &'static str> {
+        let values =
+            templates.iter().map(|(_, template)| template.fill(context, captures)).collect::<Result<_, _>>()?;
+        Ok(Self { templates, values, captures })
+    }
+
+    /// The value, with the captures filled in.
     pub fn bytes(&self, key: &str) -> &[u8] {
-        self.0.iter().find(|(name, _)| *name == key).map_or(&[], |(_, value)| value)
+        self.templates.iter().position(|(name, _)| *name == key).map_or(&[], |index| &self.values[index])
+    }
+
+    pub fn text(&self, key: &str) -> String {
+        crate::text::lossy(self.bytes(key))
+    }
+
+    pub fn template(&self, key: &str) -> Option<&'a Template> {
+        self.templates.iter().find(|(name, _)| *name == key).map(|(_, template)| template)
     }
 }
 

@@ -41,6 +41,11 @@ impl<'f> Resolver<'_, 'f> {
             }
             _ if let Some(class) = class_defined_by(entity) => self.entity_type(&class),
             _ if has_type => self.type_of(source, written),
+            // The arguments of a class template are deduced, but which template it is is written.
+            _ if !written.is_empty() && code.kind(written.end - 1) == Kind::Ident => {
+                let dependent = self.expression(source, decl.initial_value(code)).dependent;
+                Type { dependent, is_exact: false, ..self.type_of(source, written) }
+            }
             // What is deduced in a template waits for its instantiation, even from `*this`.
             _ if !decl.is(Traits::BINDING) && code.kind(decl.initializer) == Kind::Colon => {
                 let range = self.expression(source, decl.initial_value(code));

@@ -19,6 +19,7 @@ mod references;
 mod resolver;
 mod scopes;
 mod space;
+mod typed;
 mod types;
 mod unread;
 
@@ -36,6 +37,7 @@ use lookup::Binding;
 use made::Made;
 pub use members::Base;
 pub use overloads::signature;
+pub use qualified::is_named;
 pub use references::{Reference, is_special, specialises};
 use scopes::{Parameters, Scopes};
 pub use space::Space;

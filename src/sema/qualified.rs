@@ -1,4 +1,4 @@
-//! Qualified names: whether a name, or a type, is the one that a user spells out.
+//! Qualified names: whether a name is the one that a user spells out.
 //!
 //! A wanted name may leave out its first parts, so `Slice` and `leveldb::Slice` both mean `leveldb::Slice`. With a leading
 //! `::` it is whole.
@@ -6,10 +6,9 @@
 use bstr::ByteSlice;
 
 use super::Sema;
-use super::types::{Dependence, Type};
-use crate::libraries::{Holder, bases};
-use crate::parse::{DeclKind, Kind, Traits};
-use crate::project::{Answer, Entity, Loc, Site, holder, joined_path};
+use super::types::Dependence;
+use crate::parse::{DeclKind, Kind, Tok, Traits};
+use crate::project::{Answer, Definition, Entity, File, FileId, Loc, holder, joined_path};
 
 /// Namespace aliases and using-declarations may lead to each other in a circle.
 const MAX_RENAMINGS: usize = 8;
@@ -28,6 +27,9 @@ fn last_part(name: &[u8]) -> &[u8] {
 impl<'f> Sema<'f> {
     /// The name of a declaration with its namespaces and classes.
     pub fn qualified_name(&self, entity: &Entity<'f>) -> Vec<u8> {
+        if entity.kind() == DeclKind::Namespace {
+            return namespace_path(entity, entity.decl.name);
+        }
         let is_nested = |outer: &Entity| outer.kind() != DeclKind::Namespace && !entity.decl.is(Traits::FRIEND);
         let written_in = holder(entity.code(), &entity.decl).map(|&outer| entity.with(outer)).filter(is_nested);
         let scope = match written_in.or_else(|| self.class_of(entity)) {
@@ -78,44 +80,136 @@ impl<'f> Sema<'f> {
         vec![aliased.map_or(written, |path| path.trim_start_with(|c| c == ':').to_vec())]
     }
 
-    /// Whether a name declares, or refers to, what is `wanted`.
-    pub fn resolves_to(&self, name: Loc<'f>, wanted: &[u8]) -> Answer {
-        if name.text() != last_part(wanted) || self.facts.is_macro_parameter(name) {
+    /// Whether a name declares, or refers to, one of the things that are `wanted`.
+    pub fn resolves_to(&self, name: Loc<'f>, wanted: &[String]) -> Answer {
+        let wanted: Vec<&[u8]> =
+            wanted.iter().map(String::as_bytes).filter(|it| last_part(it) == name.text()).collect();
+        if wanted.is_empty() || self.facts.is_macro_parameter(name) {
             return Answer::No;
         }
-        if name.is_macro() {
-            return is_named(name.text(), wanted).into();
-        }
+        let is_wanted = |full: &[u8]| wanted.iter().any(|wanted| is_named(full, wanted));
         let named = self.guessing().name(name);
-        let declared = self.declaration(name).and(name.declared()).filter(|found| found.kind() != DeclKind::MacroCall);
-        let mut found = declared.map_or(named.binding.entities, |declared| vec![declared]);
-        found.retain(|entity| entity.kind() != DeclKind::Using);
-        if let Some(path) = named.binding.namespace.filter(|_| found.is_empty()) {
-            return is_named(&path, wanted).into();
-        }
-        let fitting = found.iter().filter(|entity| is_named(&self.qualified_name(entity), wanted)).count();
-        let owner = wanted.rsplit_once_str("::").map(|(owner, _)| owner).filter(|owner| !owner.is_empty());
-        match (named.object, owner) {
-            (Some(object), _) if object.is_guess || found.is_empty() && object.name().is_none() => Answer::Unknown,
-            _ if !found.is_empty() && (fitting == 0 || fitting == found.len()) => (fitting > 0).into(),
-            _ if !found.is_empty() => Answer::Unknown,
-            (Some(object), Some(owner)) => self.has_type(&object, owner),
-            (Some(_), None) => is_named(name.text(), wanted).into(),
-            (None, _) if self.is_declaration_of(name) => is_named(name.text(), wanted).into(),
-            (None, _) => self.outside_names(name).iter().any(|full| is_named(full, wanted)).into(),
+        let object = named.object.filter(|_| name.selector().is_some());
+        let meanings = self.meanings(name);
+        let fitting = meanings.iter().filter(|full| is_wanted(full)).count();
+        match object {
+            Some(object) if object.is_guess && self.designated(name).is_none() => Answer::Unknown,
+            _ if !meanings.is_empty() && (fitting == 0 || fitting == meanings.len()) => (fitting > 0).into(),
+            _ if !meanings.is_empty() || named.scope != Dependence::No && object.is_none() => Answer::Unknown,
+            Some(object) => Answer::any(wanted.iter().map(|wanted| match wanted.rsplit_once_str("::") {
+                None => Answer::Yes,
+                Some((owner, _))
+                    if owner.is_empty() || self.facts.is_namespace(owner.trim_start_with(|c| c == ':')) =>
+                {
+                    Answer::No
+                }
+                Some((owner, _)) => self.has_type(&object, owner),
+            })),
+            None if self.is_declaration_of(name) => wanted.contains(&name.text()).into(),
+            None => self.outside_names(name).iter().any(|full| is_wanted(full)).into(),
         }
     }
 
-    /// Whether the project neither declares a name nor defines it as a macro.
-    pub fn is_external(&self, name: Loc<'f>) -> Answer {
+    /// The qualified names of the project's declarations that a name may mean. A constructor means its class.
+    pub fn meanings(&self, name: Loc<'f>) -> Vec<Vec<u8>> {
+        if let Some(head) = name.declaration().filter(|it| it.kind() == DeclKind::Namespace && name.at < it.decl.body) {
+            return vec![namespace_path(&head, name.at)];
+        }
         let named = self.guessing().name(name);
-        let is_own = named.binding.entities.iter().any(|entity| entity.kind() != DeclKind::Using)
-            || named.binding.namespace.is_some() && !name.is_qualifier()
-            || name.is_macro()
-            || self.facts.is_macro_parameter(name)
-            || self.is_declaration_of(name);
+        let full = |entity: Entity<'f>| match self.class_of(&entity).filter(|_| self.is_constructor(&entity)) {
+            Some(class) => self.qualified_name(&class),
+            // A local has no qualified name, and `::name` does not mean it.
+            None if entity.decl.is_local() => [b" ::", entity.name()].concat(),
+            None => self.qualified_name(&entity),
+        };
+        let mut all: Vec<Vec<u8>> =
+            self.declarations_meant(name, named.binding.entities).into_iter().map(full).collect();
+        let is_scope = name.after() == Kind::Scope
+            || name.name_start() > 1
+                && matches!(name.code().kind(name.name_start() - 1), Kind::Namespace | Kind::Assign);
+        if all.is_empty() || is_scope {
+            all.extend(named.binding.namespace.or_else(|| self.used_namespace(name)));
+        }
+        all.sort();
+        all.dedup();
+        all
+    }
+
+    /// `found` is what lookup gives. A few places of the language have rules of their own.
+    fn declarations_meant(&self, name: Loc<'f>, mut found: Vec<Entity<'f>>) -> Vec<Entity<'f>> {
+        let is_own = |it: &Entity| !matches!(it.kind(), DeclKind::MacroCall | DeclKind::UsingNamespace);
+        if let Some(declared) = self.declaration(name).and(name.declared()).filter(is_own) {
+            return vec![declared];
+        }
+        let class = match self.classes_around(name).first() {
+            Some(class) if name.selector().is_none() && self.is_initialised_member(name) => Some(*class),
+            _ if name.is_in_offsetof() => self.guessing().type_named(name.to(name.at - 2)).class(),
+            _ => self.designated(name),
+        };
+        if let Some(members) = class.map(|class| self.likely_members(&[class], name.text())).filter(|it| !it.is_empty())
+        {
+            return members;
+        }
+        if name.selector().is_none()
+            && self.is_declaration_of(name)
+            && name.before() != Kind::Class
+            && name.before() != Kind::Namespace
+        {
+            return Vec::new();
+        }
+        found.retain(|entity| entity.kind() != DeclKind::Using);
+        let Some(open) = name.call_arguments() else { return found };
+        if name.selector().is_none()
+            && found.iter().all(|it| it.kind() == DeclKind::Function && self.class_of(it).is_none())
+        {
+            found.extend(self.found_by_arguments(name, open));
+        }
+        if found.iter().all(|it| it.kind() == DeclKind::Function) { self.overloads_for(found, open) } else { found }
+    }
+
+    /// The functions of this name in the namespaces of the arguments' classes.
+    fn found_by_arguments(&self, name: Loc<'f>, open: Loc<'f>) -> Vec<Entity<'f>> {
+        let mut functions =
+            self.visible(name.text(), name.source.file, |it| !it.is_out_of_line() && !it.namespace().is_empty());
+        if !functions.is_empty() {
+            let arguments = open.code().items(open.code().inside(open.at));
+            let classes = arguments.flat_map(|argument| self.guessing().expression(name.source, argument).classes);
+            let namespaces: Vec<&[u8]> =
+                classes.flat_map(|class| self.ancestors(&class)).map(|it| it.namespace()).collect();
+            functions.retain(|it| it.kind() == DeclKind::Function && namespaces.contains(&it.namespace()));
+        }
+        functions
+    }
+
+    /// The namespace of this name inside one that a using-directive names.
+    fn used_namespace(&self, name: Loc<'f>) -> Option<Vec<u8>> {
+        if name.selector().is_some() || name.after() != Kind::Scope && name.before() != Kind::Namespace {
+            return None;
+        }
+        let used = self.directives_at(name).into_iter().filter(|it| it.key() != name.key());
+        let paths = used.filter_map(|directive| self.guessing().name(directive.loc()).binding.namespace);
+        paths.map(|path| joined_path(&path, name.text())).find(|path| self.facts.is_namespace(path))
+    }
+
+    /// Whether the project neither declares a name nor defines it as a macro, in the files that `count`.
+    pub fn is_external(&self, name: Loc<'f>, counts: impl Fn(&File) -> bool) -> Answer {
+        let named = self.guessing().name(name);
+        let counts = |file: FileId| counts(self.facts.file(file));
+        let is_own =
+            named.binding.entities.iter().any(|entity| entity.kind() != DeclKind::Using && counts(entity.source.file))
+                || named.binding.namespace.is_some() && !name.is_qualifier()
+                || self.facts.is_macro_parameter(name)
+                || self.is_declaration_of(name);
+        let mut macros = self.facts.definitions_at(name.text(), name.place());
+        macros.retain(|found| counts(found.file));
+        let is_always = |found: &Definition| {
+            let outline = &self.facts.file(found.file).outline;
+            outline.is_unconditional(outline.directives[found.directive].branch)
+        };
         match named.object {
-            _ if is_own => Answer::No,
+            _ if is_own || macros.iter().any(is_always) => Answer::No,
+            // Another build gets the name from outside.
+            _ if !macros.is_empty() => Answer::Unknown,
             Some(object) if object.name().is_some() && !object.is_guess => Answer::Yes,
             Some(_) => Answer::Unknown,
             None if named.scope != Dependence::No || self.made_globals(name.text(), name.source.file).is_open => {
@@ -124,117 +218,12 @@ impl<'f> Sema<'f> {
             None => Answer::Yes,
         }
     }
+}
 
-    /// Whether a type is the one that is `wanted`, derives from it, or points to it. Each `*` in `wanted` asks for a pointer.
-    pub fn has_type(&self, given: &Type<'f>, wanted: &[u8]) -> Answer {
-        let stars = wanted.rsplit_str(">").next().unwrap_or(wanted).iter().filter(|&&byte| byte == b'*').count();
-        let wanted = wanted.trim_with(|c| " *&".contains(c));
-        let wanted = wanted.strip_prefix(b"const ").unwrap_or(wanted);
-        let (name, arguments) =
-            wanted.split_once_str("<").map_or((wanted, None), |(name, rest)| (name.trim(), rest.strip_suffix(b">")));
-        let is_alias =
-            |alias: &Loc<'f>| alias.declared().is_some_and(|alias| is_named(&self.qualified_name(&alias), name));
-        let is_outside = |outside: Loc<'f>| self.outside_names(outside).iter().any(|full| is_named(full, name));
-        let is_base = |class: &Entity<'f>| {
-            let of_bases = |derived: &Entity<'f>| {
-                self.bases(derived, true).iter().filter_map(|base| base.named.outside.as_ref()?.name).any(is_outside)
-            };
-            is_named(&self.qualified_name(class), name) || of_bases(class)
-        };
-        let is_it = given.aliases.iter().any(is_alias)
-            || given.fundamental.is_some_and(|keywords| keywords.fields().eq(name.fields()))
-            || given.outside.as_ref().and_then(|outside| outside.name).is_some_and(is_outside)
-            || given
-                .classes
-                .iter()
-                .flat_map(|class| self.variants(class).into_iter().chain([*class]))
-                .flat_map(|class| self.ancestors(&class))
-                .any(|it| is_base(&it));
-        match arguments {
-            _ if given.is_guess => Answer::Unknown,
-            _ if is_it && stars > 0 && stars != given.layers.len() => Answer::No,
-            Some(arguments) if is_it && given.is_outside() && !arguments.contains(&b'<') => {
-                let each = arguments.split_str(",").enumerate();
-                each.fold(Answer::Yes, |all, (index, wanted)| all.and(|| self.has_type(&given.argument(index), wanted)))
-            }
-            Some(_) if is_it => Answer::Unknown,
-            None if is_it => Answer::Yes,
-            _ if given.holder() == Some(Holder::Pointer) => self.has_type(&given.clone().element(), wanted),
-            _ if given.name().is_none() || given.classes.iter().any(|class| self.has_parameter_as_base(class)) => {
-                Answer::Unknown
-            }
-            _ => Answer::No,
-        }
-    }
-
-    fn has_parameter_as_base(&self, class: &Entity<'f>) -> bool {
-        self.ancestors(class)
-            .iter()
-            .any(|derived| self.bases(derived, true).iter().any(|base| base.named.name().is_none()))
-    }
-
-    /// Whether the class that a type is, or points to, has a member of this name.
-    pub fn has_member(&self, given: &Type<'f>, member: &[u8]) -> Answer {
-        let in_standard = |outside: &Type<'f>| match outside.outside.as_ref().and_then(|outside| outside.name) {
-            Some(name) if self.outside_names(name).iter().any(|full| full.starts_with(b"std::")) => {
-                bases::has(name.text(), member).map_or(Answer::Unknown, Answer::from)
-            }
-            _ => Answer::Unknown,
-        };
-        let in_class = |class: &Entity<'f>| {
-            let ancestors = self.ancestors(class);
-            if ancestors.iter().any(|ancestor| !self.declared_members(ancestor, member).is_empty()) {
-                return Answer::Yes;
-            }
-            let bases = ancestors.iter().flat_map(|ancestor| self.bases(ancestor, true).to_vec());
-            let unread =
-                Answer::any(bases.filter(|base| base.named.classes.is_empty()).map(|base| in_standard(&base.named)));
-            if ancestors.iter().any(|ancestor| self.may_have_unseen_member(ancestor, member)) {
-                unread.or(|| Answer::Unknown)
-            } else {
-                unread
-            }
-        };
-        // The specialisations of a template must agree.
-        let mut answers = given.classes.iter().flat_map(|class| self.variants(class)).map(|class| in_class(&class));
-        match answers.next() {
-            _ if given.is_guess => Answer::Unknown,
-            Some(first) if answers.all(|other| other == first) => first,
-            Some(_) => Answer::Unknown,
-            None if given.fundamental.is_some() => Answer::No,
-            None if given.holder() == Some(Holder::Pointer) => self.has_member(&given.clone().element(), member),
-            None => in_standard(given),
-        }
-    }
-
-    /// The type of the expression or the declared name that some tokens are, or the type that they spell.
-    pub fn type_at(&self, site: &Site<'f>) -> Type<'f> {
-        let (resolver, name) = (self.guessing(), site.first());
-        let local = || {
-            self.body_at(name).locals.iter().find(|local| local.decl.name == name.at).map(|local| name.with(local.decl))
-        };
-        let parameter =
-            || {
-                Some(name.with(
-                    name.code().parameters(self.declaration(name)?.decl.parameters).find(|it| it.name == name.at)?,
-                ))
-            };
-        let declared = self.declaration(name).and(name.declared()).or_else(local).or_else(parameter);
-        match declared {
-            Some(declared) if site.tokens.len() == 1 => resolver.entity_type(&declared),
-            _ if site.tokens.is_empty() => Type::default(),
-            _ if name.kind().is_specifier() || name.kind() == Kind::Builtin && name.after() != Kind::LParen => {
-                resolver.type_of(site.source, site.tokens.clone())
-            }
-            _ => {
-                let value = resolver.expression(site.source, site.tokens.clone());
-                let is_type = value.name().is_none()
-                    && site.name().is_some_and(|last| {
-                        last.after() == Kind::Ident
-                            || last.after().is_indirection() && last.template_arguments().is_some()
-                    });
-                if is_type { resolver.type_of(site.source, site.tokens.clone()) } else { value }
-            }
-        }
-    }
+/// The path of the namespace that a head opens, up to one of its parts.
+fn namespace_path(head: &Entity, part: Tok) -> Vec<u8> {
+    let code = head.code();
+    let parts: Vec<&[u8]> =
+        (head.decl.first..=part).filter(|&at| code.kind(at).is_name()).map(|at| code.text(at)).collect();
+    joined_path(head.namespace(), &parts.join(&b"::"[..]))
 }

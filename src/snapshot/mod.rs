@@ -57,7 +57,7 @@ pub fn observe(codemods: &[Codemod], codemod: &Codemod, input: &Memory) -> Resul
 
     let mut record =
         Record::from([(FINDINGS.to_owned(), findings.iter().flat_map(|line| [line, "\n"]).collect::<String>().into())]);
-    for position in 0..codemod.fixes.len() {
+    for position in 0..codemod.rows().iter().map(|row| row.fixes.len()).max().unwrap_or(0) {
         let mut alternative = Alternative { codemod: &codemod.name, position };
         let outcome = engine.run(&project, &mut alternative)?;
         let mut text = String::new();

@@ -249,6 +249,9 @@ impl Writer<'_> {
             if code.kind(at) == Kind::LParen && initializes_from_call(code, at) {
                 self.slice.text.extend(b"0, ");
             }
+            if code.kind(at) == Kind::LBracket && calls_element(code, at) {
+                self.slice.text.extend(b"+ ");
+            }
             if code.kind(at) == Kind::Macro {
                 macro_end = if code.kind(at + 1) == Kind::LParen { code.skip(at + 1) } else { at + 1 };
             }
@@ -301,6 +304,17 @@ fn initializes_from_call(code: &Code, open: Tok) -> bool {
         && code.kind(code.skip(open)) == Kind::Semi
         && code.items(code.inside(open)).any(starts_with_call)
         && code.decl_at(open).is_some_and(|decl| decl.kind == DeclKind::Function && decl.has_body() && decl.body < open)
+}
+
+/// The `[` of the statement `table[i](x);`. Without a sign before the index, the grammar reads a structured binding.
+fn calls_element(code: &Code, open: Tok) -> bool {
+    code.kind(open - 1) == Kind::Ident
+        && !matches!(
+            code.kind(code.name_start(open - 1) - 1),
+            Kind::Dot | Kind::Arrow | Kind::Assign | Kind::LParen | Kind::Comma
+        )
+        && [1, 2].map(|ahead| code.kind(open + ahead)) == [Kind::Ident, Kind::RBracket]
+        && matches!(code.kind(open + 3), Kind::LParen | Kind::LaunchOpen)
 }
 
 fn in_arm(outline: &Outline, offset: usize, wanted: usize) -> bool {

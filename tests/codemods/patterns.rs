@@ -152,7 +152,7 @@ fn a_bad_pattern_is_an_error() {
         (&["-p", "f($X"], "not C++"),
         (&["-p", ""], "empty"),
         (&["-p", "$X"], "everything"),
-        (&["-p", "a(); b()"], "one expression"),
+        (&["-p", "a(); b()"], "whole statements"),
         (&["-p", "f($$$ARGS)", "-r", "g($ARGS)"], "did you mean `$$$ARGS`?"),
         (&["-r", "g()"], "--pattern"),
         (&["-p", "f()", "--only", "missing-include"], "runs alone"),

@@ -9,7 +9,7 @@ use style::Style;
 use wraps::Wrap;
 
 use super::edit::{Edit, EditKind, Frame, Line};
-use crate::project::{FileId, Project, Splice};
+use crate::project::{File, FileId, Project, Splice};
 use crate::text::{self, Span};
 
 /// Of the splices at one offset, what ends there comes first.
@@ -74,4 +74,9 @@ impl Writer<'_> {
         let with_break = |line: &Vec<u8>| if is_after_last { [line_break, line] } else { [line, line_break] }.concat();
         self.put(rank, Span::at(at), lines.iter().flat_map(with_break).collect());
     }
+}
+
+/// One level of a file's indentation.
+pub fn indentation_unit(file: &File) -> Vec<u8> {
+    Style::new(file).unit().to_vec()
 }

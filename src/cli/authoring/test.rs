@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::codemod::{Codemod, catalogue};
+use crate::codemod::{Codemod, Origin, catalogue};
 use crate::error::{Error, Result};
 use crate::parse::MAX_FILE_BYTES;
 use crate::report::output;
@@ -48,7 +48,7 @@ impl Test {
             catalogue::find(&codemods, name.split('/').next().unwrap_or(name))?;
             return Err(Error::new(format!("{}/{name} has no snapshot", snapshot::FOLDER)));
         }
-        for codemod in codemods.iter().filter(|codemod| self.names.is_empty() && catalogue::is_own(tree, codemod)) {
+        for codemod in codemods.iter().filter(|codemod| self.names.is_empty() && codemod.origin == Origin::Project) {
             if !cases.iter().any(|case| case.codemod.name == codemod.name) {
                 output::note(&format!("{0} has no snapshot in {1}/{0}", codemod.name, snapshot::FOLDER));
             }
@@ -116,7 +116,7 @@ fn cases<'c>(tree: &WorkTree, codemods: &'c [Codemod]) -> Result<Vec<Case<'c>>> 
         let codemod = catalogue::find(codemods, &last_part(&group)).map_err(|cause| Error::in_file(&group, cause))?;
         let wording = if group.starts_with(BUILT_IN_SNAPSHOTS) {
             Wording::All
-        } else if catalogue::is_own(tree, codemod) {
+        } else if codemod.origin == Origin::Project {
             Wording::Messages
         } else {
             Wording::None

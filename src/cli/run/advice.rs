@@ -50,6 +50,8 @@ impl Run<'_> {
             "Only changed files were searched; `cxxmend check` searches all."
         } else if survey.files_searched == 0 {
             "Sources that a .gitignore or `exclude` names, or in a submodule, are not searched."
+        } else if self.target.rewrite.0.iter().any(|table| table.rename.is_some()) {
+            "Nothing has the old name. A member needs its class, as in `Class::member`, and a path starts at the project's root."
         } else if self.is_one_off() {
             "`cxxmend tree FILE:LINE` shows the code as a pattern sees it."
         } else if self.is_narrowed_to_codemods() {

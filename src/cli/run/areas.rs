@@ -89,16 +89,23 @@ impl Run<'_> {
         sought: Sought,
         work: impl FnOnce(&Engine, &Project) -> Result<T>,
     ) -> Result<T> {
-        let selection = Selection {
+        let mut selection = Selection {
             only: self.target.only.clone(),
             skip: self.target.skip.clone(),
             take_review: self.target.take_review,
             ignore_triggers: self.target.ignore_triggers,
             from_log: sought == Sought::Logged,
+            woken: Vec::new(),
         };
-        let plan = Plan::new(&self.codemods, &area.config, &selection)?;
         let mut project = project.clone();
-        project.config = area.config.clone();
+        project.config = Arc::new(area.config.with_targets(&self.target.targets));
+        if selection.from_log {
+            let plan = Plan::new(&self.codemods, &project.config, &selection)?;
+            selection.woken =
+                Engine { plan: &plan, scope: area.scope.as_ref(), progress: &|_| {} }.woken_targets(&project);
+            project.config = Arc::new(project.config.with_targets(&selection.woken));
+        }
+        let plan = Plan::new(&self.codemods, &project.config, &selection)?;
         let progress = Progress::new();
         work(&Engine { plan: &plan, scope: area.scope.as_ref(), progress: &|files| progress.advance(files) }, &project)
     }

@@ -19,7 +19,7 @@ pub use sieve::{Passed, records};
 pub use target::Target;
 
 use crate::change::{Finding, Remedy};
-use crate::codemod::Codemod;
+use crate::codemod::{Codemod, Origin};
 use crate::engine::{Applied, Batch, Chooser, Outcome, Survey};
 use crate::error::Result;
 use crate::evidence::Log;
@@ -81,7 +81,7 @@ impl Run<'_> {
     }
 
     pub fn is_one_off(&self) -> bool {
-        self.codemods.iter().any(|codemod| codemod.one_off)
+        self.codemods.iter().any(|codemod| codemod.origin == Origin::CommandLine)
     }
 
     pub fn why_not_searched(&self, file: FileId) -> Option<&'static str> {

@@ -14,6 +14,9 @@ pub struct Target {
     /// Leave out these codemods
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub skip: Vec<String>,
+    /// Turn on the codemods for a toolchain, such as cuda-13, c++20 or nccl-2.21; `cxxmend list` shows them
+    #[arg(long = "target", value_name = "NAME", value_delimiter = ',')]
+    pub targets: Vec<String>,
     /// Also apply fixes that are marked for review
     #[arg(long = "unsafe")]
     pub(super) take_review: bool,

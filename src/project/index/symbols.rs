@@ -106,7 +106,7 @@ impl<'f> Symbol<'f> {
 
 impl<'f> Facts<'f> {
     fn digest(&self, file: FileId) -> &'f Digest {
-        self.project.digest(file, self.searched.is_none_or(|searched| searched.contains(file)))
+        self.project.digest(file, self.is_searched(file))
     }
 
     /// An include of the file inside a class or a function.

@@ -1,20 +1,39 @@
-//! `rewrite`: replaces code by code, with the parentheses that it needs, its comments, and no more change than needed.
+//! `rewrite`: replaces code by code, with the brackets that it needs, its comments, and no more change than needed.
 
 use bstr::ByteSlice;
 use similar::{Algorithm, DiffOp};
 
-use super::splice;
+use super::{braces, fitting, splice};
 use crate::change::{Blocked, Fix};
-use crate::parse::{Kind, is_name_byte, precedence, skip_trivia, words};
-use crate::project::{Origin, Site};
+use crate::parse::{Kind, is_name_byte, skip_trivia, words};
+use crate::project::{Site, SiteKind};
+use crate::rule::template::Captures;
 use crate::rule::vocabulary::Context;
 use crate::text::{self, Span};
 
-pub fn rewrite(context: &Context, site: &Site, new: &[u8]) -> Result<Fix, Blocked> {
+pub fn rewrite<'f>(
+    context: &Context<'_, 'f>,
+    site: &Site<'f>,
+    new: &[u8],
+    captures: &Captures<'_, 'f>,
+) -> Result<Fix, Blocked> {
+    if site.kind != SiteKind::Tokens {
+        return replace(context, site, new);
+    }
+    fitting::check_attributes(context, site, new)?;
+    let fix = match braces::Braces::needed_by(context, site, new) {
+        Some(braces) => braces.around(replace(context, site, &braces.content(new))?),
+        None => replace(context, site, &fitting::parenthesized(context, site, new))?,
+    };
+    let doubt = braces::escape_from_macro(site, new).or_else(|| fitting::changed_effects(context, site, new, captures));
+    Ok(Fix { doubt, ..fix })
+}
+
+/// Changes only the tokens that differ.
+fn replace(context: &Context, site: &Site, new: &[u8]) -> Result<Fix, Blocked> {
     let bytes = &site.code().bytes[..];
-    let new = parenthesized(site, new);
-    let (old_pieces, new_pieces) = (pieces(bytes, site.span), pieces(&new, Span::new(0, new.len())));
-    let same = |(a, b): &(&Span, &Span)| a.of(bytes) == b.of(&new);
+    let (old_pieces, new_pieces) = (pieces(bytes, site.span), pieces(new, Span::new(0, new.len())));
+    let same = |(a, b): &(&Span, &Span)| a.of(bytes) == b.of(new);
     let head = old_pieces.iter().zip(&new_pieces).take_while(same).count();
     let tail = old_pieces[head..].iter().rev().zip(new_pieces[head..].iter().rev()).take_while(same).count();
     if head == old_pieces.len() && head == new_pieces.len() {
@@ -38,7 +57,7 @@ pub fn rewrite(context: &Context, site: &Site, new: &[u8]) -> Result<Fix, Blocke
             (old.end, middle.end) = (last.end, new_last.end);
         }
     }
-    let replacement = &with_old_line_breaks((bytes, old_own), (&new, new_own), middle)[..];
+    let replacement = &with_old_line_breaks((bytes, old_own), (new, new_own), middle)[..];
     if let Some(hidden) = hidden_in(context, site, old).find(|hidden| !replacement.contains_str(hidden.of(bytes))) {
         let (lost, place) = (text::lossy(hidden.of(bytes)), context.facts.file(site.file()).place(hidden.start));
         return Err(Blocked(format!("it would drop or displace `{lost}` at {place}")));
@@ -93,21 +112,6 @@ fn with_old_line_breaks(old: (&[u8], &[Span]), new: (&[u8], &[Span]), middle: Sp
 /// Whether two tokens that end and start so would read as one.
 pub fn would_join(last: u8, first: u8) -> bool {
     is_name_byte(last) && is_name_byte(first) || last == first && b"+-&|/".contains(&last) || [last, first] == *b"/*"
-}
-
-fn parenthesized(site: &Site, new: &[u8]) -> Vec<u8> {
-    let (code, tokens) = (site.code(), site.tokens.clone());
-    let required = match site.source.origin {
-        Origin::MacroBody(_) => precedence::required_in_macro(code, tokens.clone()),
-        _ => precedence::required(code, tokens.clone()),
-    };
-    let scanned = precedence::scan(new);
-    // What was there was right, so nothing as tight as that needs them, whatever the neighbours seem to be.
-    if precedence::level(&scanned, scanned.all()) < required.min(precedence::level(code, tokens)) {
-        [b"(", new, b")"].concat()
-    } else {
-        new.to_vec()
-    }
 }
 
 /// The tokens and the comments of a span.

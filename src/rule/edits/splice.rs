@@ -15,6 +15,15 @@ pub fn before_qualified(site: &Site, new: &[u8]) -> Fix {
     put(site, Span::at(at), &[if touches_word { b" " } else { &b""[..] }, new].concat())
 }
 
+/// Replaces a name with its qualifiers. Its template arguments stay.
+pub fn replace_name(site: &Site, new: &[u8]) -> Fix {
+    let (code, name) = (site.code(), site.name().unwrap_or(site.first()));
+    let start = code.span(name.name_start()).start;
+    // In C++98, `<:` is a digraph.
+    let gap: &[u8] = if new.starts_with(b"::") && code.bytes[..start].ends_with(b"<") { b" " } else { b"" };
+    put(site, Span::new(start, code.span(name.at).end), &[gap, new].concat())
+}
+
 pub fn delete_preceding(context: &Context, site: &Site, wanted: &[u8]) -> Result<Fix, Blocked> {
     let word = Site::token(site.source.at(site.tokens.start.saturating_sub(1)));
     if word.first().text() != wanted {

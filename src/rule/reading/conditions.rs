@@ -5,10 +5,10 @@ use regex::bytes::Regex;
 use super::queries::Queries;
 use super::sexp::{Item, Mistake, Syntax};
 use crate::config::Document;
-use crate::rule::model::{Clause, Finder, Rule, TextTest, TreeShape};
-use crate::rule::search::Literals;
+use crate::parse::is_name_byte;
+use crate::rule::core_words::IN_DECLARATION;
+use crate::rule::model::{Clause, Rule, TextTest};
 use crate::rule::vocabulary::Vocabulary;
-use crate::syntax::Pattern;
 use crate::text::{self, did_you_mean};
 
 /// The words that are no predicates of the vocabulary, because the rule model itself has them.
@@ -76,7 +76,7 @@ fn relation(name: &str, capture: String, clause: Clause) -> Rule {
 }
 
 /// The rule for a test whose arguments are strings. `spell` gives the name of a test as its user writes it.
-pub fn test(
+pub(super) fn test(
     vocabulary: Vocabulary,
     name: &str,
     capture: String,
@@ -107,28 +107,20 @@ pub fn test(
         return Err(format!("`{}` takes a capture and {strings}", spell(name)));
     }
     let rule = match (plain, predicate) {
-        (_, Some(predicate)) => Rule::Fact { predicate, capture, arguments },
+        (_, Some(predicate)) => {
+            arguments.iter().try_for_each(|argument| (predicate.check)(argument))?;
+            Rule::Fact { predicate, capture, arguments }
+        }
         ("eq" | "any-of", _) => Rule::Text { capture, test: TextTest::OneOf(arguments) },
-        ("inside" | "has", _) => relation(plain, capture, Clause::of_pattern(&arguments[0], Vec::new())?),
+        // No match is inside a lone name, so that means the declaration which has it as its name or as a qualifier.
+        ("inside", _) if arguments[0].bytes().all(|byte| is_name_byte(byte) && byte != b'$') => {
+            Rule::Fact { predicate: &IN_DECLARATION, capture, arguments }
+        }
+        ("inside" | "has", _) => relation(plain, capture, Clause::of_pattern(&arguments[0], &[], vocabulary)?),
         _ => {
             let regex = Regex::new(&arguments[0]).map_err(|_| format!("Invalid regex `{}`", arguments[0]))?;
             Rule::Text { capture, test: TextTest::Matches(regex) }
         }
     };
     Ok(if negation.is_empty() { rule } else { Rule::Not(Box::new(rule)) })
-}
-
-impl Clause {
-    pub fn of_pattern(source: &str, conditions: Vec<Rule>) -> Result<Self, String> {
-        let pattern = Pattern::new(source).map_err(|cause| format!("bad pattern `{source}`: {cause}"))?;
-        let required: Vec<String> = pattern.names.iter().filter(|name| !name.starts_with("$$$")).cloned().collect();
-        let literals = Literals::new(pattern.literals.iter().cloned(), &conditions, &required);
-        Ok(Self {
-            conditions,
-            literals,
-            required,
-            captures: pattern.names.clone(),
-            finder: Finder::Tree(TreeShape::Code(pattern)),
-        })
-    }
 }

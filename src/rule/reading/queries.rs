@@ -89,8 +89,16 @@ impl Queries {
         if lacks_match {
             contents.captures.push(MATCH.to_owned());
         }
-        let visible = [&contents.captures, outer.unwrap_or_default()].concat();
+        let mut bindings = Vec::new();
+        contents.predicates.retain(|call| {
+            let binding = binding(call).filter(|(capture, _)| !contents.captures.contains(capture));
+            contents.respellings.extend(binding.as_ref().map(|_| (call.span, "")));
+            bindings.extend(binding.clone());
+            binding.is_none()
+        });
         let words = word_kinds(item).map(|kinds| WordKinds { captures: contents.captures.clone(), ..kinds });
+        contents.captures.extend(bindings.iter().map(|(capture, _)| capture.clone()));
+        let visible = [&contents.captures, outer.unwrap_or_default()].concat();
         let (mut conditions, mut of_text) = (Vec::new(), Vec::new());
         for &call in &contents.predicates {
             // tree-sitter tests each node of a repeated capture, so it keeps the tests of text where it can.
@@ -113,7 +121,7 @@ impl Queries {
         conditions.splice(..0, of_text);
         let literals = Literals::new(contents.keywords, &conditions, &contents.required);
         conditions.drain(..own_tests);
-        Ok(Clause { finder, conditions, literals, required: contents.required, captures: contents.captures })
+        Ok(Clause { finder, conditions, literals, required: contents.required, captures: contents.captures, bindings })
     }
 
     fn add_pattern(
@@ -186,6 +194,17 @@ impl<'i> Contents<'i> {
     }
 }
 
+/// The capture and the types of `(#in-scope? @capture "TYPE" ...)`.
+fn binding(call: &Item) -> Option<(String, Vec<String>)> {
+    let ("#in-scope?", [first, types @ ..]) = call.head()? else { return None };
+    let Syntax::Symbol(capture) = &first.syntax else { return None };
+    let text = |item: &Item| if let Syntax::Text(text) = &item.syntax { Some(text.clone()) } else { None };
+    Some((
+        capture.strip_prefix('@')?.to_owned(),
+        types.iter().map(text).collect::<Option<_>>().filter(|_| !types.is_empty())?,
+    ))
+}
+
 fn is_never_shown(kind: &str, item: &Item) -> bool {
     let directives = ["def", "function_def", "if", "ifdef", "else", "elif", "elifdef", "call", "arg"];
     kind == "comment" && item.captures.iter().any(|name| name == MATCH)
@@ -213,6 +232,7 @@ fn word_kinds(item: &Item) -> Option<WordKinds> {
             (Some(("name", [])), _) => kinds.names = true,
             (Some(("masked", [])), _) => kinds.masked = true,
             (Some(("preproc_include", [])), _) => kinds.includes = true,
+            (Some(("tested", [])), _) => kinds.tested = true,
             (_, Syntax::Text(token)) if let [word] = &words(token.as_bytes(), Span::new(0, token.len()))[..] => {
                 kinds.tokens.push((word.kind, text::lossy(&word.text)));
             }

@@ -81,6 +81,14 @@ impl<'f> Excerpt<'f> {
         excerpts
     }
 
+    /// The whole of each namespace whose text is `wanted`.
+    pub fn namespaces(facts: &'f Facts<'f>, file: FileId, wanted: impl Fn(Span) -> bool) -> Vec<Self> {
+        let source = facts.source(file);
+        let outermost = source.code.members(None).filter(|decl| decl.kind == DeclKind::Namespace);
+        let outermost = outermost.filter(|decl| wanted(source.code.span_of(decl.tokens())));
+        outermost.map(|decl| Self::of_declaration(source, decl, None)).collect()
+    }
+
     pub fn of_declaration(source: &'f Source, decl: &Decl, holding: Option<Vec<Tok>>) -> Self {
         Self { source, part: Portion::Declaration { index: decl.index, holding } }
     }

@@ -1,5 +1,6 @@
 //! The text that every match of a clause has. It is sought as bytes, so that a file without it is never lexed.
 
+use aho_corasick::AhoCorasick;
 use memchr::memmem;
 use regex_syntax::hir::literal::Extractor;
 
@@ -7,12 +8,16 @@ use crate::parse::is_name_byte;
 use crate::rule::model::{Rule, TextTest};
 use crate::text::Span;
 
+const MAX_PASSES: usize = 3;
+
 /// A match has one text of each set. The set that is likeliest to be rare comes first.
 #[derive(Default)]
 pub struct Literals(Vec<Alternatives>);
 
 struct Alternatives {
     texts: Vec<Vec<u8>>,
+    /// For more texts than are worth a pass each.
+    automaton: Option<AhoCorasick>,
     /// A text is no part of a longer name.
     are_tokens: bool,
 }
@@ -21,9 +26,9 @@ impl Literals {
     /// From the tokens that a shape spells out, and from the conditions on the text of its `required` captures.
     pub fn new(tokens: impl IntoIterator<Item = Vec<u8>>, conditions: &[Rule], required: &[String]) -> Self {
         let mut sets: Vec<Alternatives> =
-            tokens.into_iter().map(|token| Alternatives { texts: vec![token], are_tokens: true }).collect();
+            tokens.into_iter().map(|token| Alternatives::new(vec![token], true)).collect();
         let demanded = conditions.iter().filter_map(|rule| demanded_by(rule, required));
-        sets.extend(demanded.map(|texts| Alternatives { texts, are_tokens: false }));
+        sets.extend(demanded.map(|texts| Alternatives::new(texts, false)));
         sets.retain(|set| !set.texts.iter().any(Vec::is_empty));
         sets.sort_by_key(|set| {
             let is_name = set.texts.iter().all(|text| is_name_byte(text[0]));
@@ -41,13 +46,21 @@ impl Literals {
 }
 
 impl Alternatives {
+    fn new(texts: Vec<Vec<u8>>, are_tokens: bool) -> Self {
+        let automaton = (texts.len() > MAX_PASSES).then(|| AhoCorasick::new(&texts).ok()).flatten();
+        Self { texts, automaton, are_tokens }
+    }
+
     fn find<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = Span> + 'a {
         let is_in_name = |at: usize| text.get(at).is_some_and(|&byte| is_name_byte(byte));
         let splits_name = move |at: usize| self.are_tokens && is_in_name(at.wrapping_sub(1)) && is_in_name(at);
-        let found = self
-            .texts
-            .iter()
-            .flat_map(|wanted| memmem::find_iter(text, wanted).map(|start| Span::new(start, start + wanted.len())));
+        let together =
+            self.automaton.iter().flat_map(move |all| all.find_iter(text)).map(|hit| Span::new(hit.start(), hit.end()));
+        let apart = self.texts.iter().filter(|_| self.automaton.is_none());
+        let apart = apart.flat_map(move |wanted| {
+            memmem::find_iter(text, wanted).map(|start| Span::new(start, start + wanted.len()))
+        });
+        let found = together.chain(apart);
         found.filter(move |span| !splits_name(span.start) && !splits_name(span.end))
     }
 }

@@ -1,5 +1,6 @@
 //! Finds the candidates of a clause in a file.
 
+mod anchors;
 mod excerpts;
 mod literals;
 mod spots;
@@ -13,7 +14,7 @@ use trees::find_in_trees;
 pub use trees::matches_near;
 use words::find_words;
 
-use super::model::{Clause, Finder, Trigger};
+use super::model::{Clause, Finder, MATCH, Trigger};
 use super::vocabulary::Context;
 use crate::project::{FileId, Site};
 use crate::text::Span;
@@ -46,14 +47,19 @@ pub fn search<'c, 'f>(
     narrowing: Narrowing,
     take: &mut dyn FnMut(&Found<'c, 'f>),
 ) -> Vec<Unsearched> {
-    let spots = Spots::of(context, clause, file, narrowing);
+    let spots = || Some(Spots::of(context, clause, file, narrowing)).filter(|spots| !spots.is_empty());
     match &clause.finder {
-        _ if spots.is_empty() => Vec::new(),
+        Finder::Once(anchor) => {
+            let site = anchors::site_of(context, anchor, file);
+            site.into_iter().for_each(|site| take(&Found { captures: vec![(MATCH, site.clone())], site }));
+            Vec::new()
+        }
         Finder::Words(words) => {
+            let Some(spots) = spots() else { return Vec::new() };
             let hints = if matches!(narrowing, Narrowing::Off) { &[] } else { &clause.conditions[..] };
             find_words(context, words, hints, file, &spots, take);
             Vec::new()
         }
-        Finder::Tree(shape) => find_in_trees(context, shape, file, &spots, take),
+        Finder::Tree(shape) => spots().map_or_else(Vec::new, |spots| find_in_trees(context, shape, file, &spots, take)),
     }
 }

@@ -6,7 +6,7 @@ use super::excerpts::{Excerpt, Portion};
 use super::spots::{SpotKind, Spots};
 use super::{Found, Unsearched};
 use crate::parse::{Body, Code, Decl, DeclKind, Shapes, StatementKind, Tok, Toks};
-use crate::project::{FileId, Site, SiteKind, Source};
+use crate::project::{FileId, Place, Site, SiteKind, Source};
 use crate::rule::model::{Clause, Finder, MATCH, TreeShape};
 use crate::rule::vocabulary::Context;
 use crate::syntax::{Match, OverBudget, Parsed, Slice, View};
@@ -26,10 +26,22 @@ pub(super) fn find_in_trees<'c, 'f>(
 ) -> Vec<Unsearched> {
     let mut search = TreeSearch { context, shape, file, spots, found: Vec::new(), unsearched: Vec::new() };
     let is_small = matches!(shape, TreeShape::Code(pattern) if pattern.is_small) && spots.kind == SpotKind::InCapture;
-    for mut excerpt in Excerpt::all(context.facts, file, |span| !spots.within(span).is_empty()) {
+    let is_wanted = |span: Span| !spots.within(span).is_empty();
+    let excerpts = match shape {
+        TreeShape::Code(pattern) if pattern.is_namespace() => Excerpt::namespaces(context.facts, file, is_wanted),
+        _ => Excerpt::all(context.facts, file, is_wanted),
+    };
+    for mut excerpt in excerpts {
+        if let TreeShape::Code(pattern) = shape
+            && pattern.is_include() != matches!(excerpt.part, Portion::Include(_))
+            && (pattern.is_include() || !pattern.is_small)
+        {
+            continue;
+        }
         let (code, span) = (&excerpt.source.code, excerpt.span(context.facts));
         match &mut excerpt.part {
             Portion::Declaration { index, .. } if is_small => {
+                search.in_namespace_heads(&code.decls[*index as usize]);
                 search.in_statements(&code.decls[*index as usize]);
                 continue;
             }
@@ -45,8 +57,20 @@ pub(super) fn find_in_trees<'c, 'f>(
     }
     let mut seen = FxHashSet::default();
     let is_new = |found: &&Found| seen.insert(found.captures.iter().map(|(_, site)| site.span).collect::<Vec<_>>());
-    search.found.iter().filter(is_new).for_each(take);
+    search.found.iter().filter(is_new).filter(|found| is_in_one_build(context, found)).for_each(take);
     search.unsearched
+}
+
+/// A tree has all arms of an `#if` side by side, but no build has two of them.
+fn is_in_one_build(context: &Context, found: &Found) -> bool {
+    let (file, outline) = (found.site.file(), &context.facts.file(found.site.file()).outline);
+    let spans = found.captures.iter().map(|(_, site)| site.span);
+    let mut offsets: Vec<usize> =
+        spans.flat_map(|span| [span.start, span.end.saturating_sub(1).max(span.start)]).collect();
+    offsets.sort_unstable();
+    offsets.dedup_by_key(|offset| outline.branch_at(*offset));
+    let place = |offset: &usize| Place { file, offset: *offset };
+    !offsets.iter().any(|a| offsets.iter().any(|b| a < b && context.facts.exclude_each_other(place(a), place(b))))
 }
 
 /// The candidates of a clause in the declaration around a site, and whether no parse error may have hidden one.
@@ -60,6 +84,7 @@ pub fn matches_near<'c, 'f>(
     let top = around.take_while(|decl| decl.kind != DeclKind::Namespace).last().filter(|_| source.is_file());
     let shape = match &clause.finder {
         Finder::Tree(shape) => shape,
+        Finder::Once(_) => return (Vec::new(), true),
         Finder::Words(words) => {
             let tokens = top.map_or(code.all(), Decl::tokens).map(|at| source.at(at));
             return (
@@ -68,7 +93,13 @@ pub fn matches_near<'c, 'f>(
             );
         }
     };
+    let outermost = std::iter::successors(code.decl_at(site.tokens.start), |decl| code.parent(decl)).last();
     let excerpt = match top {
+        _ if matches!(shape, TreeShape::Code(pattern) if pattern.is_namespace())
+            && let Some(outermost) = outermost =>
+        {
+            Excerpt::of_declaration(source, outermost, None)
+        }
         Some(top) => Excerpt::of_declaration(source, top, Some(site.tokens.clone().collect())),
         None if source.is_file() => return (Vec::new(), true),
         None => Excerpt::whole(source),
@@ -82,6 +113,16 @@ pub fn matches_near<'c, 'f>(
 }
 
 impl TreeShape {
+    /// Whether a part of an excerpt has every token of a pattern.
+    fn may_match(&self, excerpt: &Excerpt, span: Span) -> bool {
+        let (TreeShape::Code(pattern), Portion::Statements(_) | Portion::Declaration { .. }) = (self, &excerpt.part)
+        else {
+            return true;
+        };
+        let code = &excerpt.source.code;
+        pattern.literals.iter().all(|literal| code.tokens_in(span).any(|at| code.text(at) == literal))
+    }
+
     fn matches(&self, parsed: &Parsed, text: &[u8]) -> Result<Vec<Match>, OverBudget> {
         match self {
             TreeShape::Nodes { query, pattern, .. } => {
@@ -141,6 +182,9 @@ struct TreeSearch<'a, 'c, 'f> {
 impl<'f> TreeSearch<'_, '_, 'f> {
     /// `span` is the part of the excerpt whose spots it is searched for.
     fn in_excerpt(&mut self, excerpt: &Excerpt<'f>, span: Span) {
+        if !self.shape.may_match(excerpt, span) {
+            return;
+        }
         let (matches, is_broken) = match self.shape.matches_in(self.context, excerpt) {
             Ok(searched) => searched,
             Err(cause) => {
@@ -169,6 +213,20 @@ impl<'f> TreeSearch<'_, '_, 'f> {
             }
         }
         self.found.append(&mut found);
+    }
+
+    /// The heads of the namespaces of which this is the first declaration.
+    fn in_namespace_heads(&mut self, top: &Decl) {
+        let source = self.context.facts.source(self.file);
+        let (code, mut inner) = (&source.code, top);
+        let mut outer = Some(top).filter(|top| top.kind != DeclKind::Namespace).and_then(|top| code.parent(top));
+        while let Some(namespace) = outer.filter(|namespace| namespace.index + 1 == inner.index) {
+            let head = code.span_of(namespace.first..namespace.body);
+            if !self.spots.within(head).is_empty() {
+                self.in_excerpt(&Excerpt::of_declaration(source, top, Some(Vec::new())), head);
+            }
+            (inner, outer) = (namespace, code.parent(namespace));
+        }
     }
 
     /// Parses only the statements with a spot, which is faster, and proof against errors in the others.

@@ -48,6 +48,9 @@ pub(super) fn find_words<'c, 'f>(
     if words.masked {
         (0..facts.source(file).code.masked.len()).for_each(|index| give(facts.masked_site(file, index)));
     }
+    if words.tested {
+        facts.file(file).outline.live().flat_map(|(index, _)| facts.tested_sites(file, index)).for_each(&mut give);
+    }
     if words.includes {
         facts.file(file).outline.live().filter_map(|(index, _)| facts.include_site(file, index)).for_each(give);
     }

@@ -47,6 +47,15 @@ impl<'f> Sema<'f> {
         }
     }
 
+    /// The class whose field a name is in `{.name = 1}`.
+    pub fn designated(&self, name: Loc<'f>) -> Option<Entity<'f>> {
+        let code = name.code();
+        let is_designator =
+            name.before() == Kind::Dot && matches!(code.kind_before(name.at, 2), Kind::LBrace | Kind::Comma);
+        let open = is_designator.then(|| code.enclosing(name.at, 0))??;
+        self.class_defining(&self.target_of(name.to(open), 0).made)
+    }
+
     /// The definition of the class that a type is.
     pub(super) fn class_defining(&self, made: &Type<'f>) -> Option<Entity<'f>> {
         let class = made.class()?;

@@ -31,6 +31,25 @@ impl<'p> SourceLists<'p> {
 
     /// A source gets the suffix of the device compiler.
     pub fn rename(&mut self, from: &Path, to: &Path) {
+        let entries = self.relist(from, to);
+        let is_in_script = self.note_scripts(from, &format!("compile {} as {}", shown(to), CONVENTIONS.cmake_language));
+        if entries.is_empty() && !is_in_script {
+            let (from, to) = (shown(from), shown(to));
+            self.notes.push(format!("no CMake or Bazel source list names {from}; make the build compile {to} instead"));
+        }
+        entries
+            .iter()
+            .filter(|entry| entry.purpose == Purpose::Sources)
+            .for_each(|entry| self.note_language(entry, to));
+    }
+
+    pub fn move_file(&mut self, from: &Path, to: &Path) {
+        self.relist(from, to);
+        self.note_scripts(from, &format!("name {}", shown(to)));
+    }
+
+    /// Makes the lists that have one path have another, and gives their entries.
+    fn relist(&mut self, from: &Path, to: &Path) -> Vec<Listing> {
         let entries = self.naming(from);
         for entry in &entries {
             let is_needed = |(_, other): (FileId, &File)| {
@@ -43,17 +62,13 @@ impl<'p> SourceLists<'p> {
                 true => entry.followed_by(self.project, to),
                 false => entry.replaced_by(self.project, to),
             };
+            if edit.is_none() {
+                let place = self.project.file(entry.file).place(entry.item.start);
+                self.notes.push(format!("{place} lists {}; change it to {}", shown(from), shown(to)));
+            }
             self.edits.extend(edit);
         }
-        let is_in_script = self.note_scripts(from, to);
-        if entries.is_empty() && !is_in_script {
-            let (from, to) = (shown(from), shown(to));
-            self.notes.push(format!("no CMake or Bazel source list names {from}; make the build compile {to} instead"));
-        }
         entries
-            .iter()
-            .filter(|entry| entry.purpose == Purpose::Sources)
-            .for_each(|entry| self.note_language(entry, to));
     }
 
     /// Lists a new source for the device compiler wherever the first of its siblings that is listed at all is.
@@ -126,7 +141,7 @@ impl<'p> SourceLists<'p> {
     }
 
     /// Makefiles and the like are programs, which only their author can change.
-    fn note_scripts(&mut self, from: &Path, to: &Path) -> bool {
+    fn note_scripts(&mut self, from: &Path, change: &str) -> bool {
         let name = |path: &Path| path.file_name().unwrap_or_default().as_encoded_bytes().to_vec();
         let names = [name(from), name(&from.with_extension("o"))];
         let is_part =
@@ -139,10 +154,8 @@ impl<'p> SourceLists<'p> {
                 };
                 file.bytes.find_iter(name).find(is_whole)
             });
-            self.notes.extend(found.map(|at| {
-                let (place, language) = (file.place(at), &CONVENTIONS.cmake_language);
-                format!("{place} builds {}; change it to compile {} as {language}", shown(from), shown(to))
-            }));
+            self.notes
+                .extend(found.map(|at| format!("{} builds {}; change it to {change}", file.place(at), shown(from))));
         }
         self.notes.len() > before
     }

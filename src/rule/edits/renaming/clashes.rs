@@ -1,0 +1,81 @@
+//! Where a new name would collide with another, hide it, or be hidden by it.
+
+use super::target::Target;
+use crate::parse::{DeclKind, Kind};
+use crate::project::{Entity, Loc, enclosing_namespaces, joined_path};
+use crate::sema::Sema;
+use crate::text;
+
+/// `meant` are the mentions that get the name.
+pub fn with_name<'f>(sema: &Sema<'f>, target: &Target<'f>, meant: &[Loc<'f>], new: &[u8]) -> Vec<String> {
+    let (facts, shown) = (sema.facts, text::lossy(new));
+    let macros = facts.definitions(new).iter().map(|&found| facts.place_of(found));
+    let mut clashes: Vec<String> =
+        macros.map(|place| format!("`{shown}` is a macro at {}", facts.describe(place))).collect();
+    for other in facts.occurrences(new) {
+        match sema.declaration(other).and(other.named_declaration()).filter(|it| it.kind() != DeclKind::MacroCall) {
+            Some(declared) if is_beside(sema, target, &declared) => {
+                clashes.push(format!("{} is declared already", facts.mention(other)));
+            }
+            None if would_be_captured(sema, target, other) => {
+                clashes.push(format!("{} would mean what is renamed", facts.mention(other)));
+            }
+            _ => {}
+        }
+    }
+    let is_hidden = |loc: &&Loc<'f>| {
+        let is_member = |class: &Entity<'f>| {
+            target.classes.is_empty()
+                && sema.ancestors(class).iter().any(|it| !sema.declared_members(it, new).is_empty())
+        };
+        let is_hiding =
+            || sema.body_at(**loc).local(new, loc.at).is_some() || sema.classes_around(**loc).iter().any(is_member);
+        // Only types and namespaces count before `::`.
+        loc.selector().is_none()
+            && loc.after() != Kind::Scope
+            && !sema.is_declaration_of(**loc)
+            && !sema.is_initialised_member(**loc)
+            && is_hiding()
+    };
+    clashes.extend(
+        meant.iter().filter(is_hidden).map(|loc| format!("another `{shown}` would hide {}", facts.mention(*loc))),
+    );
+    clashes
+}
+
+/// In the same namespace, in the same class, or in a base or a subclass.
+fn is_beside<'f>(sema: &Sema<'f>, target: &Target<'f>, other: &Entity<'f>) -> bool {
+    match sema.class_of(other) {
+        Some(class) => {
+            target.classes.iter().any(|own| sema.derives_from(own, &class) || sema.derives_from(&class, own))
+        }
+        None => {
+            let full = sema.qualified_name(other);
+            let is_seen = |own: &Entity| sema.facts.may_see(own.source.file, other.source.file);
+            homes(target).any(|home| joined_path(home, other.name()) == full) && target.declarations.iter().any(is_seen)
+        }
+    }
+}
+
+/// The namespaces that the target is declared in.
+fn homes<'t>(target: &'t Target) -> impl Iterator<Item = &'t [u8]> {
+    let outside_classes = target.names.iter().filter(|_| target.classes.is_empty());
+    outside_classes.filter_map(|full| Some(full.rsplit_once("::")?.0.trim_start_matches("::").as_bytes()))
+}
+
+/// An unqualified use of the new name that finds something further out today.
+fn would_be_captured<'f>(sema: &Sema<'f>, target: &Target<'f>, other: Loc<'f>) -> bool {
+    if other.selector().is_some() || sema.is_declaration_of(other) || !sema.lookup_inside(other).is_empty() {
+        return false;
+    }
+    let namespace = &sema.scopes(other).namespace;
+    let in_class = || {
+        sema.classes_around(other).iter().any(|class| target.classes.iter().any(|own| sema.derives_from(class, own)))
+    };
+    let in_namespace = || {
+        homes(target).any(|home| enclosing_namespaces(namespace).any(|path| path == home))
+            && (!target.is_namespace() || other.is_qualifier())
+            && target.declarations.iter().any(|it| sema.facts.included(other.source.file).contains(it.source.file))
+    };
+    in_class() || in_namespace()
+}
