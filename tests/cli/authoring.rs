@@ -9,6 +9,7 @@ const CASE: &str = ".cxxmend/snapshots/demo/example";
 fn started() -> Project {
     let project = Project::new(&[]);
     project.run(&["new", "demo"]).exits(0).says(QUERY);
+    edit(&project, MANIFEST, "deprecated\"\n", "deprecated\"\n\ntrigger = \"old_function\"\n");
     project
 }
 
