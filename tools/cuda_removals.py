@@ -193,6 +193,9 @@ def generate(old: Toolkit, new: Toolkit) -> dict[str, list[str]]:
     kept = new.declared(API_HEADERS, before)
     gone = {name for name in before - kept if not FIXED.fullmatch(name)}
 
+    # The compilers do not see the types that only Windows has.
+    windows = re.findall(r"\*(PFN_cuWGL\w+)\)", (new.folder / "cudaGLTypedefs.h").read_text())
+    kept |= {f"::{name}" for name in windows}
     plain, by_stream = (
         {name: target for name, target in table.items() if name in gone and f"::{target}" in kept}
         for table in pointer_macros(text)
