@@ -127,6 +127,12 @@ impl Edit {
         Self { file, kind: EditKind::Lines { at, frame, lines } }
     }
 
+    /// The span that it wraps, if its `#else` has a copy of that text.
+    pub fn copied_span(&self) -> Option<Span> {
+        let EditKind::Wrap { span, otherwise, .. } = &self.kind else { return None };
+        otherwise.iter().any(|line| matches!(line, Line::Copied(_))).then_some(*span)
+    }
+
     /// The bytes of the file that it concerns.
     pub fn span(&self) -> Option<Span> {
         match &self.kind {

@@ -27,6 +27,8 @@ struct FileEdits {
     replaced: BTreeSet<Span>,
     /// Only the outermost, so that none overlaps another.
     wrapped: BTreeMap<Span, Guard>,
+    /// The spans of which an `#else` has an altered copy. That copy would miss any other change to them.
+    copied: BTreeSet<Span>,
 }
 
 impl FileEdits {
@@ -73,6 +75,7 @@ impl Round {
         for edit in fix.edits.iter().filter(|edit| self.taken.insert((*edit).clone())) {
             let file = self.files.entry(edit.file).or_default();
             file.edits.push(edit.clone());
+            file.copied.extend(edit.copied_span());
             match &edit.kind {
                 EditKind::Replace { span, .. } => drop(file.replaced.insert(*span)),
                 EditKind::Wrap { guard, .. } | EditKind::WrapItem { guard, .. } => {
@@ -95,7 +98,12 @@ impl Round {
         let earlier = file.replaced.range(..=Span::new(span.end, usize::MAX)).rev();
         let mut replaced = earlier.take_while(|other| other.end >= span.start);
         let straddles = |inner: Span, outer: Span| inner.overlaps(outer) && !outer.covers(inner);
+        let is_in_copy = file.copied.range(..=Span::new(span.end, 0)).next_back().is_some_and(|it| it.overlaps(span));
+        let copies_change = edit.copied_span().is_some()
+            && (replaced.clone().any(|other| other.overlaps(span))
+                || file.wraps_near(span).any(|(other, _)| other.overlaps(span)));
         match &edit.kind {
+            _ if is_in_copy || copies_change => true,
             EditKind::Wrap { guard, .. } | EditKind::WrapItem { guard, .. } => {
                 let clashes = |(other, theirs): (&Span, &Guard)| {
                     span.overlaps(*other) && (theirs != guard || straddles(span, *other) && straddles(*other, span))

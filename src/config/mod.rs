@@ -1,6 +1,7 @@
 //! `cxxmend.toml` and the presets, as plain values.
 
 mod document;
+mod feature;
 mod nested;
 mod patterns;
 
@@ -8,12 +9,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 pub use document::Document;
+use feature::RawFeature;
+pub use feature::{Feature, Meaning};
 pub use nested::Nested;
 pub use patterns::{FileFilter, NamePatterns, PathPatterns};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::text;
 
 pub const FILE_NAME: &str = "cxxmend.toml";
@@ -48,18 +51,6 @@ pub struct Mention {
     pub line: usize,
 }
 
-#[derive(Clone, Debug)]
-pub struct Feature {
-    pub name: String,
-    /// Absent where it is to be inferred, with the line that holds it where it is not.
-    pub condition: Option<(String, usize)>,
-    pub headers: NamePatterns,
-    pub symbols: NamePatterns,
-    pub only_with: PathPatterns,
-    pub prefer: Option<Mention>,
-    pub fallback: BTreeMap<String, String>,
-}
-
 type List = Vec<Spanned<String>>;
 
 #[derive(Default, Deserialize)]
@@ -81,20 +72,6 @@ struct RawConfig {
 struct RawCuda {
     host_headers: List,
     device_sources: List,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct RawFeature {
-    name: Spanned<String>,
-    condition: Option<Spanned<String>>,
-    headers: Option<List>,
-    symbols: Option<List>,
-    #[serde(default)]
-    only_with: List,
-    prefer: Option<Spanned<String>>,
-    #[serde(default)]
-    fallback: BTreeMap<String, Spanned<String>>,
 }
 
 /// The year of a standard that a build file gives as `17` or `2017`.
@@ -153,18 +130,44 @@ impl Config {
         Ok(document.parse::<RawConfig>()?.codemods.iter().map(|folder| mention(folder, &document)).collect())
     }
 
+    /// With more targets, and a feature for each release of a dependency that is newer than a target of its own.
     pub fn with_targets(&self, names: &[String]) -> Self {
         let mut config = self.clone();
         config.targets.extend(names.iter().map(|name| Mention { name: name.clone(), line: 0 }));
+        config.features.retain(|feature| feature.newer_part_of.is_none());
+        let newer = config.features.iter().flat_map(|feature| {
+            let oldest = config.targets.iter().filter_map(|target| feature.release_named(&target.name)).min();
+            oldest.map(|oldest| feature.parts_newer_than(&oldest)).unwrap_or_default()
+        });
+        config.features.extend(newer.collect::<Vec<_>>());
         config
     }
 
+    /// A name and a description for the targets of each dependency that has versions.
     pub fn version_targets(&self) -> Vec<(String, String)> {
-        Vec::new()
+        let versioned =
+            self.features.iter().filter(|feature| feature.newer_part_of.is_none() && !feature.releases().is_empty());
+        let about = |name: &str| format!("The oldest release of {name} to support. What is newer counts as optional.");
+        versioned.map(|feature| (format!("{}-VERSION", feature.name), about(&feature.name))).collect()
     }
 
-    pub fn is_version_target(&self, _name: &str) -> bool {
-        false
+    pub fn is_version_target(&self, name: &str) -> bool {
+        self.features.iter().any(|feature| feature.release_named(name).is_some())
+    }
+
+    /// Gives a feature a condition, from `NAME=CONDITION` on the command line.
+    pub fn with_condition(mut self, given: &str) -> Result<Self> {
+        let bad = |cause: String| Error::new(format!("bad --feature `{}`: {cause}", text::printable(given)));
+        let (name, condition) = given.split_once('=').ok_or_else(|| bad("write it as NAME=CONDITION".to_owned()))?;
+        let names: Vec<String> = self.features.iter().map(|feature| feature.name.clone()).collect();
+        let feature = self.features.iter_mut().find(|feature| feature.name.eq_ignore_ascii_case(name.trim()));
+        let feature = feature
+            .ok_or_else(|| bad(format!("the features are {}; {FILE_NAME} can describe others", names.join(", "))))?;
+        if condition.contains(char::is_control) {
+            return Err(bad("the condition must be one line of C++".to_owned()));
+        }
+        feature.condition = Some((condition.trim().to_owned(), 0));
+        Ok(self)
     }
 
     /// Every codemod that the file names.
@@ -180,40 +183,6 @@ impl Config {
 
     pub fn preferences(&self) -> impl Iterator<Item = &Mention> {
         self.features.iter().filter_map(|feature| feature.prefer.as_ref())
-    }
-}
-
-impl RawFeature {
-    fn complete(mut self, preset: Option<RawFeature>, document: &Document) -> Result<Feature> {
-        let multi_line =
-            self.fallback.values().chain(&self.condition).find(|value| value.get_ref().contains(char::is_control));
-        if let Some(value) = multi_line {
-            return Err(document.error(value.span().start, "this value must be one line of C++"));
-        }
-        if let Some(preset) = preset {
-            if self.symbols.is_none() {
-                self.fallback = preset.fallback.into_iter().chain(self.fallback).collect();
-            }
-            self.headers = self.headers.or(preset.headers);
-            self.symbols = self.symbols.or(preset.symbols);
-        }
-        let (headers, symbols) = (self.headers.unwrap_or_default(), self.symbols.unwrap_or_default());
-        if headers.is_empty() && (symbols.is_empty() || self.condition.is_none()) {
-            let cause = format!("feature `{}` is no preset, so it needs `headers` and `symbols`", self.name.get_ref());
-            return Err(document.error(self.name.span().start, cause));
-        }
-        Ok(Feature {
-            name: self.name.into_inner(),
-            condition: self
-                .condition
-                .map(|text| mention(&text, document))
-                .map(|text| (text.name.trim().to_owned(), text.line)),
-            headers: compile(&headers, document, NamePatterns::new)?,
-            symbols: compile(&symbols, document, NamePatterns::new)?,
-            only_with: compile(&self.only_with, document, PathPatterns::new)?,
-            prefer: self.prefer.map(|name| mention(&name, document)),
-            fallback: self.fallback.into_iter().map(|(name, value)| (name, value.into_inner())).collect(),
-        })
     }
 }
 

@@ -77,6 +77,11 @@ impl NamePatterns {
         Ok(Self { globs: builder.build().map_err(|error| (0, error.to_string()))?, prefixes })
     }
 
+    /// False only if no name in a text matches.
+    pub fn may_be_in(&self, text: &[u8]) -> bool {
+        self.prefixes.iter().any(|prefix| memchr::memmem::find(text, prefix.as_bytes()).is_some())
+    }
+
     pub fn matches(&self, name: &[u8]) -> bool {
         self.prefixes.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
             && std::str::from_utf8(name).is_ok_and(|name| self.globs.is_match(name))

@@ -58,7 +58,8 @@ impl Engine<'_> {
         let explains =
             |codemod: &&Codemod| !codemod.only_logged && findings.iter().any(|finding| finding.codemod == codemod.name);
         let targets = self.plan.codemods.iter().filter(explains).filter_map(|codemod| codemod.targets.first().cloned());
-        BTreeSet::from_iter(targets).into_iter().collect()
+        let of_compilers = project.hints.errors.iter().filter_map(|error| error.target.map(str::to_owned));
+        BTreeSet::from_iter(targets.chain(of_compilers)).into_iter().collect()
     }
 
     /// Applies what the chooser takes, in memory, until it takes nothing more.

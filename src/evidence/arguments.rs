@@ -82,6 +82,12 @@ impl Invocation {
                 }
             } else if let Some(list) = value(&word, &["-Xcompiler", "--compiler-options", "-Wp,"], &mut words) {
                 words.extend(list.rsplit([',', ' ']).map(str::to_owned));
+            } else if compiler.starts_with("nvcc")
+                && word.contains(',')
+                && let Some(list) = value(&word, &["-D", "--define-macro"], &mut words)
+            {
+                // nvcc takes a list.
+                list.split(',').for_each(|define| found.take(&format!("-D{define}"), &mut Vec::new()));
             } else {
                 found.take(&word, &mut words);
             }

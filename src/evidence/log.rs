@@ -11,6 +11,7 @@ use super::chain::IncludeChain;
 use super::places::{Line, Mention, Places, tokens_at};
 use super::record::{self, Diagnostic, Record, Severity};
 use super::{decode, message};
+use crate::libraries::TARGETS;
 use crate::project::{CompilerError, FileId, Project};
 use crate::text;
 
@@ -50,6 +51,8 @@ pub struct LoggedError {
     pub(super) names: Vec<String>,
     pub(super) undeclared: Option<String>,
     pub(super) sources: Vec<FileId>,
+    /// The target whose compiler reported it, if the log tells.
+    pub(super) target: Option<&'static str>,
 }
 
 impl Log {
@@ -126,6 +129,7 @@ impl LoggedError {
                     names: names.clone(),
                     source: None,
                     undeclared,
+                    target: self.target,
                 };
                 hints.extend(sources.clone().map(|source| CompilerError { source, ..hint.clone() }));
             }
@@ -221,6 +225,10 @@ impl Reader<'_> {
     }
 
     fn other(&mut self, text: &str) {
+        if let Some(target) = TARGETS.target.iter().find(|it| it.signs.iter().any(|sign| text.contains(sign))) {
+            self.close();
+            self.log.errors.iter_mut().for_each(|error| error.target = Some(&target.name));
+        }
         let last = self.open.as_mut().and_then(|open| open.mentions.last_mut());
         if let Some(mention) = last.filter(|mention| self.wants_excerpt && mention.loose.len() < MAX_LOOSE_LINES) {
             mention.loose.push(text.to_owned());

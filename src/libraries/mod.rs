@@ -12,5 +12,5 @@ pub use containers::{Access, Holder, Passing, access_by, holder_named, passing_b
 pub use cuda::{DEVICE_WORDS, Group, Library, NameKind, TOOLKIT, is_device_builtin};
 pub use outside::OUTSIDE;
 pub use standard::{header_year, is_standard_header};
-pub use targets::TARGETS;
+pub use targets::{Reads, TARGETS, Toolchain};
 pub use usage::{holds_alternatives, only_modifies};

@@ -5,11 +5,13 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::config::NamePatterns;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Targets {
     pub target: Vec<Target>,
-    /// The macros that each toolchain defines. One that only others have is not defined.
+    /// The macros that each toolchain defines or lacks.
     pub toolchain: BTreeMap<String, Toolchain>,
 }
 
@@ -20,13 +22,27 @@ pub struct Target {
     pub about: String,
     /// An older one, whose pack it has too.
     pub after: Option<String>,
+    /// What only its compiler prints when a build fails.
+    #[serde(default)]
+    pub signs: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Toolchain {
     pub defines: BTreeMap<String, i64>,
-    pub lacks: Vec<String>,
+    pub lacks: NamePatterns,
+    pub reads: Reads,
+}
+
+/// The sources that a toolchain is about.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reads {
+    #[default]
+    All,
+    Cxx,
+    Cuda,
 }
 
 pub static TARGETS: LazyLock<Targets> =

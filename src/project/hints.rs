@@ -28,6 +28,8 @@ pub struct CompilerError {
     pub names: Vec<String>,
     /// The source that was being compiled, if the log says.
     pub source: Option<FileId>,
+    /// The target whose compiler reported it, if the log says.
+    pub target: Option<&'static str>,
     /// The name or header that the compiler says it does not know. Such an error is about that name alone.
     pub undeclared: Option<String>,
 }

@@ -26,7 +26,7 @@ pub use build::{Command, Listing, Purpose, SourcesAttribute, bazel_listings, gen
 pub use cache::Memo;
 pub use comments::is_legal_notice;
 pub use conditions::{
-    Premises, Reader, Set, World, is_platform_macro, is_valid, is_version, joined, macros_in, negation,
+    Premises, Reader, Set, World, is_platform_macro, is_valid, is_version, joined, macros_in, negation, number_in,
     simple_condition, spelled, variables_in, version_check,
 };
 pub use entity::Entity;

@@ -1,13 +1,14 @@
 //! The words that belong to no family.
 
 use super::edits::{
-    before_qualified, delete_preceding, delete_template_arguments, include, move_file, put, rename, replace_name,
-    rewrite, with_its_space,
+    before_qualified, define, delete_preceding, delete_template_arguments, include, move_file, put, rename,
+    replace_name, rewrite, switch, with_its_space,
 };
 use super::kinds;
-use super::vocabulary::{Action, Hint, Key, Predicate, Property, Words};
+use super::vocabulary::{Action, Context, Hint, Key, Predicate, Property, Words};
+use crate::change::Fix;
 use crate::parse::{Code, Kind, Tok};
-use crate::project::{Answer, Entity, Loc};
+use crate::project::{Answer, Entity, File, Loc, Site, SiteKind};
 use crate::text::Span;
 
 const TEXT: &[Key] = &[Key::text("text")];
@@ -65,14 +66,15 @@ pub const CORE_WORDS: Words = Words {
             .taking(1..=usize::MAX)
             .in_expansions()
             .naming(),
-        Predicate::new("external", |context, site, _| site.ask(|name| context.sema.is_external(name, |_| true)))
-            .in_expansions(),
-        Predicate::new("own", |context, site, _| {
-            site.ask(|name| !context.sema.is_external(name, |file| !file.foreign))
-        })
-        .in_expansions(),
+        Predicate::new("external", |context, site, _| is_external(context, site, |_| true)).in_expansions(),
+        Predicate::new("own", |context, site, _| !is_external(context, site, |file| !file.foreign)).in_expansions(),
         Predicate::new("has-type", |context, site, names| {
             Answer::any(names.iter().map(|wanted| context.sema.site_has_type(site, wanted.as_bytes())))
+        })
+        .taking(1..=usize::MAX)
+        .in_expansions(),
+        Predicate::new("known-as", |context, site, names| {
+            names.iter().any(|wanted| context.sema.site_has_type(site, wanted.as_bytes()).is_yes()).into()
         })
         .taking(1..=usize::MAX)
         .in_expansions(),
@@ -99,6 +101,15 @@ pub const CORE_WORDS: Words = Words {
         }),
         Action::new("delete", &[], |_, site, _| Ok(put(site, with_its_space(site), b""))),
         Action::new("delete-template-arguments", &[], |context, site, _| delete_template_arguments(context, site)),
+        Action::new("switch", &[Key::text("if"), Key::code("text"), Key::text("macro")], switch),
+        Action::new("define", &[Key::text("once"), Key::text("text")], |context, site, arguments| {
+            let once = arguments.text("once").to_uppercase().replace(|c: char| !c.is_alphanumeric(), "_");
+            if !context.facts.definitions_at(once.as_bytes(), site.place()).is_empty() {
+                return Ok(Fix::default());
+            }
+            let guarded = format!("#ifndef {once}\n#define {once}\n{}\n#endif", arguments.text("text").trim());
+            define(context.sema, site.place(), guarded.as_bytes()).map(Fix::new)
+        }),
         INCLUDE,
         REWRITE,
         REPLACE_NAME,
@@ -113,6 +124,12 @@ pub const CORE_WORDS: Words = Words {
         Some(site.code().spell(site.name()?.name_start()..site.tokens.end))
     })],
 };
+
+/// Whether a name or an included header comes from no file that `counts`.
+fn is_external<'f>(context: &Context<'_, 'f>, site: &Site<'f>, counts: fn(&File) -> bool) -> Answer {
+    let SiteKind::Directive(index) = site.kind else { return site.ask(|name| context.sema.is_external(name, counts)) };
+    context.facts.graph().targets(site.file(), index).all(|header| !counts(context.facts.file(header))).into()
+}
 
 /// A macro that stands for `template` or `typename` is that keyword.
 fn is_preceded_by(word: Loc, tokens: &[String]) -> bool {

@@ -42,7 +42,7 @@ pub use references::{Reference, is_special, specialises};
 use scopes::{Parameters, Scopes};
 pub use space::Space;
 pub use types::Dependence;
-use types::Type;
+pub use types::Type;
 use unread::Headers;
 pub use unread::is_macro_list;
 

@@ -51,8 +51,12 @@ impl Writer<'_> {
         let is_directive = |wrap: &Wrap| self.text[wrap.span.start] == b'#';
         let between = Span::new(first.span.end, second.span.start);
         let are_alike = is_directive(first) == is_directive(second) && first.item.is_none() && second.item.is_none();
-        // What stands in for a branch without braces must not stand in for the statement after it.
-        let is_open = first.otherwise.is_empty() || is_directive(first);
+        // What stands in for a branch without braces must not seem to stand in for the statement after it.
+        let margin = |wrap: &Wrap| {
+            text::starts_line(self.text, wrap.span.start).then(|| text::indentation(self.text, wrap.span.start))
+        };
+        let is_level = margin(first).is_some() && margin(first) == margin(second);
+        let is_open = first.otherwise.is_empty() || is_directive(first) || is_level;
         first.span.overlaps(second.span) || are_alike && is_open && words(self.text, between).is_empty()
     }
 

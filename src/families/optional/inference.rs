@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Features;
+use super::build_files::{has_own_compiler, is_for_device, names_feature};
 use crate::config::Feature;
 use crate::parse::DirectiveKind;
 use crate::project::{
     Definition, Facts, FileId, FileSet, Place, Premises, Reader, Role, Set, is_platform_macro, is_valid, is_version,
-    joined, macros_in, negation, spelled, variables_in,
+    joined, macros_in, negation, simple_condition, spelled, variables_in,
 };
 use crate::text;
 
@@ -20,34 +21,72 @@ const MAX_GUARDS: usize = 32;
 /// The cost of comparing guards can double with each macro, and no feature is switched by more.
 const MAX_MACROS: usize = 24;
 
+/// How many macros a project may have for one switch.
+const MAX_ALTERNATIVES: usize = 3;
+
 /// Through how many derived macros a test is followed.
 const MAX_DERIVATION: usize = 4;
 
 /// A condition with the `#if` that it came from.
 type Guard = (String, Place);
 
-/// The weakest guard, unless the dependency is mandatory.
-pub(super) fn infer(features: &Features, feature: &Feature, library: &FileSet) -> Option<Guard> {
+/// The weakest guard, or the few that parts of the project use, unless the dependency is mandatory.
+pub(super) fn infer(features: &Features, feature: &Feature, library: &FileSet) -> Option<(Vec<String>, Place)> {
     let facts = features.facts;
     let inferrer = Inferrer { features, facts, feature, library };
-    let (mut guards, mut unguarded) = (Vec::new(), 0);
+    let (mut guards, mut unguarded) = (Vec::new(), Vec::new());
     for (id, file) in facts.project.files().filter(|(id, file)| !file.foreign && !library.contains(*id)) {
-        for (directive, _) in
+        for (directive, line) in
             file.outline.live().filter(|(index, _)| features.includes_library(feature, library, id, *index))
         {
-            if inferrer.asks_library_itself(id, directive) {
+            if inferrer.asks_library_itself(id, directive) || inferrer.is_for_own_compiler(id, directive) {
                 continue;
             }
             match inferrer.own_guard(id, directive).or_else(|| inferrer.guard_of_file(id, 0)) {
                 Some(guard) => guards.push(guard),
-                None => unguarded += 1,
+                None => unguarded.push(Place { file: id, offset: line.span.start }),
             }
         }
     }
-    if unguarded > guards.len() {
-        return None;
+    // A demand that a macro be defined is no guard where the other files ask for its value.
+    let by_value: Vec<String> = guards.iter().map(|(condition, _)| format!("defined({condition})")).collect();
+    guards.retain(|(condition, origin)| !by_value.contains(condition) || !inferrer.is_demand(*origin));
+    let first = guards.first().cloned();
+    let from_includes = (unguarded.len() <= guards.len()).then(|| alternatives(facts, guards.clone())).flatten();
+    let inferred = from_includes.or_else(|| {
+        let guard = inferrer
+            .guard_of_uses(&unguarded)
+            .or_else(|| features.switch_of_build(feature).filter(|_| guards.len() + 1 >= unguarded.len()));
+        guard.filter(|_| !unguarded.is_empty()).map(|(condition, origin)| (vec![condition], origin))
+    });
+    let inferred = inferred.filter(|(guards, _)| guards.iter().all(|guard| is_valid(guard.as_bytes())));
+    if let (None, Some((condition, origin))) = (&inferred, first) {
+        let why = match unguarded.first().filter(|_| unguarded.len() > guards.len()) {
+            Some(place) => format!("most includes of it have no guard, such as {}", facts.describe(*place)),
+            None => "its guards do not agree".to_owned(),
+        };
+        let (name, origin) = (&feature.name, facts.describe(origin));
+        features.tables.notes.push(format!(
+            "{name} counts as mandatory although {origin} guards it: {why}; if it is optional, give --feature {name}='{condition}'"
+        ));
     }
-    weakest(facts, guards).filter(|(condition, _)| is_valid(condition.as_bytes()))
+    inferred
+}
+
+fn alternatives<'f>(facts: &'f Facts<'f>, mut guards: Vec<Guard>) -> Option<(Vec<String>, Place)> {
+    if let Some((condition, origin)) = weakest(facts, guards.clone()) {
+        return Some((vec![condition], origin));
+    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    guards.retain(|(condition, _)| seen.insert(condition.clone()));
+    let is_switch = |condition: &String| simple_condition(condition).is_some_and(|test| !test.is_negated);
+    let switches: Vec<String> = guards.iter().map(|(condition, _)| condition.clone()).filter(is_switch).collect();
+    let variables = variables_in(joined(&switches, "||").as_bytes());
+    let mut reader = Reader::new(facts, Premises { variables, ..Premises::default() });
+    let any = reader.condition(joined(&switches, "||").as_bytes()).yes;
+    let covers_all = guards.iter().all(|(other, _)| reader.condition(other.as_bytes()).yes.is_within(&any));
+    let origin = guards.iter().find(|(condition, _)| is_switch(condition))?.1;
+    (covers_all && switches.len() <= MAX_ALTERNATIVES).then_some((switches, origin))
 }
 
 /// `NAME >= 40100` or `NAME < RELEASE(4, 1)`. No switch is compared with more than 1.
@@ -91,6 +130,58 @@ impl Inferrer<'_, '_> {
         let earlier = || self.features.sema.included_at(Place { file: id, offset: opener.span.start });
         tests.iter().all(|test| macros_in(test.as_bytes()).into_iter().all(is_library))
             && earlier().has_any_header(|header| self.feature.headers.matches(header)).is_yes()
+    }
+
+    /// Whether only a compiler that comes with the library reads a directive.
+    fn is_for_own_compiler(&self, id: FileId, directive: usize) -> bool {
+        let (file, feature) = (self.facts.file(id), self.feature);
+        let is_own = |name: &[u8]| is_platform_macro(name) && feature.symbols.matches(name) && !self.is_switch(name);
+        let mut tests =
+            file.outline.enclosing(file.outline.directives[directive].branch).filter_map(|arm| spelled(file, arm));
+        has_own_compiler(feature) && is_for_device(file)
+            || self.own_guard(id, directive).is_none()
+                && tests.any(|test| macros_in(test.as_bytes()).into_iter().any(is_own))
+    }
+
+    fn is_switch(&self, name: &[u8]) -> bool {
+        self.feature.switches.iter().any(|switch| switch.as_bytes() == name)
+    }
+
+    /// Whether the `#if` at a place only leads to an `#error`.
+    fn is_demand(&self, origin: Place) -> bool {
+        let outline = &self.facts.file(origin.file).outline;
+        let next = outline.directive_at(origin.offset).and_then(|index| outline.directives.get(index + 1));
+        next.is_some_and(|line| line.kind == DirectiveKind::Error)
+    }
+
+    /// The guard around the library's names, where a single include has lost its own and no use has.
+    fn guard_of_uses(&self, unguarded: &[Place]) -> Option<Guard> {
+        let [include] = unguarded else { return None };
+        let readers = self.facts.graph().includers([include.file], |_| true);
+        let mut guards = Vec::new();
+        for id in readers.iter().filter(|&id| self.feature.symbols.may_be_in(&self.facts.file(id).bytes)) {
+            let (file, source) = (self.facts.file(id), self.facts.source(id));
+            if has_own_compiler(self.feature) && is_for_device(file) {
+                continue;
+            }
+            let is_own = |name: &[u8]| {
+                self.facts.globals_named(name).next().is_some() || !self.facts.definitions(name).is_empty()
+            };
+            let names =
+                source.code.all().map(|at| source.at(at)).filter(|it| it.kind().is_name() && it.selector().is_none());
+            for name in names.filter(|it| self.feature.symbols.matches(it.text()) && !is_own(it.text())) {
+                let arms = file.outline.enclosing(file.outline.branch_at(name.place().offset));
+                let tests = arms
+                    .filter(|&arm| !file.outline.branches[arm].include_guard)
+                    .filter_map(|arm| Some((spelled(file, arm)?, arm)));
+                let (test, arm) = tests.filter(|(test, _)| self.tests_option(test, 0)).last()?;
+                guards.push((
+                    test,
+                    Place { file: id, offset: file.outline.directives[file.outline.branches[arm].opener].span.start },
+                ));
+            }
+        }
+        weakest(self.facts, guards).filter(|(test, _)| names_feature(self.feature, test.as_bytes()))
     }
 
     /// The tests of build options around a directive.
@@ -137,7 +228,7 @@ impl Inferrer<'_, '_> {
             let is_derived = depth < MAX_DERIVATION
                 && !definitions.is_empty()
                 && definitions.iter().all(|&found| self.follows_from_version(found, depth));
-            !is_platform_macro(name) && !is_version(name) && !is_derived
+            self.is_switch(name) || !is_platform_macro(name) && !is_version(name) && !is_derived
         };
         macros_in(ORDERING.replace_all(test, "1").as_bytes()).into_iter().any(is_option)
     }

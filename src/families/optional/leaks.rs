@@ -11,6 +11,9 @@ use crate::libraries::standard;
 use crate::parse::{Body, Decl, DeclKind, Kind, Local, Tok, Toks};
 use crate::project::{Answer, Entity, FileId, Loc, Place, Role, Set, Site, SiteKind};
 
+/// A name in capitals that is this short is too common to be a library's alone.
+const MAX_PREFIX: usize = 3;
+
 #[derive(Clone, Copy)]
 pub struct Leak<'f> {
     pub optional: &'f OptionalFeature,
@@ -36,7 +39,7 @@ impl<'f> Features<'_, 'f> {
     }
 
     /// Whether only builds with the feature do.
-    pub(super) fn is_hidden(&self, optional: &OptionalFeature, place: Place) -> bool {
+    pub fn is_hidden(&self, optional: &OptionalFeature, place: Place) -> bool {
         let compiling = optional.world.compiling(self.facts, place);
         !compiling.is_empty() && !compiling.meets(&optional.off)
     }
@@ -45,7 +48,8 @@ impl<'f> Features<'_, 'f> {
         optional.hidden.get_or_init(|| {
             let mut names = FxHashSet::default();
             for (id, file) in self.facts.project.files().filter(|(id, _)| !optional.world.reach(*id).is_empty()) {
-                let is_hidden = |offset| self.is_hidden(optional, Place { file: id, offset });
+                let is_guarded = self.guarded_headers(optional).contains(id);
+                let is_hidden = |offset| is_guarded || self.is_hidden(optional, Place { file: id, offset });
                 let starts =
                     file.outline.branches.iter().map(|branch| file.outline.directives[branch.opener].span.start);
                 if std::iter::once(0).chain(starts).any(is_hidden) {
@@ -199,6 +203,11 @@ impl<'f> Features<'_, 'f> {
                 && self.facts.members_named(loc.text()).any(|member| is_own(&member))
         };
         let is_hidden_own = |entity: &Entity<'f>| self.is_hidden(optional, entity.loc().place());
+        // `MPI` and `H5` are the library's only as qualifiers.
+        let is_prefix = loc.text().len() <= MAX_PREFIX && loc.text().iter().all(|byte| !byte.is_ascii_lowercase());
+        if is_prefix && loc.after() != Kind::Scope {
+            return false;
+        }
         let is_own_namespace = found.namespace.is_some() && self.is_own_namespace(optional, loc);
         !is_own_namespace
             && !found.entities.iter().any(is_own)
@@ -244,11 +253,18 @@ impl<'f> Features<'_, 'f> {
                 && (self.facts.file(entity.source.file).role == Role::Header
                     || self.facts.included(loc.source.file).contains(entity.source.file))
         };
+        let mut binding = binding;
+        // The definition in another source is no declaration for this one.
+        let has_own = binding.entities.iter().any(is_in_reach);
+        binding.entities.retain(|entity| !has_own || entity.kind() == DeclKind::Using || is_in_reach(entity));
         if !binding.entities.iter().all(is_in_reach) {
             return false;
         }
         let is_gone = |entity: &Entity<'f>| {
-            self.is_wholly_hidden(optional, entity) || self.is_bound_to_library(optional, entity, loc)
+            self.is_wholly_hidden(optional, entity)
+                || self.is_included_only_with(optional, loc.source.file, entity.source.file)
+                || self.is_bound_to_library(optional, entity, loc)
+                || self.is_defined_only_with(optional, entity, loc)
         };
         // Another arm or another header may declare it again for the build without the feature.
         let is_declared_again = |entity: &Entity<'f>| {
@@ -257,6 +273,8 @@ impl<'f> Features<'_, 'f> {
             twins.any(|twin| {
                 owner(&twin) == owner(entity)
                     && self.facts.may_see(loc.source.file, twin.source.file)
+                    && (is_in_reach(&twin)
+                        || !self.is_included_only_with(optional, loc.source.file, entity.source.file))
                     && !twin.decl.is_qualified(twin.code())
                     && (twin.kind() != DeclKind::Class || twin.decl.has_body() || loc.after().is_indirection())
                     && !is_gone(&twin)
@@ -266,7 +284,9 @@ impl<'f> Features<'_, 'f> {
         let in_hidden_class = |entity: &Entity<'f>| {
             loc.selector().is_some()
                 && entity.parent().is_some_and(|class| {
-                    class.kind() == DeclKind::Class && self.is_hidden(optional, class.loc().place())
+                    class.kind() == DeclKind::Class
+                        && (self.is_hidden(optional, class.loc().place())
+                            || self.is_included_only_with(optional, loc.source.file, class.source.file))
                 })
         };
         // An overload from outside the project may take the call.

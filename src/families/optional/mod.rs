@@ -1,5 +1,6 @@
 //! Optional dependencies: their conditions, what a build without them compiles, and the remedies for what leaks.
 
+mod build_files;
 mod certainty;
 mod include_order;
 mod inference;
@@ -11,17 +12,18 @@ mod presumption;
 mod remedies;
 mod roots;
 mod stand_ins;
+mod unseen;
 
 use std::rc::Rc;
 use std::sync::OnceLock;
 
 pub use optionals::Inference;
 use optionals::OptionalFeature;
-use remedies::{fallback, guard, guard_uses, has_fallback, is_only_written, stub};
+use remedies::{Going, SerialPlan, fallback, guard, guard_uses, has_fallback, is_only_written, stub};
 
 use crate::change::Blocked;
 use crate::parse::Tok;
-use crate::project::{Definition, Facts, FileId, Site};
+use crate::project::{Definition, Facts, FileId, FileSet, LocKey, Site};
 use crate::rule::{Action, Hint, Key, Predicate, Property, Words};
 use crate::sema::{Cache, Sema};
 
@@ -36,7 +38,7 @@ pub struct Features<'a, 'f> {
 #[derive(Default)]
 struct Tables {
     optionals: OnceLock<Vec<OptionalFeature>>,
-    stand_in_notes: boxcar::Vec<String>,
+    notes: boxcar::Vec<String>,
 }
 
 /// The number in a key is that of a feature.
@@ -46,6 +48,12 @@ struct Caches {
     leaks: Cache<(FileId, usize), Rc<[Tok]>>,
     /// Whether a type can have its fallback, by its name.
     fallback_checks: Cache<Vec<u8>, Result<(), Blocked>>,
+    /// What a source includes in a build without the feature.
+    included_without: Cache<(FileId, usize), Rc<FileSet>>,
+    serial_plans: Cache<(LocKey, usize), Rc<SerialPlan>>,
+    going: Cache<(LocKey, usize), Going>,
+    /// Whether the project guards a call or a test that is spelled so, with nothing in its place.
+    precedents: Cache<(Vec<u8>, usize), bool>,
 }
 
 impl<'a, 'f> Features<'a, 'f> {
@@ -53,10 +61,11 @@ impl<'a, 'f> Features<'a, 'f> {
         Self { facts: sema.facts, sema, tables: sema.facts.tables(), caches: sema.caches() }
     }
 
-    /// The `prefer` key of the feature that leaks at a site.
+    /// The `prefer` key of the feature that leaks at a site, or else the header if it has many sites.
     pub fn preference(&self, site: &Site<'f>) -> Option<&'f str> {
-        self.facts.project.config.preferences().next()?;
-        Some(&self.feature(self.leak(site)?.optional).prefer.as_ref()?.name)
+        let optional = self.tables.optionals.get().and_then(|_| self.leak(site))?.optional;
+        let configured = self.feature(optional).prefer.as_ref().map(|mention| mention.name.as_str());
+        configured.or_else(|| remedies::sites(self, optional).are_many().then_some("serial-header"))
     }
 }
 
@@ -69,8 +78,20 @@ pub const OPTIONAL_WORDS: Words = Words {
             let features = Features::of(context.sema);
             features.leak(site).is_some_and(|leak| is_only_written(&features, leak.optional, site.first())).into()
         }),
+        Predicate::new("has-serial-form", |context, site, _| {
+            remedies::has_serial_form(&Features::of(context.sema), site).into()
+        }),
+        Predicate::new("only-for-guarded-code", |context, site, _| {
+            remedies::can_go_whole(&Features::of(context.sema), site).into()
+        }),
+        Predicate::new("has-serial-header", |context, site, _| {
+            remedies::has_header(&Features::of(context.sema), site).into()
+        }),
     ],
     actions: &[
+        Action::new("serialise", &[], |context, site, _| remedies::serialise(&Features::of(context.sema), site)),
+        Action::new("guard-whole", &[], |context, site, _| remedies::guard_whole(&Features::of(context.sema), site)),
+        Action::new("serial-header", &[], |context, site, _| remedies::header(&Features::of(context.sema), site)),
         Action::new("guard", &[], |context, site, _| guard(&Features::of(context.sema), site)),
         Action::new("guard-uses", &[Key::choice("of", &["member", "type"])], |context, site, arguments| {
             guard_uses(&Features::of(context.sema), site, arguments)
@@ -84,7 +105,8 @@ pub const OPTIONAL_WORDS: Words = Words {
             Some(features.feature(features.leak(site)?.optional).name.clone().into_bytes())
         }),
         Property::new("condition", |context, site| {
-            Some(Features::of(context.sema).leak(site)?.optional.condition.clone().into_bytes())
+            let features = Features::of(context.sema);
+            Some(features.condition_in(features.leak(site)?.optional, site.file()).into())
         }),
     ],
 };

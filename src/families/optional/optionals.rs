@@ -7,12 +7,13 @@ use super::certainty::Certainty;
 use super::inference::infer;
 use super::leaks::Hidden;
 use super::presumption::Judged;
+use super::remedies::Sites;
 use super::roots::Roots;
 use crate::config::Feature;
 use crate::parse::{Decl, DirectiveKind};
 use crate::project::{
-    File, FileId, FileSet, Memo, Place, Premises, Reader, Role, Set, World, build, macros_in, spelled, variables_in,
-    version_check,
+    File, FileId, FileSet, Memo, Place, Premises, Reader, Role, Set, World, build, joined, macros_in, spelled,
+    variables_in, version_check,
 };
 use crate::text::{self, Span, count};
 
@@ -25,6 +26,8 @@ const MAX_RELATED: usize = 12;
 pub struct OptionalFeature {
     pub(super) index: usize,
     pub condition: String,
+    /// The guards that an inferred condition joins, where parts of the project have a macro each.
+    pub(super) alternatives: Vec<String>,
     /// The `#if` that the condition was inferred from; `None` if it is configured.
     pub origin: Option<Place>,
     /// The sources that are presumed to be built only with the feature.
@@ -35,6 +38,9 @@ pub struct OptionalFeature {
     pub off: Set,
     pub on: Set,
     pub world: World,
+    /// The headers that some file includes only with the feature.
+    pub(super) guarded_headers: std::sync::OnceLock<FileSet>,
+    pub sites: std::sync::OnceLock<Sites>,
     pub(super) hidden: std::sync::OnceLock<Hidden>,
     pub(super) made: Memo<Box<[u8]>, bool>,
     /// The macros by which a file may test the condition.
@@ -113,20 +119,28 @@ impl<'f> Features<'_, 'f> {
         if feature.condition.is_none() && !self.facts.project.files().any(|(_, file)| is_included(file)) {
             return None;
         }
+        let is_used = |file: &File| is_included(file) || feature.symbols.may_be_in(&file.bytes);
+        if feature.newer_part_of.is_some() && !self.facts.project.files().any(|(_, file)| is_used(file)) {
+            return None;
+        }
         let library = self.library_files(feature);
         if let Some(copy) = library.iter().find(|&copy| self.stands_in_for_library(feature, copy)) {
             let note = format!("{} stands in for {}, so no build lacks it", self.facts.file(copy).name(), feature.name);
-            self.tables.stand_in_notes.push(note);
+            self.tables.notes.push(note);
             return None;
         }
-        let (condition, origin) = match &feature.condition {
-            Some((condition, _)) => (condition.clone(), None),
-            None => infer(self, feature, &library).map(|(condition, origin)| (condition, Some(origin)))?,
+        let (alternatives, origin) = match &feature.condition {
+            Some((condition, _)) => (vec![condition.clone()], None),
+            None => infer(self, feature, &library).map(|(guards, origin)| (guards, Some(origin)))?,
         };
+        let condition = joined(&alternatives, "||");
         let own: Vec<Vec<u8>> = macros_in(condition.as_bytes()).into_iter().map(<[u8]>::to_vec).collect();
         let variables = [variables_in(condition.as_bytes()), self.related_macros(&own)].concat();
         let switches = self.switches(&condition);
-        let mut reader = Reader::new(self.facts, Premises { variables, ..Premises::default() });
+        let mut reader = Reader::new(
+            self.facts,
+            Premises { variables, encodings: feature.encodings.clone(), ..Premises::default() },
+        );
         reader.is_library = library.clone();
         let truth = reader.condition(condition.as_bytes());
         let mut off = truth.no.clone();
@@ -162,7 +176,10 @@ impl<'f> Features<'_, 'f> {
         Some(OptionalFeature {
             index,
             condition,
+            alternatives,
             origin,
+            guarded_headers: Default::default(),
+            sites: Default::default(),
             presumed,
             library,
             off,
@@ -234,7 +251,7 @@ impl<'f> Features<'_, 'f> {
 
     /// What the user should know of how the project was read, one sentence each.
     pub fn feature_notes(&self) -> Vec<String> {
-        let mut notes: Vec<String> = self.tables.stand_in_notes.iter().map(|(_, note)| note.clone()).collect();
+        let mut notes: Vec<String> = self.tables.notes.iter().map(|(_, note)| note.clone()).collect();
         for optional in self.tables.optionals.get().into_iter().flatten() {
             let (name, condition) = (&self.feature(optional).name, &optional.condition);
             if optional.off == Set::TooLarge {
@@ -246,6 +263,7 @@ impl<'f> Features<'_, 'f> {
                     self.facts.describe(origin)
                 ));
             }
+            notes.extend(self.build_lines_note(optional));
             let presumed = optional.presumed_so_far();
             if !presumed.is_empty() {
                 let shown: Vec<String> =

@@ -1,9 +1,10 @@
 //! Which files a build without the feature compiles on their own.
 
 use super::Features;
+use super::build_files::{has_own_compiler, is_for_device};
 use crate::config::Feature;
 use crate::parse::{Kind, is_name_byte};
-use crate::project::{Facts, FileId, FileSet, Reader, Role, Set};
+use crate::project::{Facts, FileId, FileSet, Reader, Role, Set, number_in};
 
 pub(super) struct Roots<'a, 'f> {
     pub features: &'a Features<'a, 'f>,
@@ -31,6 +32,7 @@ impl Roots<'_, '_> {
             own().map(|(id, _)| id).filter(|&id| self.is_compiled_without(reader, id)).collect();
         let lists_off_build = compiled_without.iter().next().is_some();
         let presumption = is_inferred.then(|| Presumption::new(self));
+        let always_built = if is_inferred { self.features.always_built() } else { FileSet::default() };
         let (mut roots, mut presumed) = (Vec::new(), Vec::new());
         for (id, file) in own() {
             let is_source = matches!(file.role, Role::Source(_));
@@ -38,11 +40,16 @@ impl Roots<'_, '_> {
             if !is_source && !is_seen_without && !facts.graph().to(id).is_empty() {
                 continue;
             }
-            let is_presumed =
-                is_source && !is_seen_without && presumption.as_ref().is_some_and(|presumption| presumption.holds(id));
+            // Only the library's own compiler reads such a file.
+            let is_its_own = has_own_compiler(self.feature) && is_for_device(file);
+            let is_presumed = is_source
+                && !is_seen_without
+                && !is_its_own
+                && !always_built.contains(id)
+                && presumption.as_ref().is_some_and(|presumption| presumption.holds(id));
             // A source that another includes is compiled on its own only if the build says so.
             let is_left_out = is_source && !is_seen_without && (lists_off_build || !facts.graph().to(id).is_empty());
-            let needs_feature = is_presumed || is_left_out || self.feature.only_with.matches(&file.path);
+            let needs_feature = is_its_own || is_presumed || is_left_out || self.feature.only_with.matches(&file.path);
             if is_presumed && !is_left_out && !self.feature.only_with.matches(&file.path) {
                 presumed.push(id);
             }
@@ -61,7 +68,11 @@ impl Roots<'_, '_> {
         commands.into_iter().flatten().filter(|command| command.lists_every_define).any(|command| {
             let setting = |name: &Vec<u8>| {
                 let given = command.defines.iter().rev().find(|(defined, _)| defined.as_bytes() == name);
-                reader.setting(name, given.map(|(_, value)| value.parse().unwrap_or(0)))
+                // A value that is no number is no evidence.
+                match given.map(|(_, value)| number_in(value)) {
+                    Some(None) => Set::Empty,
+                    value => reader.setting(name, value.flatten()),
+                }
             };
             self.macros.iter().map(setting).fold(Set::All, |all, one| all.and(&one)).meets(self.off)
         })

@@ -8,6 +8,7 @@ use super::macros::Premises;
 use super::platform::PLATFORMS;
 use super::spelling::simple_condition;
 use super::world::{Reader, spelled};
+use crate::libraries::Toolchain;
 use crate::parse::{DirectiveKind, name_hash};
 use crate::project::cache::Memo;
 use crate::project::facts::Facts;
@@ -22,6 +23,8 @@ pub struct Arms {
     literals: Memo<(FileId, usize), Arc<[Literal]>>,
     usual: Memo<(FileId, usize), bool>,
     usual_files: Memo<FileId, bool>,
+    /// For an arm, or for a whole file.
+    by_toolchain: Memo<(&'static str, FileId, Option<usize>), bool>,
 }
 
 impl<'f> Facts<'f> {
@@ -38,12 +41,27 @@ impl<'f> Facts<'f> {
 
     /// Whether only a compiler other than today's gcc and clang reads a place.
     pub fn is_for_other_compiler(&'f self, place: Place) -> bool {
-        !self.is_usual_arm(place)
-            || !self.project.by_directives.arms.usual_files.get(place.file, || self.is_usual_file(place.file))
+        let is_usual_file = || self.is_reached(place.file, |place| self.is_usual_arm(place));
+        !self.is_usual_arm(place) || !self.project.by_directives.arms.usual_files.get(place.file, is_usual_file)
     }
 
-    /// Whether some way leads to a file through no other compiler's arm.
-    fn is_usual_file(&'f self, file: FileId) -> bool {
+    /// Whether some build with the named toolchain may read a place.
+    pub fn is_read_by(&'f self, name: &'static str, toolchain: &Toolchain, place: Place) -> bool {
+        let arms = &self.project.by_directives.arms;
+        let is_open = |place: Place| {
+            let outline = &self.file(place.file).outline;
+            let branch = outline.branch_at(place.offset).filter(|&arm| !outline.is_unconditional(Some(arm)));
+            branch.is_none_or(|branch| {
+                arms.by_toolchain.get((name, place.file, Some(branch)), || {
+                    !Reader::new(self, Premises::of(toolchain)).chain(place.file, Some(branch)).yes.is_empty()
+                })
+            })
+        };
+        is_open(place) && arms.by_toolchain.get((name, place.file, None), || self.is_reached(place.file, is_open))
+    }
+
+    /// Whether some way leads to a file through open places only.
+    fn is_reached(&self, file: FileId, is_open: impl Fn(Place) -> bool) -> bool {
         let (mut pending, mut seen, mut is_cut) = (vec![file], FxHashSet::from_iter([file]), false);
         while let Some(next) = pending.pop() {
             let edges = self.graph().to(next);
@@ -51,7 +69,7 @@ impl<'f> Facts<'f> {
                 return true;
             }
             for edge in edges {
-                if !self.is_usual_arm(self.include_place(edge)) {
+                if !is_open(self.include_place(edge)) {
                     is_cut = true;
                 } else if seen.insert(edge.from) {
                     pending.push(edge.from);

@@ -55,6 +55,10 @@ pub trait Environment {
     fn defined(&mut self, name: &[u8]) -> Truth;
     fn value(&mut self, name: &[u8]) -> Value;
     fn has_header(&mut self, header: &[u8]) -> Truth;
+    /// The weight of each argument, for a macro that makes one number of a version.
+    fn weights(&self, _name: &[u8]) -> Option<&[i64]> {
+        None
+    }
     /// The variable that stands for an expression that cannot be calculated.
     fn variable(&self, spelled: &[u8]) -> Option<usize>;
 }
@@ -90,6 +94,15 @@ impl Environment for Anything {
 
 pub fn is_valid(condition: &[u8]) -> bool {
     evaluate(&words(condition, Span::new(0, condition.len())), &mut Anything(Variables::new(1))).is_some()
+}
+
+/// The value of a constant expression, such as `true` or `(0x1)`.
+pub fn number_in(expression: &str) -> Option<i64> {
+    let all = words(expression.as_bytes(), Span::new(0, expression.len()));
+    match evaluate(&all, &mut Anything(Variables::new(1)))?.0[..] {
+        [(_, Term::Number(number))] => Some(number),
+        _ => None,
+    }
 }
 
 /// The macros that a condition tests, each once and in order.
@@ -273,6 +286,13 @@ impl<'a> Parser<'a> {
             _ => None,
         };
         self.at += length + 1;
+        let encoded = self.environment.weights(name).and_then(|weights| {
+            let mut parts = arguments.split_str(",").zip(weights);
+            parts.try_fold(0i64, |sum, (part, weight)| sum.checked_add(number(part)?.checked_mul(*weight)?))
+        });
+        if let Some(encoded) = encoded {
+            return Some(Value::of(Term::Number(encoded)));
+        }
         Some(match (name, &arguments[..]) {
             _ if version.is_some_and(|name| self.environment.defined(name).yes.is_empty()) => {
                 Value::of(Term::Number(0))

@@ -1,5 +1,7 @@
 //! What a macro is in each configuration, from the premises of a question and the project's own `#define`s.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashSet;
 
 use super::expression::{Environment, Term, Value, evaluate};
@@ -7,6 +9,7 @@ use super::platform::{is_platform_macro, is_version};
 use super::set::{Set, Truth, Variables};
 use super::world::Reader;
 use crate::config::NamePatterns;
+use crate::libraries::Toolchain;
 use crate::parse::{DirectiveKind, Kind, words};
 use crate::project::file::Role;
 use crate::project::macros::Definition;
@@ -27,6 +30,15 @@ pub struct Premises {
     pub library: Option<(NamePatterns, NamePatterns, Set)>,
     /// Only these build options may be set, and any other keeps its default. `None` leaves them all open.
     pub options: Option<FxHashSet<Vec<u8>>>,
+    /// Macros that make one number of the parts of a version, with the weight of each part.
+    pub encodings: BTreeMap<String, Vec<i64>>,
+}
+
+impl Premises {
+    pub fn of(toolchain: &Toolchain) -> Self {
+        let fixed = toolchain.defines.iter().map(|(name, value)| (name.clone().into_bytes(), Some(*value)));
+        Self { fixed: fixed.collect(), undefined: toolchain.lacks.clone(), ..Self::default() }
+    }
 }
 
 #[derive(Clone)]
@@ -66,6 +78,10 @@ impl Environment for Reader<'_> {
             Some((_, headers, present)) if headers.matches(header) => Truth { yes: present.clone(), no: Set::All },
             _ => Truth::EITHER,
         }
+    }
+
+    fn weights(&self, name: &[u8]) -> Option<&[i64]> {
+        self.premises.encodings.get(str::from_utf8(name).ok()?).map(Vec::as_slice)
     }
 
     fn variable(&self, spelled: &[u8]) -> Option<usize> {

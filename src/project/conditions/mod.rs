@@ -9,7 +9,7 @@ mod spelling;
 mod world;
 
 pub use arms::Arms;
-pub use expression::{is_valid, macros_in, variables_in};
+pub use expression::{is_valid, macros_in, number_in, variables_in};
 pub use macros::Premises;
 pub use platform::{is_platform_macro, is_version};
 pub use set::Set;

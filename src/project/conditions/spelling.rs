@@ -7,6 +7,9 @@ use regex::Regex;
 static SIMPLE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(!?) *(?:defined *(?:\( *(\w+) *\)| (\w+))|(\w+))$").expect("the regex is valid"));
 
+static AT_LEAST: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^(\w+) *>= *(\w+(?:\([\w, ]*\))?)$").expect("the regex is valid"));
+
 /// A test of one macro.
 pub struct Simple<'a> {
     pub name: &'a str,
@@ -25,6 +28,7 @@ pub fn negation(condition: &str) -> String {
     match simple_condition(condition) {
         Some(test) if test.is_negated => condition[1..].trim_start().to_owned(),
         Some(_) => format!("!{condition}"),
+        None if let Some(parts) = AT_LEAST.captures(condition) => format!("{} < {}", &parts[1], &parts[2]),
         None => format!("!({condition})"),
     }
 }

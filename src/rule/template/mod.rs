@@ -93,16 +93,18 @@ impl Template {
         text::lossy(&filled).split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
-    /// As the body of a macro, in which `parameter` gives what stands for each capture.
+    /// As the body of a macro, in which `parameter` gives what stands for a capture that is an argument.
     pub fn as_macro<'f>(
         &self,
         context: &Context<'_, 'f>,
         captures: &Captures<'_, 'f>,
-        parameter: fn(&str) -> String,
+        parameter: impl Fn(&str) -> Option<String>,
     ) -> String {
         let spell = |part: &Part| match part {
             Part::Text(text) => text.clone(),
-            Part::Capture(name, None) => parameter(name),
+            Part::Capture(name, None) => {
+                parameter(name).unwrap_or_else(|| text::lossy(captured(captures, name).map_or(b"", Site::text)))
+            }
             Part::Capture(name, Some(property)) => text::lossy(
                 &captured(captures, name).and_then(|site| (property.value)(context, site)).unwrap_or_default(),
             ),

@@ -18,7 +18,7 @@ impl Features<'_, '_> {
     pub fn include_condition(&self, optional: &OptionalFeature, place: Place) -> Result<Vec<Edit>, Blocked> {
         let place = self.first_guard(optional, place);
         let mut edits = Vec::new();
-        for name in macros_in(optional.condition.as_bytes()) {
+        for name in macros_in(self.condition_in(optional, place.file).as_bytes()) {
             if let Some(header) = self.missing_header(optional, name, place)? {
                 edits.extend(self.include_early(place, header)?);
             } else if let Some(operand) = self.generated_home(name, place.file) {
@@ -33,7 +33,7 @@ impl Features<'_, '_> {
         let file = self.facts.file(id);
         let own = &file.outline.directives[index];
         let place = Place { file: id, offset: own.span.start };
-        let names = macros_in(optional.condition.as_bytes()).into_iter();
+        let names = macros_in(self.condition_in(optional, id).as_bytes()).into_iter();
         let headers = names.filter_map(|name| self.missing_header(optional, name, place).ok().flatten());
         let arrivals = headers.map(|header| self.arrival(place, header).filter(|later| later.branch == own.branch));
         let last = arrivals.collect::<Option<Vec<_>>>()?.into_iter().max_by_key(|later| later.span.end)?;
@@ -45,7 +45,7 @@ impl Features<'_, '_> {
             return None;
         }
         let (moved, removal) = taken_away(id, file, own);
-        let frame = Frame::under(Condition::New(optional.guard(), Vec::new()));
+        let frame = Frame::under(Condition::New(self.guard(optional, id), Vec::new()));
         Some(vec![removal, Edit::lines(id, text::next_line(&file.bytes, last.span.end), frame, vec![moved])])
     }
 

@@ -3,7 +3,9 @@
 use bstr::ByteSlice;
 
 use super::guard::leak;
+use super::serial::is_served;
 use super::stubbing::Region;
+use super::whole::goes_whole;
 use crate::change::{Blocked, Fix, Line};
 use crate::families::optional::Features;
 use crate::families::optional::optionals::OptionalFeature;
@@ -36,7 +38,7 @@ pub fn fallback<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> Result<Fix,
 }
 
 /// The first file on the way to a use that includes the library, so that uses share one stand-in.
-fn home(features: &Features, optional: &OptionalFeature, place: Place) -> Place {
+pub(super) fn home(features: &Features, optional: &OptionalFeature, place: Place) -> Place {
     let mut seen = FileSet::default();
     let mut pending: Vec<(FileId, usize)> = vec![(place.file, 0)];
     seen.insert(place.file);
@@ -47,7 +49,10 @@ fn home(features: &Features, optional: &OptionalFeature, place: Place) -> Place 
         else {
             continue;
         };
-        if features.is_include_of(optional, id, next) && !file.foreign {
+        let whole = features.feature(optional).newer_part_of.as_ref();
+        let is_whole =
+            whole.zip(line.include(&file.bytes)).is_some_and(|(headers, it)| headers.matches(file.spelling(it.header)));
+        if (is_whole || whole.is_none() && features.is_include_of(optional, id, next)) && !file.foreign {
             return Place { file: id, offset: if id == place.file { place.offset } else { file.bytes.len() } };
         }
         pending.push((id, next + 1));
@@ -239,6 +244,9 @@ pub fn has_fallback<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> bool {
         return false;
     };
     let Some(owner) = name.declaration() else { return true };
+    if goes_whole(features, leak.optional, &owner) {
+        return false;
+    }
     let (code, decl) = (name.code(), &owner.decl);
     let others = |tokens| {
         features
@@ -249,7 +257,9 @@ pub fn has_fallback<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> bool {
     if features.sema.is_in_body(name) {
         let takes_it =
             |other| Region::around(features, leak.optional, other).is_ok_and(|region| region.tokens.contains(&name.at));
-        return !others(code.inside(decl.body)).any(takes_it);
+        return !others(code.inside(decl.body))
+            .filter(|&other| !is_served(features, leak.optional, other))
+            .any(takes_it);
     }
     let parameter = code.parameters(decl.parameters).find(|parameter| parameter.tokens().contains(&name.at));
     parameter.is_some()

@@ -11,7 +11,7 @@ use crate::rule::{Arguments, extent};
 /// Wraps the include, or the one statement or declaration, that needs the feature.
 pub fn guard<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> Result<Fix, Blocked> {
     let (optional, file) = (leak(features, site)?.optional, site.file());
-    let guard = optional.guard();
+    let guard = features.guard(optional, file);
     let (span, mut edits) = match site.kind {
         SiteKind::Directive(index) => {
             let line = features.facts.file(file).outline.directives[index].span;

@@ -159,8 +159,8 @@ impl<'f> Hiding<'_, 'f> {
     }
 
     pub(super) fn item_edits(&self) -> Result<Vec<Edit>, Blocked> {
-        let guard = self.optional.guard();
         let edit = |item: &Item<'f>| {
+            let guard = self.features.guard(self.optional, item.open.source.file);
             let (open, code) = (item.open, item.open.code());
             let live: Vec<Toks> = items_of(open).into_iter().filter(|item| self.is_live(open.to(item.start))).collect();
             let is_dropped = |tokens: &Toks| {
@@ -201,7 +201,7 @@ impl<'f> Hiding<'_, 'f> {
                 colon: (open.kind() == Kind::Colon).then(|| open.place().offset),
             };
             let index = live.iter().position(|tokens| *tokens == item.tokens).unwrap_or_default();
-            Ok(Edit { file: open.source.file, kind: EditKind::WrapItem { list, index, guard: guard.clone() } })
+            Ok(Edit { file: open.source.file, kind: EditKind::WrapItem { list, index, guard } })
         };
         self.items.iter().map(edit).collect()
     }

@@ -82,20 +82,25 @@ impl<'a, 'f> Hiding<'a, 'f> {
         self.finish()
     }
 
+    /// The fix that guards one row of a table.
+    pub fn plan_row(mut self, open: Loc<'f>, position: usize) -> Result<Fix, Blocked> {
+        self.drop_item(open, position);
+        self.finish()
+    }
+
     fn finish(mut self) -> Result<Fix, Blocked> {
         let shared =
             self.hidden.iter().filter(|entity| !entity.decl.is_local() || entity.kind() == DeclKind::Parameter);
         if let Some(why) = self.features.sema.why_uses_are_unknown(shared.map(|entity| entity.source.file)) {
             return Err(Blocked(why));
         }
-        let guard = self.optional.guard();
         self.mention_unused();
         let mut edits = self.item_edits()?;
         for (from, tokens, otherwise) in &self.wrapped {
             edits.push(Edit::wrap(
                 from.source.file,
                 extent(self.features.sema, *from, tokens.clone())?,
-                &guard,
+                &self.features.guard(self.optional, from.source.file),
                 otherwise.iter().cloned().map(Line::code).collect(),
             ));
         }

@@ -1,23 +1,29 @@
 //! `stub`: without the feature, the code that needs it fails with a clear message.
 
 use super::failure::Failure;
-use super::serial_work::serial_work_in;
+use super::serial_work::{is_always_called, serial_work_in};
 use super::{unused, widest_region};
 use crate::change::{Blocked, Edit, Fix, Line};
 use crate::families::optional::Features;
 use crate::families::optional::remedies::guard::leak;
-use crate::parse::Kind;
+use crate::parse::{DeclKind, Kind};
 use crate::project::{Entity, Place, Site, simple_condition};
 use crate::rule::{extent, outside_braces};
 use crate::text;
 
 pub fn stub<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> Result<Fix, Blocked> {
     let (optional, name) = (leak(features, site)?.optional, site.name().unwrap_or(site.first()));
-    let region = widest_region(features, optional, name)?;
+    let in_function = |Blocked(why)| match name.declaration() {
+        Some(function) if function.kind() == DeclKind::Function => {
+            Blocked(format!("{why}, in `{}`", qualified_name(features, &function)))
+        }
+        _ => Blocked(why),
+    };
+    let region = widest_region(features, optional, name).map_err(in_function)?;
     let function = &region.function;
-    let failure = Failure::of(features, optional, &region, name)?;
+    let failure = Failure::of(features, optional, &region, name).map_err(in_function)?;
     let title = qualified_name(features, function);
-    let message = format!("{title} requires {}", shown(&optional.condition));
+    let message = format!("{title} requires {}", shown(features.condition_in(optional, site.file())));
     let mut otherwise = unused::names(features, optional, &region);
     otherwise.extend(failure.statements(&message));
     if failure != Failure::None {
@@ -40,11 +46,19 @@ pub fn stub<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> Result<Fix, Blo
             edits.extend(features.lines_without(optional, place, includes)?);
         }
     }
-    edits.push(Edit::wrap(site.file(), span, &optional.guard(), otherwise.into_iter().map(Line::code).collect()));
+    edits.push(Edit::wrap(
+        site.file(),
+        span,
+        &features.guard(optional, site.file()),
+        otherwise.into_iter().map(Line::code).collect(),
+    ));
     let feature = &features.feature(optional).name;
     let note = format!("without {feature}, `{title}` {} at {}", failure.verb(), features.facts.describe(place));
     let doubt = serial_work_in(features, optional, &region)
         .map(|work| format!("it also drops {}, which does not need {feature}", features.facts.mention(work)));
+    let is_unavoidable =
+        region.is_unconditional && failure != Failure::None && is_always_called(features, optional, function);
+    let doubt = doubt.or_else(|| is_unavoidable.then(|| format!("every run of the program calls `{title}`")));
     let fix = Fix { doubt, ..Fix::new(edits) };
     Ok(if region.is_declaration { fix } else { fix.with_note(note) })
 }

@@ -8,7 +8,9 @@ mod unused;
 
 pub use action::stub;
 pub use region::Region;
+pub use serial_work::{is_always_called, is_under_no_test};
 
+use super::serial::is_served;
 use crate::change::Blocked;
 use crate::families::optional::Features;
 use crate::families::optional::optionals::OptionalFeature;
@@ -37,7 +39,10 @@ fn regions_near<'a, 'f>(
     let leaks = features.leaks_of(optional, loc.source.file);
     let own = leaks.partition_point(|&other| other < loc.at);
     let near = (own.saturating_sub(REACH)..leaks.len().min(own + REACH)).map(move |index| loc.to(leaks[index]));
+    // Who stubs a call that has a serial form wants stubs for its neighbours too.
+    let wants_stubs = is_served(features, optional, loc);
     near.filter(move |other| body.contains(&other.at) && !features.has_stand_in(optional, other.text()))
+        .filter(move |&other| wants_stubs || !is_served(features, optional, other))
         .filter(move |other| other.at == loc.at || features.is_plainly_exposed(optional, other.place()))
         .filter_map(move |other| Region::around(features, optional, other).ok())
 }

@@ -5,7 +5,10 @@ use crate::families::optional::Features;
 use crate::families::optional::optionals::OptionalFeature;
 use crate::libraries::only_modifies;
 use crate::parse::{Kind, Statement, StatementKind, Tok, Traits};
-use crate::project::Loc;
+use crate::project::{Entity, Loc};
+
+/// How many functions are searched for a way from `main`.
+const MAX_CALLERS: usize = 16;
 
 /// The first thing in a region that has an effect outside it, and does not need the feature.
 pub fn serial_work_in<'f>(
@@ -64,4 +67,39 @@ pub fn serial_work_in<'f>(
     inside
         .filter(|statement| features.is_plainly_exposed(optional, from.to(statement.tokens.start).place()))
         .find_map(work_of)
+}
+
+/// Whether a chain of calls under no test leads from a `main` to a function, in a build without the feature.
+pub fn is_always_called<'f>(features: &Features<'_, 'f>, optional: &'f OptionalFeature, function: &Entity<'f>) -> bool {
+    let mut seen = vec![*function];
+    let mut next = 0;
+    while let Some(callee) = seen.get(next).copied().filter(|_| next < MAX_CALLERS) {
+        next += 1;
+        if callee.name() == b"main" && callee.outer_class().is_none() {
+            return true;
+        } else if !callee.loc().kind().is_name() {
+            continue;
+        }
+        let references = features.sema.references(&features.sema.declarations_of(&callee)).into_iter();
+        let calls =
+            references.filter(|it| it.answer.is_yes() && it.name.call_arguments().is_some()).map(|it| it.written);
+        let callers =
+            calls.filter(|&call| features.is_exposed(optional, call.place()) && is_under_no_test(features, call));
+        for caller in callers.filter_map(Loc::declaration) {
+            if !seen.contains(&caller) {
+                seen.push(caller);
+            }
+        }
+    }
+    false
+}
+
+/// Whether a token is in a body, and in no branch, loop or lambda of it.
+pub fn is_under_no_test<'f>(features: &Features<'_, 'f>, loc: Loc<'f>) -> bool {
+    let body = features.sema.body_at(loc);
+    let is_plain = |statement: &Statement| match statement.kind {
+        StatementKind::Choice | StatementKind::Loop => loc.code().inside(statement.tokens.start + 1).contains(&loc.at),
+        kind => kind != StatementKind::Closure,
+    };
+    features.sema.is_in_body(loc) && body.around(loc.at).all(|(_, statement)| is_plain(statement))
 }

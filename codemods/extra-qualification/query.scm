@@ -1,0 +1,2 @@
+((name) @match
+  (#repeats-class? @match))

@@ -1,0 +1,3 @@
+((name) @match
+  (#not-available? @match)
+  (#only-for-guarded-code? @match))

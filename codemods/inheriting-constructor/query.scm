@@ -1,0 +1,2 @@
+((name) @match
+  (#aliased-class? @match))

@@ -1,0 +1,3 @@
+((name) @match
+  (#not-available? @match)
+  (#has-serial-header? @match))

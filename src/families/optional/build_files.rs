@@ -1,0 +1,170 @@
+//! What the build files say about a feature: its switch, the sources of every build, and the lines that link it.
+
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use regex::bytes::Regex;
+
+use super::Features;
+use super::optionals::OptionalFeature;
+use crate::config::Feature;
+use crate::project::{Command, File, FileId, FileSet, Language, Place, Role, build, macros_in, normalized, spelled};
+use crate::text;
+
+/// How many lines of build files a note names.
+const MAX_LINES: usize = 6;
+/// Folders may add each other in a circle.
+const MAX_FOLDERS: usize = 32;
+
+static AC_DEFINE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)AC_DEFINE\(\[?(\w+)").expect("the regex is valid"));
+
+/// Whether the library comes with a compiler for device code.
+pub fn has_own_compiler(feature: &Feature) -> bool {
+    feature.symbols.matches(b"__CUDACC__")
+        || feature.symbols.matches(b"__HIPCC__")
+        || matches!(&*feature.name, "cuda" | "hip")
+}
+
+pub fn is_for_device(file: &File) -> bool {
+    file.role == Role::Source(Language::Device) || file.path.extension().is_some_and(|suffix| suffix == "cuh")
+}
+
+/// Whether a text has a word that the feature goes by, as `HAVE_MPI` and `use_gpu` do.
+pub fn names_feature(feature: &Feature, text: &[u8]) -> bool {
+    let (text, name) = (text.to_ascii_lowercase(), feature.name.to_ascii_lowercase());
+    let is_its_word = |word: &[u8]| {
+        let stem = word.strip_suffix(b"s").unwrap_or(word);
+        word == name.as_bytes() || name == "openmp" && word == b"omp" || has_own_compiler(feature) && stem == b"gpu"
+    };
+    text.split(|byte| !byte.is_ascii_alphanumeric()).any(is_its_word) || name.len() > 3 && text.contains_str(&name)
+}
+
+impl<'f> Features<'_, 'f> {
+    /// The macro that a build gives only together with the library, as a condition.
+    pub(super) fn switch_of_build(&self, feature: &Feature) -> Option<(String, Place)> {
+        let project = self.facts.project;
+        let commands = &project.cmake().commands;
+        let finds_it = |it: &&Command| {
+            it.name == "find_package"
+                && it.word(0).eq_ignore_ascii_case(&feature.name)
+                && !project.file(it.file).foreign
+        };
+        let given = build::given_macros(project);
+        let (name, origin) = if commands.iter().any(|it| finds_it(&it)) {
+            let is_demanded = |find: &Command| {
+                find.conditions.is_empty() && find.has("REQUIRED") && find.folder.as_os_str().is_empty()
+            };
+            let find = commands.iter().filter(finds_it).find(|it| !it.conditions.is_empty());
+            let find = find.filter(|_| !commands.iter().filter(finds_it).any(is_demanded))?;
+            let options = find
+                .conditions
+                .iter()
+                .filter(|(_, holds)| *holds)
+                .filter_map(|(test, _)| <&[_; 1]>::try_from(&test[..]).ok());
+            let option =
+                options.map(|[option]| option.as_bytes()).find(|option| given.iter().any(|it| it.name == *option));
+            let beside = commands.iter().filter(|it| {
+                it.file == find.file && it.conditions == find.conditions && it.name.ends_with("definitions")
+            });
+            let mut names = beside
+                .flat_map(Command::words)
+                .map(|word| word.trim_start_matches("-D").split('=').next().unwrap_or(word).as_bytes());
+            (
+                option.or_else(|| names.find(|name| names_feature(feature, name)))?,
+                Place { file: find.file, offset: find.start },
+            )
+        } else {
+            let scripts = || project.files().filter(|(_, file)| file.role == Role::Script && !file.foreign);
+            let probed =
+                scripts().flat_map(|(_, file)| AC_DEFINE.captures_iter(&file.bytes)).filter_map(|found| found.get(1));
+            let optional = given.iter().filter(|it| !it.is_always).map(|it| it.name);
+            let mut names = optional.chain(probed.map(|name| name.as_bytes()));
+            let name = names.find(|name| names_feature(feature, name) && self.own_test_of(name).is_some())?;
+            (name, scripts().find_map(|(file, text)| Some(Place { file, offset: text.bytes.find(name)? }))?)
+        };
+        let by_value = || build::may_define_as_zero(project, name).then(|| text::lossy(name));
+        Some((
+            self.own_test_of(name).or_else(by_value).unwrap_or_else(|| format!("defined({})", text::lossy(name))),
+            origin,
+        ))
+    }
+
+    /// How the project's first `#if` that tests just this macro is spelled.
+    fn own_test_of(&self, name: &[u8]) -> Option<String> {
+        let testers =
+            self.facts.project.files().filter(|(id, file)| !file.foreign && self.facts.names_any(*id, &[name]));
+        let mut tests =
+            testers.flat_map(|(_, file)| (0..file.outline.branches.len()).filter_map(|arm| spelled(file, arm)));
+        tests.find(|test| macros_in(test.as_bytes()) == [name] && !test.contains(['!', '<', '=']))
+    }
+
+    /// The sources that CMake lists for a target outside of any `if`.
+    pub(super) fn always_built(&self) -> FileSet {
+        let (project, cmake) = (self.facts.project, self.facts.project.cmake());
+        let is_plain = |command: &&Command| command.conditions.is_empty() && !command.is_in_function;
+        let mut folders = vec![std::path::PathBuf::new()];
+        let mut paths = rustc_hash::FxHashSet::default();
+        for next in 0..MAX_FOLDERS {
+            let Some(list) = folders.get(next).map(|folder| folder.join("CMakeLists.txt")) else { break };
+            let own = cmake.commands.iter().filter(|command| project.file(command.file).path == list);
+            for command in own.take_while(|command| command.name != "return").filter(is_plain) {
+                if command.name == "add_subdirectory" && !command.has("EXCLUDE_FROM_ALL") {
+                    folders.extend(cmake.folder(command, command.word(0), 0).as_deref().and_then(normalized));
+                } else if command.is_target() && !command.has("EXCLUDE_FROM_ALL") {
+                    let variables = command.words().filter_map(|word| word.strip_prefix("${")?.strip_suffix('}'));
+                    let setters = variables
+                        .map(|name| cmake.setters(command, name))
+                        .filter(|all| all.iter().all(|it| it.variable().is_some()));
+                    let lists = setters
+                        .flatten()
+                        .filter(is_plain)
+                        .filter(|setter| setter.name != "file" && setter.file == command.file)
+                        .chain([command]);
+                    let words = lists.flat_map(|list| list.words().filter_map(|word| cmake.folder(command, word, 0)));
+                    paths.extend(words.filter_map(|path| normalized(&path)));
+                }
+            }
+        }
+        project.files().filter(|(_, file)| paths.contains(&file.path)).map(|(id, _)| id).collect()
+    }
+
+    /// After `--feature`: the lines of the build files that still demand the library.
+    pub(super) fn build_lines_note(&self, optional: &OptionalFeature) -> Option<String> {
+        let feature = self.feature(optional);
+        feature.condition.as_ref().filter(|(_, line)| *line == 0 && feature.newer_part_of.is_none())?;
+        let name = feature.name.to_ascii_lowercase();
+        let is_about_it = |line: &[u8]| {
+            let line = line.to_ascii_lowercase();
+            let mut words = line.split(|byte| !byte.is_ascii_alphanumeric());
+            let is_tool = |word: &[u8]| word.starts_with(name.as_bytes()) || word.get(1..) == Some(name.as_bytes());
+            !line.trim_ascii_start().starts_with(b"#") && words.any(is_tool)
+        };
+        let places = |(id, file): (FileId, &'f File)| {
+            let starts = file
+                .bytes
+                .lines_with_terminator()
+                .scan(0, |next, line| Some((std::mem::replace(next, *next + line.len()), line)));
+            starts
+                .filter(|(_, line)| is_about_it(line))
+                .map(move |(offset, _)| self.facts.describe(Place { file: id, offset }))
+        };
+        let lines: Vec<String> = self
+            .facts
+            .project
+            .files()
+            .filter(|(_, file)| file.role.is_build() && !file.foreign)
+            .flat_map(places)
+            .collect();
+        let more =
+            if lines.len() > MAX_LINES { format!(" and {} more", lines.len() - MAX_LINES) } else { String::new() };
+        let wanted = format!("a build with {} must now make `{}` true", feature.name, optional.condition);
+        Some(match lines.is_empty() {
+            true => wanted,
+            false => format!(
+                "{wanted}, and these lines need that option: {}{more}",
+                lines[..lines.len().min(MAX_LINES)].join(", ")
+            ),
+        })
+    }
+}

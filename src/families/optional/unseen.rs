@@ -1,0 +1,92 @@
+//! What a build without the feature has, but not where it is used: a header that the file then does not include, or a
+//! function that is declared and not defined.
+
+use std::rc::Rc;
+
+use super::Features;
+use super::optionals::OptionalFeature;
+use crate::parse::{DeclKind, Kind, StatementKind, Traits};
+use crate::project::{Edge, Entity, FileId, FileSet, Loc, Role};
+
+/// How many of the sources that include a header are looked at.
+const MAX_SOURCES: usize = 8;
+
+impl<'f> Features<'_, 'f> {
+    pub(super) fn guarded_headers(&self, optional: &'f OptionalFeature) -> &'f FileSet {
+        optional.guarded_headers.get_or_init(|| {
+            let files = self
+                .facts
+                .project
+                .files()
+                .map(|(id, _)| id)
+                .filter(|&id| optional.world.reach(id).meets(&optional.off));
+            let edges = files.flat_map(|id| self.facts.graph().from(id));
+            edges.filter(|edge| self.is_hidden(optional, self.facts.include_place(edge))).map(|edge| edge.to).collect()
+        })
+    }
+
+    /// Whether some source that compiles `user` without the feature includes a header only with it.
+    pub(super) fn is_included_only_with(&self, optional: &'f OptionalFeature, user: FileId, header: FileId) -> bool {
+        let graph = self.facts.graph();
+        let is_taken = |edge: &Edge| self.is_exposed(optional, self.facts.include_place(edge));
+        let lacks_it = |source: FileId| {
+            let without = self
+                .caches
+                .included_without
+                .get((source, optional.index), || Rc::new(graph.closure([source], is_taken)));
+            !without.contains(header) && self.facts.included(source).contains(header)
+        };
+        self.guarded_headers(optional).contains(header) && {
+            let readers = graph.includers([user], is_taken);
+            let sources = readers
+                .iter()
+                .filter(|&id| graph.to(id).is_empty() && matches!(self.facts.file(id).role, Role::Source(_)));
+            sources.take(MAX_SOURCES).any(lacks_it)
+        }
+    }
+
+    /// Whether the linker would miss a function that a source calls, since an `#if` hides each of its definitions.
+    pub(super) fn is_defined_only_with(
+        &self,
+        optional: &OptionalFeature,
+        function: &Entity<'f>,
+        call: Loc<'f>,
+    ) -> bool {
+        let sema = self.sema;
+        let is_linked = |caller: Entity<'f>| !sema.is_templated(&caller) && !sema.is_inline(&caller);
+        if function.kind() != DeclKind::Function
+            || function.decl.is(Traits::VIRTUAL)
+            || call.after() != Kind::LParen
+            || !matches!(self.facts.file(call.source.file).role, Role::Source(_))
+            || !sema.is_in_body(call)
+            || !call.declaration().is_some_and(is_linked)
+        {
+            return false;
+        }
+        // Any namesake may be the other definition, however it spells its parameters.
+        let named = self.facts.occurrences(function.name()).filter_map(Loc::named_declaration);
+        let definitions: Vec<Entity> =
+            named.filter(|it| it.kind() == DeclKind::Function && it.decl.has_body()).collect();
+        let is_under_guard = |it: &Entity| {
+            optional.world.reach(it.source.file).meets(&optional.off) && self.is_hidden(optional, it.loc().place())
+        };
+        // The compiler drops a branch whose test is a constant.
+        let may_be_dropped = || {
+            let body = sema.body_at(call);
+            let tests = body
+                .around(call.at)
+                .filter(|(_, it)| it.kind != StatementKind::Block && it.kind != StatementKind::Loop);
+            let mut before =
+                tests.flat_map(|(_, it)| it.tokens.start..call.at.min(call.code().skip(it.tokens.start + 1)));
+            before.any(|at| call.to(at).is_macro() || call.to(at).kind() == Kind::Constexpr)
+        };
+        !definitions.is_empty()
+            && definitions.iter().all(is_under_guard)
+            && !self.facts.is_spelled_by_macro(function.name())
+            && self
+                .facts
+                .occurrences(function.name())
+                .all(|it| sema.is_in_body(it) || it.macros_around().next().is_none())
+            && !may_be_dropped()
+    }
+}
