@@ -115,6 +115,8 @@ impl Slice {
         if let Some(span) = operand {
             slice.push(span.of(&code.bytes), Node { span, tokens: next..next, masked: None });
         }
+        // The grammar takes no blank before the end of the line.
+        slice.text.pop();
         slice.text.push(b'\n');
         slice
     }
