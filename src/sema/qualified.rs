@@ -32,7 +32,12 @@ impl<'f> Sema<'f> {
         }
         let is_nested = |outer: &Entity| outer.kind() != DeclKind::Namespace && !entity.decl.is(Traits::FRIEND);
         let written_in = holder(entity.code(), &entity.decl).map(|&outer| entity.with(outer)).filter(is_nested);
-        let scope = match written_in.or_else(|| self.class_of(entity)) {
+        // What a macro declares among the members of a class has no parent in its own text.
+        let around_call = || {
+            let is_member = entity.parent().is_none() && !entity.decl.is(Traits::FRIEND);
+            self.classes_around(self.outer(entity.source).filter(|_| is_member)?).first().copied()
+        };
+        let scope = match written_in.or_else(|| self.class_of(entity)).or_else(around_call) {
             _ if entity.decl.is_local() => Vec::new(),
             Some(class) => self.nested(|| self.qualified_name(&class)).unwrap_or_default(),
             None => self.scopes(entity.loc().to(entity.decl.name + 1)).namespace.clone(),
