@@ -26,6 +26,14 @@ impl<'a> Wrap<'a> {
     }
 }
 
+/// Where the code starts, if an earlier guard stands at `at`. A directive does not show how far the code is indented.
+fn past_directives(source: &[u8], mut at: usize) -> usize {
+    while source.get(at) == Some(&b'#') {
+        at = text::skip_blanks(source, text::next_line(source, at));
+    }
+    at
+}
+
 impl Writer<'_> {
     pub(super) fn wraps(&mut self, mut wraps: Vec<Wrap>) {
         wraps.sort_by_key(|wrap| (wrap.span.start, std::cmp::Reverse(wrap.span.end)));
@@ -68,7 +76,7 @@ impl Writer<'_> {
         let follows_colon =
             source[text::skip_blanks(source, text::line_start(source, start))] == b':' && source[start] == b',';
         let is_under_colon = follows_colon && text::starts_line(source, first_item);
-        let base = text::indentation(source, if is_under_colon { start } else { first_item });
+        let base = text::indentation(source, if is_under_colon { start } else { past_directives(source, first_item) });
         // What follows other code on its line moves to a line of its own, one level in if it is inside that code.
         let is_inside = wrap.item.is_some() && !self.starts_item_line(start, first_item)
             || !is_under_colon && self.is_inside_its_line(start);
