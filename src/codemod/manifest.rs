@@ -62,6 +62,23 @@ pub struct RawRewrite {
     pub review: Option<String>,
 }
 
+impl RawRewrite {
+    /// The first key that it has besides the one which says what matches.
+    pub fn key_beside_match(&self) -> Option<&'static str> {
+        let keys = [
+            ("where", self.tests.is_some()),
+            ("message", self.message.is_some()),
+            ("advice", self.advice.is_some()),
+            ("title", self.title.is_some()),
+            ("replacement", self.replacement.is_some()),
+            ("steps", !self.steps.is_empty()),
+            ("include", self.include.is_some()),
+            ("review", self.review.is_some()),
+        ];
+        keys.into_iter().find_map(|(key, is_given)| is_given.then_some(key))
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a string, or a list of strings")]
 pub enum Texts {

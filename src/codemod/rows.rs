@@ -26,6 +26,9 @@ static QUALIFIED_NAME: LazyLock<Regex> =
 pub fn rows(manifest: &Manifest, file: &Document, query: Option<&Document>, queries: &mut Queries) -> Result<Vec<Row>> {
     let reader = Reader { file, captures: Vec::new(), is_pattern: false, objects: Vec::new(), table: None };
     let shared = reader.tests(&each(&manifest.tests))?;
+    if let Some(replacement) = manifest.replacement.as_ref().filter(|_| manifest.pattern.is_none()) {
+        return Err(reader.error(replacement, "this `replacement` needs a `pattern` beside it"));
+    }
     let mut rows = Vec::new();
     if let Some(query) = query {
         if let Some(pattern) = &manifest.pattern {
@@ -163,7 +166,10 @@ impl<'d> Reader<'d> {
                 let reader = Self { captures: clause.captures.clone(), table: entries, ..self.clone() };
                 Ok(vec![reader.row(vec![clause], "this name is listed", table)?])
             }
-            (None, None, None, Some(rename)) => Ok(vec![self.of_rename(rename)?]),
+            (None, None, None, Some(rename)) => match raw.key_beside_match() {
+                Some(key) => Err(self.error(rename, format!("a [[rewrite]] with `rename` takes no `{key}`"))),
+                None => Ok(vec![self.of_rename(rename)?]),
+            },
             _ => Err(self.file.error(start, "a [[rewrite]] needs one of `pattern`, `query`, `names` and `rename`")),
         }
     }

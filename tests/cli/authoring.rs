@@ -185,6 +185,53 @@ fn a_mistake_is_reported_on_loading_with_its_line_and_correction() {
 }
 
 #[test]
+fn a_key_that_would_have_no_effect_is_a_mistake() {
+    let project = started();
+    edit(&project, MANIFEST, "trigger =", "replacement =");
+    project.run(&["check"]).exits(2).says("codemod.toml:4: this `replacement` needs a `pattern`");
+    std::fs::remove_file(project.path(QUERY)).unwrap();
+    project.write(MANIFEST, "[[rewrite]]\nrename = \"old=new\"\nreview = \"it is public\"\n");
+    project.run(&["check"]).exits(2).says("codemod.toml:2: a [[rewrite]] with `rename` takes no `review`");
+}
+
+/// The paths in which a run has findings.
+fn found_in(project: &Project, options: &[&str]) -> Vec<String> {
+    let report = project.run(&[&["check", "--format", "json"], options].concat()).json();
+    report["findings"].as_array().unwrap().iter().map(|it| it["path"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn files_targets_and_once_choose_where_and_when_a_codemod_runs() {
+    let call = "int n = old(1, 2);\n";
+    let project = Project::new(&[("a.cpp", call), ("src/b.cpp", call), ("src/c.cu", call)]);
+    let define = |keys: &str| project.write(MANIFEST, format!("pattern = 'old($A, $B)'\n{keys}\n"));
+    define("files = ['src/**', '!*.cu']");
+    assert_eq!(found_in(&project, &[]), ["src/b.cpp"]);
+
+    define("files = ['a.cpp']\ntargets = ['c++17']");
+    let runs = |options: &[&str]| !found_in(&project, options).is_empty();
+    assert_eq!([runs(&[]), runs(&["--target", "gcc"]), runs(&["--target", "c++20"])], [false, false, true]);
+    project.write("cxxmend.toml", "targets = ['all']\n");
+    assert_eq!([runs(&[]), runs(&["--skip", "demo"])], [true, false]);
+
+    define("once = true\nreplacement = 'old($B, $A)'");
+    assert!(!runs(&[]));
+    project.run(&["fix", "--only", "demo"]).exits(0);
+    assert_eq!(project.read("a.cpp"), "int n = old(2, 1);\n");
+}
+
+#[test]
+fn a_shared_codemod_runs_unless_the_project_has_one_of_its_name() {
+    let project = Project::new(&[("a.cpp", "int n = old();\n"), ("cxxmend.toml", "codemods = ['../team']\n")]);
+    project.write("../team/README.md", "");
+    project.run(&["check"]).exits(2).says("cxxmend.toml:1: `../team` is no codemod");
+    project.write("../team/demo/codemod.toml", "pattern = 'old()'\nmessage = 'from the team'\n");
+    project.run(&["check"]).exits(1).says("from the team");
+    project.write(MANIFEST, "pattern = 'old()'\nmessage = 'our own'\n");
+    project.run(&["check"]).exits(1).says("our own");
+}
+
+#[test]
 fn list_and_explain_show_built_in_and_own_codemods() {
     let project = started();
     let row = |name: &str| {
