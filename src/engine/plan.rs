@@ -18,7 +18,7 @@ pub struct Selection {
     pub skip: Vec<String>,
     /// Also take fixes that are marked for review.
     pub take_review: bool,
-    /// Parse every declaration, to show that no trigger hides a finding.
+    /// Search everywhere, to show that no trigger, written or derived, hides a finding.
     pub ignore_triggers: bool,
     /// Keep only the findings that the project's `hints.errors` point at, also of codemods that are off by default.
     pub from_log: bool,

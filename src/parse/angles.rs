@@ -1,4 +1,4 @@
-//! Pairs each `<` that could open a template argument list with its `>`. Whether it does is a question for the facts.
+//! Pairs each `<` that could open a template argument list with its `>`. Whether it does is a question of name lookup.
 
 use super::MAX_DEPTH;
 use super::code::Tok;

@@ -34,7 +34,7 @@ pub const MOVE_FILE: Action =
         move_file(context, &arguments.text("from"), &arguments.text("to"))
     });
 
-/// What `inside` means for a lone word: a declaration around the capture has it as its name or as a qualifier.
+/// What `inside` means for a lone word: a declaration around the capture has it as its name or as an attribute.
 pub(super) const IN_DECLARATION: Predicate = Predicate::new("inside", |context, site, words| {
     let (sema, word) = (context.sema, words[0].as_bytes());
     let around =

@@ -112,7 +112,7 @@ pub(super) fn test(
             Rule::Fact { predicate, capture, arguments }
         }
         ("eq" | "any-of", _) => Rule::Text { capture, test: TextTest::OneOf(arguments) },
-        // No match is inside a lone name, so that means the declaration which has it as its name or as a qualifier.
+        // No match is inside a lone name, so that means the declaration which has it as its name or as an attribute.
         ("inside", _) if arguments[0].bytes().all(|byte| is_name_byte(byte) && byte != b'$') => {
             Rule::Fact { predicate: &IN_DECLARATION, capture, arguments }
         }
