@@ -21,6 +21,8 @@ mod shapes;
 mod skeleton;
 mod skim;
 mod statements;
+#[cfg(test)]
+mod tests;
 mod token;
 mod trivia;
 mod window;

@@ -19,6 +19,8 @@ mod references;
 mod resolver;
 mod scopes;
 mod space;
+#[cfg(test)]
+mod tests;
 mod typed;
 mod types;
 mod unread;
