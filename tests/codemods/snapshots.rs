@@ -1,8 +1,10 @@
 //! The snapshots of the built-in codemods: as they are, from a user's folder, and through a compiler.
 
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use regex::Regex;
 use serde::Deserialize;
 
 use crate::support::{Project, Ran, contents};
@@ -48,6 +50,64 @@ fn every_built_in_works_from_a_users_folder_under_another_name() {
         copy(&project, kind, |name| format!(".cxxmend/{kind}/our-{name}"));
     }
     project.run(&["test"]).exits(0).says(&format!(": {} passed, 0 failed", cases().len()));
+}
+
+/// The predicates that no snapshot needs yet, by their codemods.
+const UNPROVEN: &[(&str, &[&str])] = &[
+    ("fallback-typedef", &["not-available", "has-fallback"]),
+    ("guard-device-code", &["host-reached"]),
+    ("guard-field", &["not-in-body", "not-available", "in-body", "leak-only-written"]),
+    ("guard-type", &["in-class", "not-in-body"]),
+    ("host-device-macro", &["host-reached"]),
+    ("rename-to-cu", &["host-compiled"]),
+    ("split-device-header", &["host-reached"]),
+    ("stub-function", &["in-body"]),
+];
+
+/// Where each predicate of a query stands, also one inside another.
+fn predicates(query: &str) -> Vec<Range<usize>> {
+    let (mut open, mut found) = (Vec::new(), Vec::new());
+    for token in Regex::new(r#";.*|"(?:[^"\\]|\\.)*"|[()]"#).unwrap().find_iter(query) {
+        match token.as_str() {
+            "(" => open.push(token.start()),
+            ")" => found.push(open.pop().unwrap()..token.end()),
+            _ => {}
+        }
+    }
+    found.retain(|list| query[list.start..].starts_with("(#"));
+    found
+}
+
+#[test]
+fn deleting_any_predicate_of_a_built_in_fails_a_snapshot() {
+    let (mut tried, mut needless) = (0, Vec::new());
+    for folder in folders(&repository().join("codemods")) {
+        let Ok(query) = fs::read_to_string(folder.join("query.scm")) else { continue };
+        let (name, project) = (folder.file_name().unwrap().to_str().unwrap(), Project::new(&[]));
+        for kind in ["codemods", "snapshots"] {
+            let files = contents(&repository().join(kind).join(name));
+            files
+                .iter()
+                .for_each(|(path, bytes)| project.write(Path::new(".cxxmend").join(kind).join(name).join(path), bytes));
+        }
+        project.run(&["test"]).exits(0);
+        let excused = UNPROVEN.iter().find(|(codemod, _)| *codemod == name).map_or(&[][..], |(_, names)| names);
+        for place in predicates(&query) {
+            let predicate = &query[place.clone()];
+            if excused.iter().any(|name| predicate.starts_with(&format!("(#{name}?"))) {
+                continue;
+            }
+            project.write(
+                format!(".cxxmend/codemods/{name}/query.scm"),
+                [&query[..place.start], &query[place.end..]].concat(),
+            );
+            if project.run(&["test"]).code == Some(0) {
+                needless.push(format!("{name}/query.scm:{}: {predicate}", query[..place.end].lines().count()));
+            }
+            tried += 1;
+        }
+    }
+    assert!(tried >= 20 && needless.is_empty(), "of {tried}, no snapshot needs these:\n{}", needless.join("\n"));
 }
 
 #[test]
