@@ -62,15 +62,21 @@ fn the_tutorial_works_from_an_empty_folder() {
 }
 
 #[test]
+fn the_commands_of_the_page_on_patterns_work() {
+    assert!(follow("patterns.md") >= 10);
+}
+
+#[test]
 fn the_recipes_work() {
     assert!(follow("cookbook.md") >= 6);
 }
 
 /// An example is a `scheme example` block, any `file=` blocks, perhaps a `toml` block of steps, and a `diff` block.
+/// A `toml example` block is a whole `codemod.toml`, in the place of the query and the steps.
 #[test]
 fn the_examples_of_the_reference_work() {
     let blocks = blocks(&page("codemod-format.md"));
-    let starts: Vec<usize> = (0..blocks.len()).filter(|&index| blocks[index].info == "scheme example").collect();
+    let starts: Vec<usize> = (0..blocks.len()).filter(|&index| blocks[index].info.ends_with(" example")).collect();
     assert!(!starts.is_empty());
     for start in starts {
         let project = Project::new(&[]);
@@ -90,8 +96,13 @@ fn the_examples_of_the_reference_work() {
         let path = rest[diff].info.split_once("file=").map_or("example.cpp", |(_, path)| path);
         project.write(path, side('+'));
         let fix = steps.map_or_else(String::new, |steps| format!("[[fix]]\ntitle = \"Mend\"\n{steps}"));
-        project.add_codemod("example", query, &format!("format = 1\nmessage = \"here\"\n{fix}"));
-        let result = if steps.is_some() {
+        let is_manifest = blocks[start].info == "toml example";
+        if is_manifest {
+            project.write(".cxxmend/codemods/example/codemod.toml", query);
+        } else {
+            project.add_codemod("example", query, &format!("format = 1\nmessage = \"here\"\n{fix}"));
+        }
+        let result = if steps.is_some() || is_manifest {
             assert_ne!(project.run(&["fix", "--only", "example"]).code, Some(2), "{query}");
             project.read(path)
         } else {
@@ -114,8 +125,8 @@ fn marked(project: &Project, path: &str) -> String {
 
 #[test]
 fn the_reference_has_every_word_of_the_vocabulary() {
-    let sources = crate::support::contents(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/vocabulary"));
-    let sources = String::from_utf8(sources.into_values().flatten().collect()).unwrap();
+    let sources = crate::support::contents(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
+    let sources = String::from_utf8(sources.into_values().flatten().collect()).unwrap().replace("\r\n", "\n");
     let reference = page("codemod-format.md");
     let section =
         |title: &str| reference.split_once(&format!("## {title}\n")).unwrap().1.split("\n## ").next().unwrap();
@@ -123,8 +134,13 @@ fn the_reference_has_every_word_of_the_vocabulary() {
         let mut entries = section(title).split("\n#### ").filter_map(|entry| entry.split_once('\n'));
         entries.any(|(heading, text)| heading.contains(&format!("`{word}`")) && text.contains("```scheme example"))
     };
-    let definition = regex::Regex::new(r#"(Predicate|Action|Property|Trigger) \{\s*name: "([^"]+)""#).unwrap();
-    let words: Vec<[&str; 2]> = definition.captures_iter(&sources).map(|found| found.extract().1).collect();
+    let definition = regex::Regex::new(r#"(Predicate|Action|Property)::new\(\s*"([^"]+)""#).unwrap();
+    let mut words: Vec<[&str; 2]> = definition.captures_iter(&sources).map(|found| found.extract().1).collect();
+    // The rule model has some words of its own, and the named triggers are a table.
+    let list = |name: &str| sources.split_once(&format!("const {name}: ")).unwrap().1.split("];\n").next().unwrap();
+    let quoted = regex::Regex::new(r#"(?m)(?:[\[(]|, |^ +)"([a-z-]+)""#).unwrap();
+    words.extend(quoted.captures_iter(list("STRUCTURAL")).map(|found| ["Predicate", found.extract::<1>().1[0]]));
+    words.extend(quoted.captures_iter(list("NAMED")).map(|found| ["Trigger", found.extract::<1>().1[0]]));
     let is_missing = |[kind, name]: &&[&str; 2]| match *kind {
         "Predicate" => !has_example("Predicates", &format!("#{name}?")),
         "Action" => !has_example("Actions", name),
@@ -132,5 +148,5 @@ fn the_reference_has_every_word_of_the_vocabulary() {
         _ => !section("Triggers").contains(&format!("\n| `{name}` |")),
     };
     let missing: Vec<_> = words.iter().filter(is_missing).collect();
-    assert!(words.len() >= 40 && missing.is_empty(), "of {} words, these are missing: {missing:?}", words.len());
+    assert!(words.len() >= 65 && missing.is_empty(), "of {} words, these are missing: {missing:?}", words.len());
 }

@@ -38,7 +38,12 @@ fn example() -> Project {
 
 fn built_ins() -> Vec<String> {
     let list = Project::new(&[]).run(&["list"]).exits(0).stdout;
-    list.lines().filter_map(|line| line.split(' ').next()).map(str::to_owned).collect()
+    // The targets follow after an empty line.
+    list.lines()
+        .take_while(|line| !line.is_empty())
+        .filter_map(|line| line.split(' ').next())
+        .map(str::to_owned)
+        .collect()
 }
 
 #[test]
