@@ -72,6 +72,8 @@ pub struct Meaning {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Release {
+    #[serde(skip)]
+    line: usize,
     since: String,
     condition: String,
     #[serde(default)]
@@ -144,6 +146,12 @@ impl Feature {
         self.releases().iter().filter(is_newer).map(part).collect()
     }
 
+    /// Its own condition and those of its versions, each with its line.
+    pub fn conditions(&self) -> impl Iterator<Item = (&str, usize)> {
+        let own = self.condition.iter().map(|(text, line)| (text.as_str(), *line));
+        own.chain(self.releases.iter().map(|release| (release.condition.as_str(), release.line)))
+    }
+
     pub fn meaning(&self, name: &[u8]) -> Option<&Meaning> {
         self.serial.get(str::from_utf8(name).ok()?)
     }
@@ -173,6 +181,7 @@ impl RawFeature {
             let cause = format!("feature `{}` is no preset, so it needs `headers` and `symbols`", self.name.get_ref());
             return Err(document.error(self.name.span().start, cause));
         }
+        let lines = crate::text::Lines::new(document.text.as_bytes());
         for release in &self.version {
             let Release { since, symbols, headers, .. } = release.get_ref();
             let bad = |cause: &str| document.error(release.span().start, cause);
@@ -194,7 +203,7 @@ impl RawFeature {
             serial,
             encodings: self.encodings,
             newer_part_of: None,
-            releases: self.version.into_iter().map(Spanned::into_inner).collect(),
+            releases: self.version.into_iter().map(|it| Release { line: lines.number(it.span().start), ..it.into_inner() }).collect(),
         })
     }
 }

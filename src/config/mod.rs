@@ -163,9 +163,6 @@ impl Config {
         let feature = self.features.iter_mut().find(|feature| feature.name.eq_ignore_ascii_case(name.trim()));
         let feature = feature
             .ok_or_else(|| bad(format!("the features are {}; {FILE_NAME} can describe others", names.join(", "))))?;
-        if condition.contains(char::is_control) {
-            return Err(bad("the condition must be one line of C++".to_owned()));
-        }
         feature.condition = Some((condition.trim().to_owned(), 0));
         Ok(self)
     }

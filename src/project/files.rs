@@ -164,11 +164,12 @@ fn holds_fortran(file: &File) -> bool {
         && is_fortran(&file.bytes, &file.outline)
 }
 
-fn check_conditions(config: &Config) -> Result<()> {
-    let conditions = config.features.iter().filter_map(|feature| feature.condition.as_ref());
-    match conditions.into_iter().find(|(text, _)| !is_valid(text.as_bytes()) || text.contains("//")) {
+pub fn check_conditions(config: &Config) -> Result<()> {
+    let mut conditions = config.features.iter().flat_map(|feature| feature.conditions());
+    match conditions.find(|(text, _)| !is_valid(text.as_bytes()) || text.contains("//") || text.contains(char::is_control)) {
         Some((text, line)) => {
-            Err(Error::at_line(Path::new(config::FILE_NAME), *line, format!("`{text}` is no valid #if expression")))
+            let cause = format!("`{}` is no valid #if expression", crate::text::printable(text));
+            Err(if line == 0 { Error::new(cause) } else { Error::at_line(Path::new(config::FILE_NAME), line, cause) })
         }
         None => Ok(()),
     }

@@ -32,7 +32,7 @@ pub use conditions::{
 pub use entity::Entity;
 pub use facts::Facts;
 pub use file::{File, FileId, Language, Role, is_fragment};
-pub use files::Project;
+pub use files::{Project, check_conditions};
 pub use hints::{CompileCommand, CompilerError, Hints};
 pub use includes::{Edge, FileSet};
 pub use index::{DeclaringCall, Symbol, constructor_name, declares_name, enclosing_namespaces, holder, joined_path};

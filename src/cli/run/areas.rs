@@ -10,7 +10,7 @@ use crate::codemod::Codemod;
 use crate::config::Config;
 use crate::engine::{Chooser, Engine, Outcome, Plan, Selection, Survey};
 use crate::error::Result;
-use crate::project::{FileId, FileSet, Project};
+use crate::project::{FileId, FileSet, Project, check_conditions};
 use crate::report::output;
 
 /// Files that are searched under one configuration.
@@ -98,7 +98,9 @@ impl Run<'_> {
             woken: Vec::new(),
         };
         let mut project = project.clone();
-        project.config = Arc::new(area.config.with_targets(&self.target.targets));
+        let config = self.target.features.iter().try_fold(Config::clone(&area.config), |config, it| config.with_condition(it))?;
+        check_conditions(&config)?;
+        project.config = Arc::new(config.with_targets(&self.target.targets));
         if selection.from_log {
             let plan = Plan::new(&self.codemods, &project.config, &selection)?;
             selection.woken =

@@ -17,6 +17,9 @@ pub struct Target {
     /// Turn on the codemods for a toolchain, such as cuda-13, c++20 or nccl-2.21; `cxxmend list` shows them
     #[arg(long = "target", value_name = "NAME", value_delimiter = ',')]
     pub targets: Vec<String>,
+    /// Make a dependency optional under a condition for this run, as in mpi='defined(HAVE_MPI)'
+    #[arg(long = "feature", value_name = "NAME=CONDITION")]
+    pub features: Vec<String>,
     /// Also apply fixes that are marked for review
     #[arg(long = "unsafe")]
     pub(super) take_review: bool,
