@@ -203,7 +203,11 @@ impl RawFeature {
             serial,
             encodings: self.encodings,
             newer_part_of: None,
-            releases: self.version.into_iter().map(|it| Release { line: lines.number(it.span().start), ..it.into_inner() }).collect(),
+            releases: self
+                .version
+                .into_iter()
+                .map(|it| Release { line: lines.number(it.span().start), ..it.into_inner() })
+                .collect(),
         })
     }
 }

@@ -65,16 +65,27 @@ pub struct NamePatterns {
     globs: GlobSet,
     /// What each pattern starts with. Nearly every name fails this cheaper test.
     prefixes: Vec<String>,
+    patterns: Vec<String>,
 }
 
 impl NamePatterns {
     pub fn new<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Result<Self, (usize, String)> {
         let (mut builder, mut prefixes) = (GlobSetBuilder::new(), Vec::new());
-        for (index, pattern) in patterns.into_iter().enumerate() {
+        let patterns: Vec<String> = patterns.into_iter().map(str::to_owned).collect();
+        for (index, pattern) in patterns.iter().enumerate() {
             builder.add(Glob::new(pattern).map_err(|error| (index, error.to_string()))?);
             prefixes.extend(pattern.split(['*', '?', '[', '{', '\\']).next().map(str::to_owned));
         }
-        Ok(Self { globs: builder.build().map_err(|error| (0, error.to_string()))?, prefixes })
+        Ok(Self { globs: builder.build().map_err(|error| (0, error.to_string()))?, prefixes, patterns })
+    }
+
+    /// With more patterns, which must be valid.
+    pub fn with(&self, more: impl IntoIterator<Item = &'static str>) -> Self {
+        let more: Vec<&str> = more.into_iter().collect();
+        if more.is_empty() {
+            return self.clone();
+        }
+        Self::new(self.patterns.iter().map(String::as_str).chain(more)).unwrap_or_default()
     }
 
     /// False only if no name in a text matches.

@@ -166,7 +166,9 @@ fn holds_fortran(file: &File) -> bool {
 
 pub fn check_conditions(config: &Config) -> Result<()> {
     let mut conditions = config.features.iter().flat_map(|feature| feature.conditions());
-    match conditions.find(|(text, _)| !is_valid(text.as_bytes()) || text.contains("//") || text.contains(char::is_control)) {
+    match conditions
+        .find(|(text, _)| !is_valid(text.as_bytes()) || text.contains("//") || text.contains(char::is_control))
+    {
         Some((text, line)) => {
             let cause = format!("`{}` is no valid #if expression", crate::text::printable(text));
             Err(if line == 0 { Error::new(cause) } else { Error::at_line(Path::new(config::FILE_NAME), line, cause) })

@@ -98,7 +98,11 @@ impl Run<'_> {
             woken: Vec::new(),
         };
         let mut project = project.clone();
-        let config = self.target.features.iter().try_fold(Config::clone(&area.config), |config, it| config.with_condition(it))?;
+        let config = self
+            .target
+            .features
+            .iter()
+            .try_fold(Config::clone(&area.config), |config, it| config.with_condition(it))?;
         check_conditions(&config)?;
         project.config = Arc::new(config.with_targets(&self.target.targets));
         if selection.from_log {

@@ -82,7 +82,8 @@ impl<'f> Features<'_, 'f> {
                 line.include(&file.bytes).is_some_and(|it| !self.sema.is_known_header(file.spelling(it.header)))
             })
         };
-        !beside_library.contains(file)
+        self.feature(optional).newer_part_of.is_none()
+            && !beside_library.contains(file)
             && graph.closure(graph.includers([file], |_| true).iter(), |_| true).iter().any(has_unknown_header)
     }
 

@@ -12,8 +12,8 @@ use super::roots::Roots;
 use crate::config::Feature;
 use crate::parse::{Decl, DirectiveKind};
 use crate::project::{
-    File, FileId, FileSet, Memo, Place, Premises, Reader, Role, Set, World, build, joined, macros_in, spelled,
-    variables_in, version_check,
+    File, FileId, FileSet, Memo, Place, Premises, Reader, Role, Set, World, build, joined, macros_in, number_in,
+    simple_condition, spelled, variables_in, version_check,
 };
 use crate::text::{self, Span, count};
 
@@ -68,6 +68,7 @@ impl<'f> Features<'_, 'f> {
             let mut targets = self.facts.graph().targets(id, directive).peekable();
             match targets.peek() {
                 None => feature.headers.matches(header),
+                Some(_) if feature.newer_part_of.is_some() => feature.headers.matches(header),
                 Some(_) => targets.any(|target| library.contains(target)),
             }
         })
@@ -92,7 +93,8 @@ impl<'f> Features<'_, 'f> {
             let name = path.to_string_lossy().replace('\\', "/");
             let name = name.strip_suffix(".in").unwrap_or(&name);
             let tails = std::iter::once(name).chain(name.match_indices('/').map(|(at, _)| &name[at + 1..]));
-            tails.into_iter().any(|tail| feature.headers.matches(tail.as_bytes()))
+            let headers = || feature.newer_part_of.iter().chain([&feature.headers]);
+            tails.into_iter().any(|tail| headers().any(|it| it.matches(tail.as_bytes())))
         };
         let declares = |id: FileId| {
             let file = self.facts.file(id);
@@ -104,7 +106,10 @@ impl<'f> Features<'_, 'f> {
             });
             let code = self.facts.project.code(id);
             let is_symbol = |decl: &Decl| decl.is_named() && feature.symbols.matches(code.text(decl.name));
-            file.foreign || file.role == Role::HeaderTemplate || !wraps && code.decls.iter().any(is_symbol)
+            file.foreign
+                || file.role == Role::HeaderTemplate
+                || feature.newer_part_of.is_some() && !wraps
+                || !wraps && code.decls.iter().any(is_symbol)
         };
         let named = self.facts.project.files().filter(|(_, file)| !file.role.is_build() && is_named(&file.path));
         named.map(|(id, _)| id).filter(|&id| declares(id)).collect()
@@ -160,7 +165,10 @@ impl<'f> Features<'_, 'f> {
         }
         let on = truth.yes.and(&off.complement());
         let present = if on.is_empty() { off.complement() } else { on.clone() };
-        reader.premises().library = Some((feature.symbols.clone(), feature.headers.clone(), present));
+        // Code that tests the parts of a version has thought of older releases.
+        let parts = feature.newer_part_of.as_ref().map(|_| ["*_MAJOR", "*_MINOR", "*_PATCH"]);
+        reader.premises().library =
+            Some((feature.symbols.with(parts.into_iter().flatten()), feature.headers.clone(), present));
         let (roots, presumed) = Roots {
             features: self,
             facts: self.facts,
@@ -221,7 +229,7 @@ impl<'f> Features<'_, 'f> {
         related
     }
 
-    /// Whether a header or a build file may define the macro as 0.
+    /// Whether a header or a build may define the macro as 0, or an `#error` demands that it be defined.
     fn may_be_zero(&self, name: &[u8]) -> bool {
         let in_header = self.facts.definitions(name).iter().any(|&found| {
             let file = self.facts.file(found.file);
@@ -232,7 +240,20 @@ impl<'f> Features<'_, 'f> {
                     .define(found)
                     .is_some_and(|define| !matches!(define.body.of(&file.bytes).trim_ascii(), b"" | b"1"))
         });
-        in_header || build::may_define_as_zero(self.facts.project, name)
+        let mut commanded = self.facts.project.hints.commands.values().flatten().flat_map(|command| &command.defines);
+        let is_demanded = |(_, file): (FileId, &File)| {
+            file.outline.directives.windows(2).any(|pair| {
+                pair[1].kind == DirectiveKind::Error
+                    && pair[1].branch.and_then(|arm| spelled(file, arm)).is_some_and(|test| {
+                        simple_condition(&test)
+                            .is_some_and(|it| it.is_negated && it.is_defined && it.name.as_bytes() == name)
+                    })
+            })
+        };
+        in_header
+            || commanded.any(|(defined, value)| defined.as_bytes() == name && number_in(value) == Some(0))
+            || build::may_define_as_zero(self.facts.project, name)
+            || self.facts.project.files().any(is_demanded)
     }
 
     /// The features whose condition was inferred.

@@ -76,8 +76,8 @@ fn plan<'f>(features: &Features<'_, 'f>, optional: &'f OptionalFeature, all: &Si
     let names: Vec<Loc> = all.names.iter().map(|&key| facts.loc(key)).collect();
     let mut firsts: BTreeMap<FileId, Place> = BTreeMap::new();
     for name in &names {
-firsts.entry(name.source.file).or_insert(name.place());
-}
+        firsts.entry(name.source.file).or_insert(name.place());
+    }
     let homes: BTreeSet<Place> = firsts.into_values().map(|first| home(features, optional, first)).collect();
     let folder_of = |place: &Place| facts.file(place.file).path.parent().unwrap_or(Path::new(""));
     let first = homes.first().ok_or_else(|| Blocked(format!("no name of {} needs a stand-in", feature.name)))?;

@@ -94,12 +94,20 @@ pub fn is_always_called<'f>(features: &Features<'_, 'f>, optional: &'f OptionalF
     false
 }
 
-/// Whether a token is in a body, and in no branch, loop or lambda of it.
+/// Whether a token is in a body, and only a failure keeps a run of that body from it.
 pub fn is_under_no_test<'f>(features: &Features<'_, 'f>, loc: Loc<'f>) -> bool {
-    let body = features.sema.body_at(loc);
+    let (code, body) = (loc.code(), features.sema.body_at(loc));
+    let Some(function) = loc.declaration().filter(|_| features.sema.is_in_body(loc)) else { return false };
     let is_plain = |statement: &Statement| match statement.kind {
-        StatementKind::Choice | StatementKind::Loop => loc.code().inside(statement.tokens.start + 1).contains(&loc.at),
+        StatementKind::Choice | StatementKind::Loop => code.inside(statement.tokens.start + 1).contains(&loc.at),
         kind => kind != StatementKind::Closure,
     };
-    features.sema.is_in_body(loc) && body.around(loc.at).all(|(_, statement)| is_plain(statement))
+    let is_success = |at: Tok| {
+        let is_code = code.kind(at + 2) == Kind::Semi && !matches!(code.text(at + 1), b"0" | b"EXIT_SUCCESS");
+        code.kind(at) == Kind::Return && code.text(at + 1) != b"-" && !is_code
+    };
+    let start = body.around(loc.at).next().map_or(loc.at, |(_, statement)| statement.tokens.start);
+    body.around(loc.at).all(|(_, statement)| is_plain(statement))
+        && code.operators_deciding(loc.at, start).next().is_none()
+        && !(function.decl.body..start).any(is_success)
 }
