@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Takes one real guard of an optional dependency away at a time, runs `fix`, and tries the program without it.
+"""Takes one real guard of an optional dependency away at a time, runs `fix`, and tries the serial program.
 
     tools/serial.py [--seed S] [NAME...]
 
-tools/serial.toml lists the projects. Only a guard whose loss breaks the build makes a trial, which ends in one of:
+tools/serial.toml lists the projects. A guard whose loss breaks the build makes a trial, which ends as:
 
     same      the build without the dependency reads the tokens that the maintainer wrote
     works     it reads others, but the program prints what it did
@@ -32,6 +32,7 @@ from measuring import TOOLS, add_tool_option, cxxmend, library, print_heading, p
 
 COLUMNS = ["trials", "same", "works", "reported", "silent", "wrong", "aborts"]
 CONDITIONAL = re.compile(rb"\s*#\s*(if\w*|el\w+|endif)(.*)")
+COMMIT = "git add -Af && git -c user.name=cxxmend -c user.email=cxxmend@example.invalid commit -qm trial"
 FIXED_MACROS = "-D__LINE__=1 -D__DATE__=1 -D__TIME__=1"
 
 
@@ -83,8 +84,7 @@ class Trials:
             (home / folder).mkdir()
             for header in entry.headers:
                 (home / folder / header).write_text(text)
-        identity = "-c user.name=cxxmend -c user.email=cxxmend@example.invalid"
-        script = f"({entry.prepare}) && git init -q && git add -Af && git {identity} commit -qm published"
+        script = f"({entry.prepare}) && git init -q && {COMMIT}"
         if (done := shell(script, self.tree)).returncode:
             sys.exit(f"{name} cannot be prepared:\n{done.stderr.decode(errors='replace')[-2000:]}")
         self.off = f"{entry.compile} -I../absent -Werror=implicit-function-declaration"
@@ -157,10 +157,7 @@ def measure(name: str, entry: Entry, tool: Path, seed: int) -> Counter[str]:
         tree = trials.tree
         # What the published tree has is no part of any trial.
         run_fixer([tool, "baseline"], tree)
-        shell(
-            "git add -Af && git -c user.name=cxxmend -c user.email=cxxmend@example.invalid commit -qm baseline",
-            tree,
-        )
+        shell(COMMIT, tree)
         paths = sorted(set().union(*trials.reads.values()))
         guards = [(path, *it) for path in paths for it in unguarded((tree / path).read_bytes(), entry.macro)]
         random.Random(seed).shuffle(guards)

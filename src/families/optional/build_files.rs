@@ -1,5 +1,6 @@
 //! What the build files say about a feature: its switch, the sources of every build, and the lines that link it.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
@@ -127,6 +128,53 @@ impl<'f> Features<'_, 'f> {
             }
         }
         project.files().filter(|(_, file)| paths.contains(&file.path)).map(|(id, _)| id).collect()
+    }
+
+    /// Whether the Makefile beside a source lists it, outside of any `if`, among sources of which most need no feature.
+    pub(super) fn is_listed_by_make(
+        &self,
+        feature: &Feature,
+        id: FileId,
+        needs_feature: impl Fn(FileId) -> bool,
+    ) -> bool {
+        let (project, path) = (self.facts.project, &self.facts.file(id).path);
+        let beside = || project.files().filter(|(_, file)| file.path.parent() == path.parent());
+        let is_makefile = |file: &File| {
+            file.path.file_stem().is_some_and(|stem| stem == "Makefile")
+                && file.path.extension().is_none_or(|it| it == "in" || it == "am")
+        };
+        let source_named = |word: &[u8]| {
+            let word = Path::new(str::from_utf8(word).ok()?);
+            let is_it = |file: &File| {
+                file.path.ends_with(word)
+                    || word.extension().is_some_and(|it| it == "o") && file.path.file_stem() == word.file_stem()
+            };
+            beside().find(|(_, file)| matches!(file.role, Role::Source(_)) && is_it(file)).map(|(id, _)| id)
+        };
+        // The others are made from `Makefile.am`, without its `if`s.
+        let makefile = beside()
+            .map(|(_, file)| file)
+            .filter(|file| is_makefile(file))
+            .min_by_key(|file| file.path.extension().is_none_or(|it| it != "am"));
+        let lists: Vec<(&[u8], bool, Vec<FileId>)> = makefile
+            .into_iter()
+            .flat_map(|file| build::make_variables(file))
+            .map(|variable| {
+                (variable.name, variable.is_always, variable.value.fields().filter_map(source_named).collect())
+            })
+            .collect();
+        lists.iter().any(|(name, is_always, sources)| {
+            let is_variant = |other: &Vec<FileId>| {
+                !other.contains(&id) && 2 * other.iter().filter(|it| sources.contains(it)).count() > sources.len()
+            };
+            *is_always
+                && sources.contains(&id)
+                && !names_feature(feature, name)
+                && !name.starts_with(b"EXTRA")
+                && 2 * sources.iter().filter(|&&other| needs_feature(other)).count() < sources.len()
+                && !lists.iter().any(|(.., other)| is_variant(other))
+                && (name.contains_str("OBJ") || name.contains_str("SOURCES") || name.contains_str("SRC"))
+        })
     }
 
     /// After `--feature`: the lines of the build files that still demand the library.

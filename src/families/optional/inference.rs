@@ -2,10 +2,12 @@
 
 use std::sync::LazyLock;
 
+use bstr::ByteSlice;
 use regex::Regex;
 
 use super::Features;
 use super::build_files::{has_own_compiler, is_for_device, names_feature};
+use super::stand_ins::names_stand_in;
 use crate::config::Feature;
 use crate::parse::DirectiveKind;
 use crate::project::{
@@ -143,6 +145,16 @@ impl Inferrer<'_, '_> {
                 && tests.any(|test| macros_in(test.as_bytes()).into_iter().any(is_own))
     }
 
+    /// Whether a directive includes an outside header such as `vendor_zlib.h`.
+    fn includes_other_copy(&self, id: FileId, directive: usize) -> bool {
+        let file = self.facts.file(id);
+        let header = file.outline.directives[directive].include(&file.bytes).map(|it| file.spelling(it.header));
+        let is_copy =
+            |header: &[u8]| header.split_once_str("_").is_some_and(|(_, rest)| self.feature.headers.matches(rest));
+        header.is_some_and(|it| is_copy(it) && !names_stand_in(&it.to_ascii_lowercase()))
+            && self.facts.graph().targets(id, directive).next().is_none()
+    }
+
     fn is_switch(&self, name: &[u8]) -> bool {
         self.feature.switches.iter().any(|switch| switch.as_bytes() == name)
     }
@@ -196,7 +208,10 @@ impl Inferrer<'_, '_> {
             let group = outline.group(branch);
             let includes = |arm: &&usize| {
                 let inside = outline.branches[**arm].opener..outline.branches[**arm].closer.unwrap_or(0);
-                inside.into_iter().any(|index| self.features.includes_library(self.feature, self.library, id, index))
+                inside.into_iter().any(|index| {
+                    self.features.includes_library(self.feature, self.library, id, index)
+                        || self.includes_other_copy(id, index)
+                })
             };
             let arms: Vec<&usize> = group.iter().filter(includes).collect();
             let test = |arm: usize| spelled(file, arm).filter(is_option);

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::Features;
+use super::build_files::names_feature;
 use super::optionals::OptionalFeature;
 use super::own_names::is_in_macro_head;
 use crate::libraries::standard;
@@ -297,11 +298,18 @@ impl<'f> Features<'_, 'f> {
                 && (binding.entities.iter().all(|function| !function.takes(count))
                     || loc.selector().is_none() && !standard::c_headers(loc.text()).is_empty())
         };
+        // Beside a global variable, a namesake from outside would make the build with the feature ambiguous.
+        let may_be_from_outside = || {
+            let is_global_variable = |it: &Entity| it.kind() == DeclKind::Variable && it.namespace().is_empty();
+            !binding.entities.iter().any(is_global_variable)
+                && !names_feature(self.feature(optional), loc.text())
+                && self.sema.may_be_brought_from_outside(loc)
+        };
         binding.namespace.is_none()
             && !loc.argument_count().is_some_and(may_call_outside)
             && binding.entities.first().is_some_and(|first| !in_hidden_class(first) && !is_declared_again(first))
             && binding.entities.iter().all(is_gone)
-            && (loc.selector().is_some() || binding.class.is_some() || !self.sema.may_be_brought_from_outside(loc))
+            && (loc.selector().is_some() || binding.class.is_some() || !may_be_from_outside())
     }
 
     /// A declaration that starts in one arm and ends outside it has another head in another arm.

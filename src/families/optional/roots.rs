@@ -46,7 +46,10 @@ impl Roots<'_, '_> {
                 && !is_seen_without
                 && !is_its_own
                 && !always_built.contains(id)
-                && presumption.as_ref().is_some_and(|presumption| presumption.holds(id));
+                && presumption.as_ref().is_some_and(|presumption| {
+                    presumption.holds(id)
+                        && !self.features.is_listed_by_make(self.feature, id, |other| presumption.holds(other))
+                });
             // A source that another includes is compiled on its own only if the build says so.
             let is_left_out = is_source && !is_seen_without && (lists_off_build || !facts.graph().to(id).is_empty());
             let needs_feature = is_its_own || is_presumed || is_left_out || self.feature.only_with.matches(&file.path);

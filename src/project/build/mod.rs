@@ -4,6 +4,7 @@ mod bazel;
 mod cmake;
 mod cmake_lists;
 mod listing;
+mod make;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -12,6 +13,7 @@ pub use bazel::{SourcesAttribute, bazel_listings};
 use bstr::ByteSlice;
 pub use cmake::{CMake, Command};
 pub use listing::{Listing, Purpose};
+pub use make::make_variables;
 use regex::bytes::Regex;
 
 use super::file::{File, Language, Role};

@@ -10,7 +10,7 @@ use crate::change::{Blocked, Fix, Line};
 use crate::families::optional::Features;
 use crate::families::optional::optionals::OptionalFeature;
 use crate::libraries::holds_alternatives;
-use crate::parse::{Decl, DeclKind, Kind, Traits};
+use crate::parse::{Code, Decl, DeclKind, Kind, Tok, Traits};
 use crate::project::{Entity, FileId, FileSet, Loc, Place, Site};
 use crate::sema::{Accepts, signature};
 use crate::text;
@@ -29,12 +29,30 @@ pub fn fallback<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> Result<Fix,
     };
     features.caches.fallback_checks.get(name.text().to_vec(), check)?;
     let home = home(features, optional, site.place());
-    let line = if features.sema.needs_c_syntax(home.file) {
+    let line = if features.sema.needs_c_syntax(home.file) || may_be_old(features, home.file) {
         format!("typedef {stand_in} {spelled};")
     } else {
         format!("using {spelled} = {stand_in};")
     };
     Ok(Fix::new(features.lines_without(optional, home, vec![Line::code(line)])?))
+}
+
+/// Whether a file may have to build as C++98: the project says so, or the code around it has typedefs and nothing newer.
+fn may_be_old(features: &Features, file: FileId) -> bool {
+    let facts = features.facts;
+    if let Some(year) = facts.standard() {
+        return year < 2011;
+    }
+    let around = facts.graph().closure(facts.graph().includers([file], |_| true).iter(), |_| true);
+    let codes: Vec<&Code> =
+        around.iter().filter(|&id| !facts.file(id).foreign).map(|id| &*facts.source(id).code).collect();
+    let is_newer = |code: &Code, at: Tok| match code.kind(at) {
+        Kind::Using => code.kind(at + 2) == Kind::Assign,
+        Kind::Auto | Kind::Constexpr | Kind::Decltype | Kind::Noexcept => true,
+        kind => kind == Kind::Literal && code.text(at) == b"nullptr",
+    };
+    codes.iter().any(|code| code.all().any(|at| code.kind(at) == Kind::Typedef))
+        && !codes.iter().any(|code| code.all().any(|at| is_newer(code, at)))
 }
 
 /// The first file on the way to a use that includes the library, so that uses share one stand-in.

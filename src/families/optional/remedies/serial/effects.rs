@@ -22,12 +22,13 @@ impl<'f> Planner<'_, 'f> {
             }
             (StatementKind::Expression, Some(assign)) => {
                 let (target, value) = (tokens.start..assign, assign + 1..tokens.end);
-                let is_guarded = self.needs_in(&target).iter().any(|&at| self.is_guarded_variable(at));
+                let is_unread = code.is_access(target.clone()) && self.is_read_only_by_guarded_code(assign - 1);
+                let is_guarded = is_unread || self.needs_in(&target).iter().any(|&at| self.is_guarded_variable(at));
                 // What makes the value of a variable that the project has guarded goes with that variable.
                 let goes_along = |at: Tok| {
                     is_guarded && (self.needs.contains(&at) || code.kind(at) == Kind::New || self.handles_memory(at))
                 };
-                self.is_gone_object(target.clone())
+                (is_unread || self.is_gone_object(target.clone()))
                     && self.effects_in(target).next().is_none()
                     && self.effects_in(value).all(goes_along)
             }
@@ -112,6 +113,17 @@ impl<'f> Planner<'_, 'f> {
         let loc = self.loc(at);
         self.features.leak_at(self.optional, loc).is_some_and(|leak| !leak.is_direct)
             && self.features.sema.referents(loc).first().is_some_and(is_variable)
+    }
+
+    /// Whether a field or a global is there in every build, but only that with the feature reads it.
+    fn is_read_only_by_guarded_code(&self, name: Tok) -> bool {
+        let sema = self.features.sema;
+        let variable = sema.referents(self.loc(name)).into_iter().next();
+        variable.filter(|it| it.kind() == DeclKind::Variable && !it.decl.is_local()).is_some_and(|variable| {
+            let mut reads = sema.references(&sema.declarations_of(&variable));
+            reads.retain(|it| it.name.after() != Kind::Assign);
+            !reads.is_empty() && reads.iter().all(|it| !self.features.is_exposed(self.optional, it.written.place()))
+        })
     }
 
     /// Whether the head of a loop changes nothing that is read after it.

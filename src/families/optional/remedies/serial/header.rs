@@ -19,6 +19,8 @@ use crate::text;
 
 /// From this many calls with a serial meaning, one header is less to read than an `#else` at each.
 const MANY: usize = 20;
+/// No datatype has this many bytes.
+const SIZE_RANGE: usize = 1000;
 
 /// The uses of the library's own names in code that a build without it needs.
 #[derive(Default)]
@@ -162,7 +164,12 @@ impl Writer<'_> {
         let meaning = meaning.filter(|it| it.when.is_empty())?;
         self.includes.extend(meaning.include.clone());
         let definition = match (&meaning.parameters, &meaning.datatype) {
-            (None, Some(datatype)) => format!("define {spelled} ((int)sizeof({datatype}))"),
+            // The size is in the low part, and the rest tells datatypes of one size apart.
+            (None, Some(datatype)) => {
+                let datatypes = self.feature.serial.iter().filter(|(_, it)| it.datatype.is_some());
+                let number = datatypes.take_while(|(name, _)| **name != spelled).count();
+                format!("define {spelled} ({} + (int)sizeof({datatype}))", number * SIZE_RANGE)
+            }
             (None, None) if meaning.in_place => format!("define {spelled} ((void*)0)"),
             (Some(parameters), _) if !parameters.is_empty() || meaning.value.is_none() => {
                 format!("define {spelled}({}) {}", parameters.join(", "), self.call(meaning, parameters))
@@ -200,7 +207,11 @@ impl Writer<'_> {
         let mut steps: Vec<String> =
             meaning.store.iter().map(|(target, value)| format!("*({target}) = {}", enclosed(value))).collect();
         if meaning.copy {
-            let size = if parameters.iter().any(|it| it == "type") { "(size_t)(count) * (type)" } else { "count" };
+            let size = if parameters.iter().any(|it| it == "type") {
+                format!("(size_t)(count) * ((type) % {SIZE_RANGE})")
+            } else {
+                "count".to_owned()
+            };
             steps.push(format!("{}_copy(to, from, {size})", self.stem));
         }
         steps.extend(meaning.run.as_deref().map(enclosed));

@@ -223,6 +223,10 @@ impl<'f> Planner<'_, 'f> {
         if is_for_feature {
             self.wraps.truncate(wraps);
             self.failing.truncate(failing);
+            let sibling = statement.parent.and_then(|parent| body.children(parent).find(|it| it.tokens.end == start));
+            if let Some(before) = sibling.filter(|it| !is_bare && self.asks_for_guarded_key(it)) {
+                self.wraps.push(Wrap { tokens: before.tokens.clone(), ..Wrap::default() });
+            }
             return if other.is_none() {
                 self.replace(statement, Wrap::default())
             } else {

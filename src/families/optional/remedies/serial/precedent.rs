@@ -46,6 +46,20 @@ impl<'f> Planner<'_, 'f> {
             })
     }
 
+    /// Whether a lone `if` tests a string, such as the name of an option, that the file otherwise has only under the guard.
+    pub fn asks_for_guarded_key(&self, statement: &Statement) -> bool {
+        let (code, start) = (self.code, statement.tokens.start);
+        let is_guarded = |key: Tok| {
+            let mut others = code.all().filter(|&at| at != key && code.text(at) == code.text(key)).peekable();
+            others.peek().is_some() && others.all(|at| self.features.is_hidden(self.optional, self.loc(at).place()))
+        };
+        code.kind(start) == Kind::If
+            && code.find(statement.tokens.clone(), Kind::Else).is_none()
+            && self.needs_in(&statement.tokens).is_empty()
+            && code.text(start + 2) != b"!"
+            && code.inside(start + 1).filter(|&at| code.kind(at) == Kind::String).any(is_guarded)
+    }
+
     /// The statement of a token, if it stands directly under a guard that has no other arm.
     fn guarded_statement(&self, loc: Loc<'f>) -> Option<(Loc<'f>, Statement)> {
         let (features, outline) = (self.features, &self.features.facts.file(loc.source.file).outline);
