@@ -178,7 +178,9 @@ def main() -> int:
     for output, text in outputs.items():
         old = output.read_text() if output.exists() else ""
         # Word by word, as a line holds hundreds of names.
-        problems += difflib.unified_diff(old.split(), text.split(), output.name, "generated", n=0, lineterm="")
+        problems += difflib.unified_diff(
+            old.split(), text.split(), output.name, "generated", n=0, lineterm=""
+        )
     problems += [f"includes.toml: {problem}" for problem in include_problems()]
     for problem in problems:
         print(problem)

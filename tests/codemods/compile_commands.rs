@@ -71,3 +71,17 @@ fn the_one_that_cmake_writes_is_read() {
         assert!(!project.run(&["check"]).exits(code).stderr.contains("compile_commands.json is"));
     }
 }
+
+#[test]
+fn a_value_switches_a_feature_on_or_off_however_it_is_spelled() {
+    let by_value = "#if USE_NCCL\n#include <nccl.h>\n#endif\n";
+    let project = Project::new(&[("a.h", by_value), ("ring.cpp", RING)]);
+    for (flags, exit) in [("true", 0), ("0x1", 0), ("'(1)'", 0), ("1,OTHER=0", 0), ("0", 1), ("false", 1)] {
+        write_database(
+            &project,
+            "compile_commands.json",
+            &[("ring.cpp", &format!("nvcc -DUSE_NCCL={flags} -c ring.cpp"))],
+        );
+        project.run(&["check"]).exits(exit);
+    }
+}

@@ -51,6 +51,8 @@ struct Caches {
     /// What a source includes in a build without the feature.
     included_without: Cache<(FileId, usize), Rc<FileSet>>,
     serial_plans: Cache<(LocKey, usize), Rc<SerialPlan>>,
+    /// Whether an `#if` of the project tests a name.
+    tested: Cache<(Vec<u8>, usize), bool>,
     going: Cache<(LocKey, usize), Going>,
     /// Whether the project guards a call or a test that is spelled so, with nothing in its place.
     precedents: Cache<(Vec<u8>, usize), bool>,

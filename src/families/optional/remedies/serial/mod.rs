@@ -21,8 +21,8 @@ use crate::change::{Blocked, Edit, Fix, Line};
 use crate::config::Meaning;
 use crate::families::optional::Features;
 use crate::families::optional::optionals::OptionalFeature;
-use crate::parse::DeclKind;
-use crate::project::{Entity, Loc, Place, Site};
+use crate::parse::{DeclKind, names_in};
+use crate::project::{Entity, File, FileId, Loc, Place, Site};
 use crate::rule::{extent, outside_braces};
 use crate::text;
 
@@ -51,7 +51,19 @@ pub fn needs_stub<'f>(features: &Features<'_, 'f>, optional: &'f OptionalFeature
 fn plain_value<'f>(features: &Features<'_, 'f>, optional: &OptionalFeature, name: Loc) -> Option<&'f Meaning> {
     let is_plain =
         |it: &&Meaning| it.parameters.as_ref().is_none_or(|all| all.is_empty() && name.argument_count() == Some(0));
-    let is_tested = || features.facts.project.files().any(|(id, _)| features.facts.names_any(id, &[name.text()]));
+    // Code that asks whether the name is defined would take the library for present.
+    let tests_it = |file: &File| {
+        let mut tests = file.outline.live().filter(|(_, line)| line.kind.is_conditional());
+        tests.any(|(_, line)| names_in(line.span.of(&file.bytes)).any(|word| word == name.text()))
+    };
+    let is_tested = || {
+        let is_own = |(id, file): &(FileId, &File)| !file.foreign && !optional.library.contains(*id);
+        let key = (name.text().to_vec(), optional.index);
+        features
+            .caches
+            .tested
+            .get(key, || features.facts.project.files().filter(is_own).any(|(_, file)| tests_it(file)))
+    };
     features
         .feature(optional)
         .meaning(name.text())

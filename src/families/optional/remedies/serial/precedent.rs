@@ -9,7 +9,8 @@ impl<'f> Planner<'_, 'f> {
     /// Whether some function that every build has skips a call of this function of the project.
     pub fn is_dropped_elsewhere(&self, callee: Tok) -> bool {
         let (name, features) = (self.loc(callee), self.features);
-        let is_own = features.sema.referents(name).first().is_some_and(|it| it.kind() == DeclKind::Function);
+        let is_own = features.leak_at(self.optional, name).is_some_and(|leak| !leak.is_direct)
+            && features.sema.referents(name).first().is_some_and(|it| it.kind() == DeclKind::Function);
         is_own
             && features.caches.precedents.get((name.text().to_vec(), self.optional.index), || {
                 let mut kept =

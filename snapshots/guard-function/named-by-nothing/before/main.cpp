@@ -1,0 +1,5 @@
+#ifdef HAVE_MPI
+#include <mpi.h>
+#endif
+
+void start(int* request) { MPI_Start(request); }
