@@ -69,6 +69,16 @@ pub struct Meaning {
     pub declared_as: Option<String>,
 }
 
+impl Meaning {
+    /// How often it evaluates a parameter.
+    pub fn uses_of(&self, parameter: &str) -> usize {
+        let texts = self.store.values().chain(&self.run).chain(&self.value);
+        let words = texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        let is_copied = self.copy && matches!(parameter, "from" | "to" | "count" | "type");
+        usize::from(self.store.contains_key(parameter)) + usize::from(is_copied) + words.filter(|word| *word == parameter).count()
+    }
+}
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Release {

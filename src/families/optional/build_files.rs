@@ -7,9 +7,10 @@ use bstr::ByteSlice;
 use regex::bytes::Regex;
 
 use super::Features;
+use super::naming::names_feature;
 use super::optionals::OptionalFeature;
 use crate::config::Feature;
-use crate::project::{Command, File, FileId, FileSet, Language, Place, Role, build, macros_in, normalized, spelled};
+use crate::project::{Command, File, FileId, FileSet, Place, Role, build, macros_in, normalized, spelled};
 use crate::text;
 
 /// How many lines of build files a note names.
@@ -19,27 +20,6 @@ const MAX_FOLDERS: usize = 32;
 
 static AC_DEFINE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?-u)AC_DEFINE\(\[?(\w+)").expect("the regex is valid"));
-
-/// Whether the library comes with a compiler for device code.
-pub fn has_own_compiler(feature: &Feature) -> bool {
-    feature.symbols.matches(b"__CUDACC__")
-        || feature.symbols.matches(b"__HIPCC__")
-        || matches!(&*feature.name, "cuda" | "hip")
-}
-
-pub fn is_for_device(file: &File) -> bool {
-    file.role == Role::Source(Language::Device) || file.path.extension().is_some_and(|suffix| suffix == "cuh")
-}
-
-/// Whether a text has a word that the feature goes by, as `HAVE_MPI` and `use_gpu` do.
-pub fn names_feature(feature: &Feature, text: &[u8]) -> bool {
-    let (text, name) = (text.to_ascii_lowercase(), feature.name.to_ascii_lowercase());
-    let is_its_word = |word: &[u8]| {
-        let stem = word.strip_suffix(b"s").unwrap_or(word);
-        word == name.as_bytes() || name == "openmp" && word == b"omp" || has_own_compiler(feature) && stem == b"gpu"
-    };
-    text.split(|byte| !byte.is_ascii_alphanumeric()).any(is_its_word) || name.len() > 3 && text.contains_str(&name)
-}
 
 impl<'f> Features<'_, 'f> {
     /// The macro that a build gives only together with the library, as a condition.

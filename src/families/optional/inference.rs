@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use regex::Regex;
 
 use super::Features;
-use super::build_files::{has_own_compiler, is_for_device, names_feature};
+use super::naming::{has_own_compiler, is_for_device, names_feature};
 use super::stand_ins::names_stand_in;
 use crate::config::Feature;
 use crate::parse::DirectiveKind;

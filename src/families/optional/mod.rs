@@ -6,6 +6,7 @@ mod include_order;
 mod inference;
 mod leaks;
 mod macros;
+mod naming;
 mod optionals;
 mod own_names;
 mod presumption;

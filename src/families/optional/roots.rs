@@ -1,7 +1,7 @@
 //! Which files a build without the feature compiles on their own.
 
 use super::Features;
-use super::build_files::{has_own_compiler, is_for_device};
+use super::naming::{has_own_compiler, is_for_device};
 use crate::config::Feature;
 use crate::parse::{Kind, is_name_byte};
 use crate::project::{Facts, FileId, FileSet, Reader, Role, Set, number_in};

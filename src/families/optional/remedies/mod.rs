@@ -5,6 +5,7 @@ mod fallback;
 mod feature_lines;
 mod guard;
 mod guard_uses;
+mod rows;
 mod serial;
 mod stubbing;
 mod whole;

@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use super::guard::leak;
 use super::guard_uses::{Hiding, Scope};
+use super::rows::{position_doubt, row_of};
 use super::serial::needs_stub;
 use crate::change::{Blocked, Edit, Fix};
 use crate::families::optional::Features;
 use crate::families::optional::optionals::OptionalFeature;
 use crate::parse::{DeclKind, Kind, Traits};
-use crate::project::{Entity, Loc, LocKey, Place, Site};
+use crate::project::{Entity, LocKey, Place, Site};
 use crate::rule::extent;
 
 /// More functions than this are no part that only the feature needs.
@@ -76,32 +77,6 @@ fn going<'f>(features: &Features<'_, 'f>, optional: &'f OptionalFeature, functio
     })
 }
 
-/// The braces of an array or a container, and the position of the row that a token is in.
-fn row_of<'f>(features: &Features<'_, 'f>, loc: Loc<'f>) -> Option<(Loc<'f>, usize)> {
-    let (code, body) = (loc.code(), features.sema.body_at(loc));
-    let local = || {
-        body.locals
-            .iter()
-            .map(|it| loc.with(it.decl))
-            .find(|it| (it.decl.name..it.decl.declarator_end).contains(&loc.at))
-    };
-    let table = loc.declaration().filter(|it| it.kind() == DeclKind::Variable).or_else(local)?;
-    let start = table.decl.initializer()?;
-    let open = start + u32::from(code.kind(start) == Kind::Assign);
-    let is_open_array = code.kind(table.decl.name + 1) == Kind::LBracket && code.inside(table.decl.name + 1).is_empty();
-    let is_list = is_open_array
-        || table
-            .decl
-            .type_name()
-            .any(|at| matches!(code.text(at), b"vector" | b"map" | b"unordered_map" | b"set" | b"list"));
-    let position = code.items(code.inside(open)).position(|item| item.contains(&loc.at))?;
-    let is_kept = |item: crate::parse::Toks| {
-        features.optionals().iter().all(|it| features.leaks_in(it, loc, item.clone()).next().is_none())
-    };
-    let has_rest = code.items(code.inside(open)).any(is_kept) && is_kept(table.decl.type_name());
-    (code.kind(open) == Kind::LBrace && is_list && has_rest).then(|| (loc.to(open), position))
-}
-
 pub fn can_go_whole<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> bool {
     let (Some(leak), Some(name)) = (features.leak(site), site.name()) else { return false };
     name.declaration().is_some_and(|owner| goes_whole(features, leak.optional, &owner))
@@ -121,30 +96,6 @@ pub fn guard_whole<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> Result<F
             Err(Blocked(format!("{} is in nothing that only guarded code uses", features.facts.mention(name))))
         }
     }
-}
-
-/// The rows after one that goes move up, which matters to whoever knows their positions.
-fn position_doubt<'f>(features: &Features<'_, 'f>, open: Loc<'f>) -> Option<String> {
-    let name = (1..open.at).rev().map(|at| open.to(at)).find(|it| it.kind() == Kind::Ident)?;
-    let is_by_position = |loc: &Loc<'f>| {
-        let index = loc.code().inside(loc.at + 1);
-        let is_counter = || {
-            let body = features.sema.body_at(*loc);
-            let counter = loc.code().text(index.start);
-            body.around(loc.at).any(|(_, it)| {
-                it.kind == crate::parse::StatementKind::Loop
-                    && loc.code().inside(it.tokens.start + 1).any(|at| loc.code().text(at) == counter)
-            })
-        };
-        let is_size = loc.code().kind_before(loc.at, 2) == Kind::Sizeof || loc.before() == Kind::Sizeof;
-        name.after() == Kind::LBracket
-            && loc.after() == Kind::LBracket
-            && !index.is_empty()
-            && !is_size
-            && !is_counter()
-    };
-    let user = features.facts.occurrences(name.text()).find(is_by_position)?;
-    Some(format!("the later rows move up, and {} takes one by its position", features.facts.mention(user)))
 }
 
 fn guard_functions<'f>(

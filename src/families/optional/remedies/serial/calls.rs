@@ -1,8 +1,9 @@
 //! The statements that stand for a call of the library in a build without it.
 
+use super::is_shadowed;
 use super::plan::{Planner, Wrap};
 use crate::config::Meaning;
-use crate::parse::{Kind, Statement, StatementKind, Tok, Toks, words};
+use crate::parse::{Kind, Statement, StatementKind, Tok, Toks, is_macro_case, words};
 use crate::text::Span;
 
 /// A call that has a serial meaning.
@@ -54,7 +55,7 @@ impl<'f> Planner<'_, 'f> {
             .iter()
             .all(|(parameter, names)| call.argument(parameter).is_some_and(|it| names.contains(&self.text(it))));
         let is_library = self.features.leak_at(self.optional, loc).is_some_and(|leak| leak.is_direct);
-        (fits && applies && is_library).then_some(call)
+        (fits && applies && is_library && !is_shadowed(self.features, meaning, loc)).then_some(call)
     }
 
     /// What takes the place of a plain statement. `None` if it has no meaning without the feature.
@@ -84,11 +85,23 @@ impl<'f> Planner<'_, 'f> {
             let written = |span: Span| crate::text::lossy(span.of(&self.code.bytes));
             let (whole, own) = (self.code.span_of(start..end), self.code.span_of(call.tokens.clone()));
             let result = self.filled(&call, call.result(), &mut form)?;
-            let result = if result.contains(' ') { format!("({result})") } else { result };
+            let mut result = if result.contains(' ') { format!("({result})") } else { result };
+            // What comes before the call, or a C89 declaration, keeps its effects from moving out of the statement.
+            let is_first = self.effects_in(before.clone()).all(|at| at + 1 == before.end) && self.code.find(before.clone(), Kind::Comma).is_none();
+            let is_old_c = statement.kind == StatementKind::Declaration && self.opens_block_in_c(statement);
+            if !form.otherwise.is_empty() && (!is_first || is_old_c || self.code.enclosing(call.tokens.start, start).is_some()) {
+                let steps: String = form.otherwise.drain(..).map(|line| format!("{}, ", line.trim_end_matches(';'))).collect();
+                result = format!("({steps}{result})");
+            }
             form.otherwise
                 .push(written(Span::new(whole.start, own.start)) + &result + &written(Span::new(own.end, whole.end)));
         }
         Some(form)
+    }
+
+    fn opens_block_in_c(&self, statement: &Statement) -> bool {
+        let mut earlier = statement.parent.into_iter().flat_map(|parent| self.body.children(parent)).take_while(|it| it.tokens != statement.tokens);
+        self.features.sema.needs_c_syntax(self.function.source.file) && earlier.all(|it| it.kind == StatementKind::Declaration)
     }
 
     /// `CHECK(call)` or `check(call, "text", __LINE__)`, which has nothing to do after a success.
@@ -103,7 +116,9 @@ impl<'f> Planner<'_, 'f> {
                 || self.code.text(at).starts_with(b"__")
                 || matches!(self.code.kind(at), Kind::Comma | Kind::RParen)
         };
-        before.len() == 2 && name.after() == Kind::LParen && is_named_so && after.into_iter().all(is_constant)
+        // A function that every build has can be told of the success.
+        let is_gone_or_macro = self.needs.contains(&name.at) || name.is_macro() || is_macro_case(name.text());
+        is_gone_or_macro && before.len() == 2 && name.after() == Kind::LParen && is_named_so && after.into_iter().all(is_constant)
     }
 
     /// Adds the statements that do what a call does. `None` if an argument that they need is gone.
@@ -123,15 +138,11 @@ impl<'f> Planner<'_, 'f> {
             lines.push(self.filled(call, run, form)? + ";");
         }
         // Each argument with an effect is still evaluated, once.
-        for argument in call
-            .arguments
-            .iter()
-            .filter(|it| self.features.sema.side_effect_in(self.loc(it.start), (*it).clone()).is_some())
-        {
-            let spelled = self.text(self.usable(argument.clone())?);
-            match lines.iter().map(|line| line.matches(&spelled).count()).sum::<usize>() {
-                0 => form.otherwise.push(format!("(void)({spelled});")),
-                1 => {}
+        for (parameter, argument) in meaning.parameters.iter().flatten().zip(&call.arguments) {
+            match meaning.uses_of(parameter) {
+                _ if self.effects_in(argument.clone()).next().is_none() => {}
+                0 => form.otherwise.push(format!("(void)({});", self.text(self.usable(argument.clone())?))),
+                1 if lines.len() == meaning.store.len() + usize::from(meaning.copy) + usize::from(meaning.run.is_some()) => {}
                 _ => return None,
             }
         }

@@ -24,9 +24,12 @@ impl<'f> Planner<'_, 'f> {
                 let (target, value) = (tokens.start..assign, assign + 1..tokens.end);
                 let is_unread = code.is_access(target.clone()) && self.is_read_only_by_guarded_code(assign - 1);
                 let is_guarded = is_unread || self.needs_in(&target).iter().any(|&at| self.is_guarded_variable(at));
+                let gives_memory = |at: Tok| {
+                    self.handles_memory(at) && (code.text(at).to_ascii_lowercase().contains_str("alloc") || !self.needs_in(&code.inside(at + 1)).is_empty())
+                };
                 // What makes the value of a variable that the project has guarded goes with that variable.
                 let goes_along = |at: Tok| {
-                    is_guarded && (self.needs.contains(&at) || code.kind(at) == Kind::New || self.handles_memory(at))
+                    is_guarded && (self.needs.contains(&at) || code.kind(at) == Kind::New || gives_memory(at))
                 };
                 (is_unread || self.is_gone_object(target.clone()))
                     && self.effects_in(target).next().is_none()
@@ -80,7 +83,7 @@ impl<'f> Planner<'_, 'f> {
         }
     }
 
-    fn handles_memory(&self, name: Tok) -> bool {
+    pub fn handles_memory(&self, name: Tok) -> bool {
         let spelled = self.code.text(name).to_ascii_lowercase();
         MEMORY_WORDS.iter().any(|word| spelled.contains_str(word))
     }
@@ -130,9 +133,14 @@ impl<'f> Planner<'_, 'f> {
     pub fn is_idle_loop(&self, statement: &Statement) -> bool {
         let (code, start) = (self.code, statement.tokens.start);
         let is_counter = |name: Tok| {
-            self.body.local(code.text(name), name).is_some_and(|local| {
-                let next = code.plain_uses(code.text(name), statement.tokens.end..local.scope.end).next();
-                !code.kind(name - 1).selects() && next.is_none_or(|at| code.kind(at + 1) == Kind::Assign)
+            let starts_anew = |it: &Statement| {
+                let first = it.tokens.start + 2;
+                code.kind(it.tokens.start) == Kind::For && code.text(first) == code.text(name) && code.kind(first + 1) == Kind::Assign && code.text(first + 2) != code.text(name)
+            };
+            let local = self.body.local(code.text(name), name).filter(|_| !code.kind(name - 1).selects());
+            local.is_some_and(|local| {
+                let mut others = code.plain_uses(code.text(name), local.scope.clone()).filter(|at| *at != local.decl.name && !statement.tokens.contains(at));
+                others.all(|at| self.body.around(at).any(|(_, it)| starts_anew(it) && !it.tokens.contains(&start)))
             })
         };
         let counts = |at: Tok| match code.kind(at) {

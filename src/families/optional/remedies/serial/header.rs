@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::calls::substituted;
+use super::is_shadowed;
 use crate::change::{Blocked, Edit, EditKind, Fix, Line};
 use crate::config::{Feature, Meaning};
 use crate::families::optional::Features;
@@ -95,9 +96,16 @@ fn plan<'f>(features: &Features<'_, 'f>, optional: &'f OptionalFeature, all: &Si
     let mut failing: Vec<Loc> = Vec::new();
     for &name in &names {
         if let Some(effect) =
-            writer.dropped_arguments(name).find_map(|argument| features.sema.side_effect_in(name, argument))
+            writer.miscounted_arguments(name).find_map(|argument| features.sema.side_effect_in(name, argument))
         {
-            return Err(Blocked(format!("{} may have a side effect, and would be dropped", facts.mention(effect))));
+            return Err(Blocked(format!("{} may have a side effect, which a stand-in would not keep", facts.mention(effect))));
+        }
+        let code = name.code();
+        let has_list = |open: u32| code.kind(open) == Kind::Less && code.items(code.inside(open)).count() > 1;
+        let is_split = name.after() == Kind::LParen && code.top_level(code.inside(name.at + 1)).any(has_list);
+        let is_captured = feature.meaning(name.text()).is_some_and(|it| is_split || is_shadowed(features, it, name));
+        if is_captured || name.before() == Kind::Scope && features.stand_in(optional, name.text()).is_none() {
+            return Err(Blocked(format!("no macro can stand in for {}", facts.mention(name))));
         }
         let stand_in = features.stand_in(optional, name.text());
         if writer.add(name, stand_in).is_none() {
@@ -186,19 +194,18 @@ impl Writer<'_> {
         let position = code.items(code.inside(open)).position(|item| item.contains(&name.at));
         match self.feature.meaning(callee).zip(position) {
             Some((meaning, position)) => {
-                meaning.parameters.iter().flatten().nth(position).is_some_and(|it| !is_used(meaning, it))
+                meaning.parameters.iter().flatten().nth(position).is_some_and(|it| meaning.uses_of(it) == 0)
             }
             None => self.feature.symbols.matches(callee),
         }
     }
 
-    /// The arguments that the stand-in for a call with a meaning never evaluates.
-    fn dropped_arguments(&self, call: Loc) -> impl Iterator<Item = Toks> {
+    /// The arguments that the stand-in for a call with a meaning does not evaluate exactly once.
+    fn miscounted_arguments(&self, call: Loc) -> impl Iterator<Item = Toks> {
         let meaning = self.feature.meaning(call.text());
-        let parameters =
-            meaning.into_iter().flat_map(|it| it.parameters.iter().flatten().map(move |name| is_used(it, name)));
+        let counts = meaning.into_iter().flat_map(|it| it.parameters.iter().flatten().map(move |name| it.uses_of(name)));
         let arguments: Vec<Toks> = call.code().items(call.code().inside(call.at + 1)).collect();
-        parameters.zip(arguments).filter(|(is_used, _)| !is_used).map(|(_, argument)| argument)
+        counts.zip(arguments).filter(|(count, _)| *count != 1).map(|(_, argument)| argument)
     }
 
     fn call(&self, meaning: &Meaning, parameters: &[String]) -> String {
@@ -259,9 +266,3 @@ impl Writer<'_> {
     }
 }
 
-fn is_used(meaning: &Meaning, parameter: &str) -> bool {
-    let mut texts = meaning.store.values().chain(&meaning.run).chain(&meaning.value);
-    meaning.store.contains_key(parameter)
-        || meaning.copy && matches!(parameter, "from" | "to" | "count" | "type")
-        || texts.any(|text| crate::parse::names_in(text.as_bytes()).any(|name| name == parameter.as_bytes()))
-}

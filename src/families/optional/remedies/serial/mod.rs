@@ -6,7 +6,7 @@ mod effects;
 mod header;
 mod plan;
 mod precedent;
-mod tests_of_branches;
+mod folding;
 mod variables;
 
 use std::rc::Rc;
@@ -48,7 +48,7 @@ pub fn needs_stub<'f>(features: &Features<'_, 'f>, optional: &'f OptionalFeature
 }
 
 /// A constant, or a call without arguments, that is just a value.
-fn plain_value<'f>(features: &Features<'_, 'f>, optional: &OptionalFeature, name: Loc) -> Option<&'f Meaning> {
+fn plain_value<'f>(features: &Features<'_, 'f>, optional: &OptionalFeature, name: Loc<'f>) -> Option<&'f Meaning> {
     let is_plain =
         |it: &&Meaning| it.parameters.as_ref().is_none_or(|all| all.is_empty() && name.argument_count() == Some(0));
     // Code that asks whether the name is defined would take the library for present.
@@ -69,7 +69,18 @@ fn plain_value<'f>(features: &Features<'_, 'f>, optional: &OptionalFeature, name
         .meaning(name.text())
         .filter(|it| it.value.is_some())
         .filter(is_plain)
-        .filter(|_| !is_tested())
+        .filter(|it| !is_tested() && !is_shadowed(features, it, name))
+}
+
+/// Whether a local or a member at a site has a name that a meaning takes from the standard library.
+fn is_shadowed<'f>(features: &Features<'_, 'f>, meaning: &Meaning, site: Loc<'f>) -> bool {
+    let sema = features.sema;
+    let texts = meaning.value.iter().chain(&meaning.run).filter(|_| meaning.include.is_some());
+    let is_parameter = |name: &[u8]| meaning.parameters.iter().flatten().any(|own| own.as_bytes() == name);
+    texts.flat_map(|text| names_in(text.as_bytes())).filter(|name| !is_parameter(name)).any(|name| {
+        let has_it = |class: &Entity<'f>| sema.ancestors(class).iter().any(|it| !sema.declared_members(it, name).is_empty());
+        sema.is_in_body(site) && sema.body_at(site).local(name, site.at).is_some() || sema.any_class_around(site, has_it)
+    })
 }
 
 pub fn has_serial_form<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> bool {

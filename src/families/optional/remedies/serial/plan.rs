@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::plain_value;
-use super::tests_of_branches::Folded;
+use super::folding::Folded;
 use crate::change::{Blocked, Fix};
 use crate::families::optional::Features;
 use crate::families::optional::optionals::OptionalFeature;
@@ -82,7 +82,10 @@ pub(super) fn of<'f>(features: &Features<'_, 'f>, optional: &'f OptionalFeature,
     for index in (0..body.statements.len()).filter(|&index| body.statements[index].parent.is_none()) {
         planner.visit(index, 0);
     }
-    let Planner { mut wraps, failing, .. } = planner;
+    let hidden_labels = planner.wraps.iter().filter(|wrap| planner.hides_label(&wrap.tokens));
+    let cut_off: Vec<Tok> = hidden_labels.filter_map(|wrap| planner.needs_in(&wrap.tokens).first().copied()).collect();
+    let Planner { mut wraps, mut failing, .. } = planner;
+    failing.extend(cut_off);
     let region = |&at: &Tok| match Region::around(features, optional, function.source.at(at)) {
         Ok(region) if region.tokens.contains(&at) => region.tokens,
         _ => tokens.clone(),
@@ -118,12 +121,16 @@ impl<'f> Planner<'_, 'f> {
         self.features.is_exposed(self.optional, self.loc(at).place())
     }
 
-    /// The statements in another, without those of its head.
+    /// The statements and the lambdas in a statement, without those of its head.
     fn parts(&self, index: usize) -> Vec<usize> {
         let (all, whole) = (&self.body.statements, &self.body.statements[index]);
+        let is_part = |inner: &Statement| match inner.kind {
+            StatementKind::Closure => !matches!(whole.kind, StatementKind::Choice | StatementKind::Loop),
+            _ => !self.body.is_in_head(self.code, inner),
+        };
         let inside = (index + 1..all.len()).take_while(|&inner| all[inner].tokens.start < whole.tokens.end);
         inside
-            .filter(|&inner| all[inner].parent == Some(index) && !self.body.is_in_head(self.code, &all[inner]))
+            .filter(|&inner| all[inner].parent == Some(index) && is_part(&all[inner]))
             .collect()
     }
 
@@ -158,6 +165,19 @@ impl<'f> Planner<'_, 'f> {
                 own.map_or(is_empty && kind == StatementKind::Block, |at| self.fail(at))
             }
         }
+    }
+
+    /// Whether a jump from outside of some tokens leads into them.
+    fn hides_label(&self, tokens: &Toks) -> bool {
+        let code = self.code;
+        let labels = self.body.statements.iter().filter(|it| it.kind == StatementKind::Label && tokens.contains(&it.tokens.start));
+        labels.map(|label| label.tokens.start).any(|label| match code.kind(label) {
+            Kind::Case | Kind::Default => {
+                let mut starts = self.body.around(label).map(|(_, it)| it.tokens.start);
+                starts.find(|&start| code.kind(start) == Kind::Switch).is_none_or(|start| !tokens.contains(&start))
+            }
+            _ => code.plain_uses(code.text(label), self.function.decl.tokens()).any(|at| !tokens.contains(&at)),
+        })
     }
 
     fn fail(&mut self, at: Tok) -> bool {
@@ -218,7 +238,7 @@ impl<'f> Planner<'_, 'f> {
         let is_empty = self.visit(then, depth + 1);
         let is_for_feature = own.is_none()
             && is_plain
-            && !self.needs_in(&body.statements[then].tokens).is_empty()
+            && (self.failing.len() > failing || is_empty && self.wraps.len() > wraps)
             && self.is_test_for_feature(test.clone());
         if is_for_feature {
             self.wraps.truncate(wraps);

@@ -1,7 +1,7 @@
 //! What the project's own guards show: the calls and the branches that it leaves out with nothing in their place.
 
 use super::plan::Planner;
-use crate::families::optional::build_files::names_feature;
+use crate::families::optional::naming::names_feature;
 use crate::parse::{DeclKind, Kind, Statement, StatementKind, Tok, Toks};
 use crate::project::Loc;
 
@@ -11,14 +11,30 @@ impl<'f> Planner<'_, 'f> {
         let (name, features) = (self.loc(callee), self.features);
         let is_own = features.leak_at(self.optional, name).is_some_and(|leak| !leak.is_direct)
             && features.sema.referents(name).first().is_some_and(|it| it.kind() == DeclKind::Function);
+        let arguments = |call: Loc| call.code().spell(call.code().inside(call.at + 1));
+        // What a call writes through its arguments may matter here, although it did not there.
+        let own = (self.may_write_arguments(callee) && !self.handles_memory(callee)).then(|| arguments(name));
+        let key = [name.text(), b"(", own.as_deref().unwrap_or_default()].concat();
         is_own
-            && features.caches.precedents.get((name.text().to_vec(), self.optional.index), || {
-                let mut kept =
-                    features.facts.occurrences(name.text()).filter_map(|other| self.guarded_statement(other));
+            && features.caches.precedents.get((key, self.optional.index), || {
+                let mut kept = features.facts.occurrences(name.text()).filter_map(|other| self.guarded_statement(other));
                 kept.any(|(other, statement)| {
-                    statement.kind == StatementKind::Expression && statement.tokens.start == other.name_start()
+                    statement.kind == StatementKind::Expression
+                        && statement.tokens.start == other.name_start()
+                        && own.as_ref().is_none_or(|own| *own == arguments(other))
                 })
             })
+    }
+
+    fn may_write_arguments(&self, callee: Tok) -> bool {
+        let arguments = || self.code.items(self.code.inside(callee + 1));
+        self.features.sema.referents(self.loc(callee)).iter().any(|function| {
+            let code = function.code();
+            code.parameters(function.decl.parameters).zip(arguments()).any(|(parameter, argument)| {
+                let is_indirect = parameter.indirections(code).next().is_some() || self.features.sema.guessing().entity_type(&function.with(parameter)).is_pointer();
+                is_indirect && code.kind(parameter.first) != Kind::Const && !self.is_gone_object(argument)
+            })
+        })
     }
 
     /// Whether a test asks if the feature is wanted, and the project leaves a branch with the same test out.
@@ -36,7 +52,11 @@ impl<'f> Planner<'_, 'f> {
                 && code.inside(start + 1).contains(&other.at)
                 && code.spell(code.inside(start + 1)) == spelled
         };
-        !may_hold
+        let lower = spelled.to_ascii_lowercase();
+        let is_negative = lower.split(|byte| !byte.is_ascii_alphabetic()).any(|word| {
+            word.starts_with(b"no") && !word.starts_with(b"node") || word.starts_with(b"disable") || word == b"without"
+        });
+        !may_hold && !is_negative
             && names_feature(features.feature(self.optional), &spelled)
             && features.caches.precedents.get((spelled.clone(), self.optional.index), || {
                 features

@@ -51,13 +51,11 @@ impl<'f> Planner<'_, 'f> {
             }
             let mentions = self.mentions(decl, local.scope.clone());
             let Some(&first) = mentions.first().filter(|first| self.needs.contains(first)) else { continue };
-            let is_dominated = |&at: &Tok| {
-                let mut blocks = self.body.around(at).filter(|(_, it)| it.is_sequence());
-                self.is_set(at)
-                    || blocks.any(|(_, block)| {
-                        mentions.iter().any(|&set| set < at && block.tokens.contains(&set) && self.is_set(set))
-                    })
+            let sets_before = |set: Tok, at: Tok| {
+                let block = self.body.around(set).next().and_then(|(_, it)| it.parent).map(|parent| &self.body.statements[parent]);
+                set < at && self.is_set(set) && block.is_some_and(|it| it.is_sequence() && it.tokens.contains(&at))
             };
+            let is_dominated = |&at: &Tok| self.is_set(at) || mentions.iter().any(|&set| sets_before(set, at));
             if mentions.iter().all(|&at| self.is_set(at)) || !mentions.iter().all(is_dominated) {
                 continue;
             }
@@ -115,8 +113,19 @@ impl<'f> Planner<'_, 'f> {
         };
         let mut given: Vec<Option<i64>> = mentions.iter().filter_map(|&it| self.value_given_at(it)).collect();
         given.dedup();
+        let is_changed = |it: &&Loc<'f>| {
+            let is_null = matches!(it.code().text(it.at + 2), b"0" | b"false" | b"NULL" | b"nullptr") && it.code().kind(it.at + 3) == Kind::Semi;
+            let is_store = it.after() == Kind::Assign && !sema.is_declaration_of(**it) && !is_null && self.value_given_at(**it).flatten().is_none();
+            is_store || matches!(it.after(), Kind::CompoundAssign | Kind::Step) || it.before() == Kind::Step
+        };
+        let mut changes = mentions.iter().filter(is_changed);
         if let [Some(only)] = given[..] {
-            return Some(only);
+            return changes.next().is_none().then_some(only);
+        }
+        // A store that the serial program runs, or that this function makes, is meant to be seen.
+        let is_near = |it: &Loc<'f>| it.declaration() == Some(self.function) || self.features.is_exposed(self.optional, it.place());
+        if changes.any(is_near) {
+            return None;
         }
         // A handle that nothing makes is null, and a flag that nothing raises is down.
         let declared = sema.guessing().entity_type(&variable);
