@@ -29,6 +29,10 @@ pub struct Feature {
     pub symbols: NamePatterns,
     /// The compiler's own macros that turn it on.
     pub switches: Vec<String>,
+    /// Further words that it goes by. If it has any, only a guard with such a word or its name is about it.
+    pub words: Vec<String>,
+    /// The suffixes of the files that only its own compiler reads.
+    pub suffixes: Vec<String>,
     pub only_with: PathPatterns,
     pub prefer: Option<Mention>,
     pub fallback: BTreeMap<String, String>,
@@ -75,7 +79,9 @@ impl Meaning {
         let texts = self.store.values().chain(&self.run).chain(&self.value);
         let words = texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
         let is_copied = self.copy && matches!(parameter, "from" | "to" | "count" | "type");
-        usize::from(self.store.contains_key(parameter)) + usize::from(is_copied) + words.filter(|word| *word == parameter).count()
+        usize::from(self.store.contains_key(parameter))
+            + usize::from(is_copied)
+            + words.filter(|word| *word == parameter).count()
     }
 }
 
@@ -105,6 +111,10 @@ pub(super) struct RawFeature {
     symbols: Option<List>,
     #[serde(default)]
     switches: Vec<String>,
+    #[serde(default)]
+    words: Vec<String>,
+    #[serde(default)]
+    suffixes: Vec<String>,
     #[serde(default)]
     only_with: List,
     prefer: Option<Spanned<String>>,
@@ -182,6 +192,8 @@ impl RawFeature {
             self.headers = self.headers.or(preset.headers);
             self.symbols = self.symbols.or(preset.symbols);
             self.switches.extend(preset.switches);
+            self.words.extend(preset.words);
+            self.suffixes.extend(preset.suffixes);
             self.encodings = preset.encodings.into_iter().chain(self.encodings).collect();
             serial = meanings(preset.serial, document)?;
         }
@@ -207,6 +219,8 @@ impl RawFeature {
             headers: compile(&headers, document, NamePatterns::new)?,
             symbols: compile(&symbols, document, NamePatterns::new)?,
             switches: self.switches,
+            words: self.words,
+            suffixes: self.suffixes,
             only_with: compile(&self.only_with, document, PathPatterns::new)?,
             prefer: self.prefer.map(|name| mention(&name, document)),
             fallback: self.fallback.into_iter().map(|(name, value)| (name, value.into_inner())).collect(),

@@ -171,7 +171,8 @@ impl<'f> Sema<'f> {
     /// The classes that the qualifier of a declared name goes through, innermost first, each with its part.
     pub fn owners(&self, entity: &Entity<'f>) -> Vec<(Entity<'f>, Loc<'f>)> {
         let code = entity.code();
-        let before = |&part: &Tok| code.part_before(part.saturating_sub(1)).filter(|_| code.kind(part - 1) == Kind::Scope);
+        let before =
+            |&part: &Tok| code.part_before(part.saturating_sub(1)).filter(|_| code.kind(part - 1) == Kind::Scope);
         let parts = std::iter::successors(Some(entity.decl.name), before).skip(1).map(|at| entity.source.at(at));
         let owner = |part: Loc<'f>| {
             let mut classes: Vec<Entity> =

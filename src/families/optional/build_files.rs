@@ -10,6 +10,7 @@ use super::Features;
 use super::naming::names_feature;
 use super::optionals::OptionalFeature;
 use crate::config::Feature;
+use crate::parse::is_macro_case;
 use crate::project::{Command, File, FileId, FileSet, Place, Role, build, macros_in, normalized, spelled};
 use crate::text;
 
@@ -52,7 +53,7 @@ impl<'f> Features<'_, 'f> {
                 .flat_map(Command::words)
                 .map(|word| word.trim_start_matches("-D").split('=').next().unwrap_or(word).as_bytes());
             (
-                option.or_else(|| names.find(|name| names_feature(feature, name)))?,
+                option.or_else(|| names.find(|name| is_macro_case(name) && names_feature(feature, name)))?,
                 Place { file: find.file, offset: find.start },
             )
         } else {

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use regex::Regex;
 
 use super::Features;
-use super::naming::{has_own_compiler, is_for_device, names_feature};
+use super::naming::{is_its_own, names_feature};
 use super::stand_ins::names_stand_in;
 use crate::config::Feature;
 use crate::parse::DirectiveKind;
@@ -45,8 +45,9 @@ pub(super) fn infer(features: &Features, feature: &Feature, library: &FileSet) -
                 continue;
             }
             match inferrer.own_guard(id, directive).or_else(|| inferrer.guard_of_file(id, 0)) {
-                Some(guard) => guards.push(guard),
-                None => unguarded.push(Place { file: id, offset: line.span.start }),
+                Some(guard) if inferrer.is_about_feature(&guard.0) => guards.push(guard),
+                // A common library may be included for the sake of some other option.
+                _ => unguarded.push(Place { file: id, offset: line.span.start }),
             }
         }
     }
@@ -54,7 +55,8 @@ pub(super) fn infer(features: &Features, feature: &Feature, library: &FileSet) -
     let by_value: Vec<String> = guards.iter().map(|(condition, _)| format!("defined({condition})")).collect();
     guards.retain(|(condition, origin)| !by_value.contains(condition) || !inferrer.is_demand(*origin));
     let first = guards.first().cloned();
-    let from_includes = (unguarded.len() <= guards.len()).then(|| alternatives(facts, guards.clone())).flatten();
+    let from_includes =
+        (unguarded.len() <= guards.len()).then(|| alternatives(facts, feature, guards.clone())).flatten();
     let inferred = from_includes.or_else(|| {
         let guard = inferrer
             .guard_of_uses(&unguarded)
@@ -75,13 +77,19 @@ pub(super) fn infer(features: &Features, feature: &Feature, library: &FileSet) -
     inferred
 }
 
-fn alternatives<'f>(facts: &'f Facts<'f>, mut guards: Vec<Guard>) -> Option<(Vec<String>, Place)> {
+fn alternatives<'f>(facts: &'f Facts<'f>, feature: &Feature, mut guards: Vec<Guard>) -> Option<(Vec<String>, Place)> {
     if let Some((condition, origin)) = weakest(facts, guards.clone()) {
         return Some((vec![condition], origin));
     }
     let mut seen = rustc_hash::FxHashSet::default();
     guards.retain(|(condition, _)| seen.insert(condition.clone()));
-    let is_switch = |condition: &String| simple_condition(condition).is_some_and(|test| !test.is_negated);
+    let is_switch = |condition: &String| {
+        let is_option = |name: &[u8]| {
+            names_feature(feature, name) && !feature.symbols.matches(name)
+                || feature.switches.iter().any(|it| it.as_bytes() == name)
+        };
+        simple_condition(condition).is_some_and(|test| !test.is_negated && is_option(test.name.as_bytes()))
+    };
     let switches: Vec<String> = guards.iter().map(|(condition, _)| condition.clone()).filter(is_switch).collect();
     let variables = variables_in(joined(&switches, "||").as_bytes());
     let mut reader = Reader::new(facts, Premises { variables, ..Premises::default() });
@@ -140,7 +148,7 @@ impl Inferrer<'_, '_> {
         let is_own = |name: &[u8]| is_platform_macro(name) && feature.symbols.matches(name) && !self.is_switch(name);
         let mut tests =
             file.outline.enclosing(file.outline.directives[directive].branch).filter_map(|arm| spelled(file, arm));
-        has_own_compiler(feature) && is_for_device(file)
+        is_its_own(feature, file)
             || self.own_guard(id, directive).is_none()
                 && tests.any(|test| macros_in(test.as_bytes()).into_iter().any(is_own))
     }
@@ -153,6 +161,11 @@ impl Inferrer<'_, '_> {
             |header: &[u8]| header.split_once_str("_").is_some_and(|(_, rest)| self.feature.headers.matches(rest));
         header.is_some_and(|it| is_copy(it) && !names_stand_in(&it.to_ascii_lowercase()))
             && self.facts.graph().targets(id, directive).next().is_none()
+    }
+
+    fn is_about_feature(&self, guard: &str) -> bool {
+        let is_opt_out = guard.starts_with('!') && guard.contains("ONLY");
+        self.feature.words.is_empty() || is_opt_out || names_feature(self.feature, guard.as_bytes())
     }
 
     fn is_switch(&self, name: &[u8]) -> bool {
@@ -173,7 +186,7 @@ impl Inferrer<'_, '_> {
         let mut guards = Vec::new();
         for id in readers.iter().filter(|&id| self.feature.symbols.may_be_in(&self.facts.file(id).bytes)) {
             let (file, source) = (self.facts.file(id), self.facts.source(id));
-            if has_own_compiler(self.feature) && is_for_device(file) {
+            if is_its_own(self.feature, file) {
                 continue;
             }
             let is_own = |name: &[u8]| {

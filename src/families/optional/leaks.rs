@@ -180,7 +180,14 @@ impl<'f> Features<'_, 'f> {
         let is_direct = match self.macro_leaks(optional, loc.text(), loc.place(), loc.after() == Kind::LParen, 0) {
             Some(leaks) => leaks.then_some(false)?,
             // `FOR_EACH(i) call(x);` reads like the declaration of a variable.
-            None if is_symbol && loc.after() == Kind::LParen && loc.macro_before().is_some() && self.sema.is_in_body(loc) && self.sema.is_declaration_of(loc) => true,
+            None if is_symbol
+                && loc.after() == Kind::LParen
+                && loc.macro_before().is_some()
+                && self.sema.is_in_body(loc)
+                && self.sema.is_declaration_of(loc) =>
+            {
+                true
+            }
             None if self.sema.is_declaration_of(loc) => return None,
             None if is_symbol && self.is_library_symbol(optional, loc) => true,
             None => self.names_hidden(optional, loc).then_some(false)?,

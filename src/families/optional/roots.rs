@@ -1,7 +1,7 @@
 //! Which files a build without the feature compiles on their own.
 
 use super::Features;
-use super::naming::{has_own_compiler, is_for_device};
+use super::naming::is_its_own;
 use crate::config::Feature;
 use crate::parse::{Kind, is_name_byte};
 use crate::project::{Facts, FileId, FileSet, Reader, Role, Set, number_in};
@@ -40,8 +40,7 @@ impl Roots<'_, '_> {
             if !is_source && !is_seen_without && !facts.graph().to(id).is_empty() {
                 continue;
             }
-            // Only the library's own compiler reads such a file.
-            let is_its_own = has_own_compiler(self.feature) && is_for_device(file);
+            let is_its_own = is_its_own(self.feature, file);
             let is_presumed = is_source
                 && !is_seen_without
                 && !is_its_own

@@ -78,11 +78,15 @@ impl<'f> Features<'_, 'f> {
                 .filter(|(_, it)| it.kind != StatementKind::Block && it.kind != StatementKind::Loop);
             let mut before =
                 tests.flat_map(|(_, it)| it.tokens.start..call.at.min(call.code().skip(it.tokens.start + 1)));
-            let is_constant = |it: &Entity| it.kind() == DeclKind::Enumerator || it.kind() == DeclKind::Variable && it.decl.is(Traits::CONSTANT);
+            let is_constant = |it: &Entity| {
+                it.kind() == DeclKind::Enumerator || it.kind() == DeclKind::Variable && it.decl.is(Traits::CONSTANT)
+            };
             before.any(|at| {
                 let word = call.to(at);
                 let is_first = matches!(word.before(), Kind::LParen | Kind::AmpAmp) || word.code().text(at - 1) == b"!";
-                let is_fixed = || word.kind().is_literal() || word.kind().is_name() && sema.referents(word).iter().any(is_constant);
+                let is_fixed = || {
+                    word.kind().is_literal() || word.kind().is_name() && sema.referents(word).iter().any(is_constant)
+                };
                 word.is_macro() || word.kind() == Kind::Constexpr || is_first && is_fixed()
             })
         };

@@ -23,9 +23,8 @@ pub fn row_of<'f>(features: &Features<'_, 'f>, loc: Loc<'f>) -> Option<(Loc<'f>,
             .type_name()
             .any(|at| matches!(code.text(at), b"vector" | b"map" | b"unordered_map" | b"set" | b"list"));
     let position = code.items(code.inside(open)).position(|item| item.contains(&loc.at))?;
-    let is_kept = |item: Toks| {
-        features.optionals().iter().all(|it| features.leaks_in(it, loc, item.clone()).next().is_none())
-    };
+    let is_kept =
+        |item: Toks| features.optionals().iter().all(|it| features.leaks_in(it, loc, item.clone()).next().is_none());
     let has_rest = code.items(code.inside(open)).any(is_kept) && is_kept(table.decl.type_name());
     (code.kind(open) == Kind::LBrace && is_list && has_rest).then(|| (loc.to(open), position))
 }
@@ -37,10 +36,12 @@ pub fn position_doubt<'f>(features: &Features<'_, 'f>, open: Loc<'f>) -> Option<
         let (code, body) = (loc.code(), features.sema.body_at(*loc));
         // A loop that asks the table itself for its end follows its size.
         let loops = body.around(loc.at).filter(|(_, it)| it.kind == StatementKind::Loop);
-        let is_bounded = loops.flat_map(|(_, it)| code.inside(it.tokens.start + 1)).any(|at| code.text(at) == name.text());
+        let is_bounded =
+            loops.flat_map(|(_, it)| code.inside(it.tokens.start + 1)).any(|at| code.text(at) == name.text());
         let is_size = code.kind_before(loc.at, 2) == Kind::Sizeof || loc.before() == Kind::Sizeof;
         loc.after() == Kind::LBracket && !code.inside(loc.at + 1).is_empty() && !is_size && !is_bounded
     };
-    let user = features.facts.occurrences(name.text()).find(is_by_position).filter(|_| name.after() == Kind::LBracket)?;
+    let user =
+        features.facts.occurrences(name.text()).find(is_by_position).filter(|_| name.after() == Kind::LBracket)?;
     Some(format!("the later rows move up, and {} takes one by its position", features.facts.mention(user)))
 }

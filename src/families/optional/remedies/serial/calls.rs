@@ -87,10 +87,14 @@ impl<'f> Planner<'_, 'f> {
             let result = self.filled(&call, call.result(), &mut form)?;
             let mut result = if result.contains(' ') { format!("({result})") } else { result };
             // What comes before the call, or a C89 declaration, keeps its effects from moving out of the statement.
-            let is_first = self.effects_in(before.clone()).all(|at| at + 1 == before.end) && self.code.find(before.clone(), Kind::Comma).is_none();
+            let is_first = self.effects_in(before.clone()).all(|at| at + 1 == before.end)
+                && self.code.find(before.clone(), Kind::Comma).is_none();
             let is_old_c = statement.kind == StatementKind::Declaration && self.opens_block_in_c(statement);
-            if !form.otherwise.is_empty() && (!is_first || is_old_c || self.code.enclosing(call.tokens.start, start).is_some()) {
-                let steps: String = form.otherwise.drain(..).map(|line| format!("{}, ", line.trim_end_matches(';'))).collect();
+            if !form.otherwise.is_empty()
+                && (!is_first || is_old_c || self.code.enclosing(call.tokens.start, start).is_some())
+            {
+                let steps: String =
+                    form.otherwise.drain(..).map(|line| format!("{}, ", line.trim_end_matches(';'))).collect();
                 result = format!("({steps}{result})");
             }
             form.otherwise
@@ -100,8 +104,13 @@ impl<'f> Planner<'_, 'f> {
     }
 
     fn opens_block_in_c(&self, statement: &Statement) -> bool {
-        let mut earlier = statement.parent.into_iter().flat_map(|parent| self.body.children(parent)).take_while(|it| it.tokens != statement.tokens);
-        self.features.sema.needs_c_syntax(self.function.source.file) && earlier.all(|it| it.kind == StatementKind::Declaration)
+        let mut earlier = statement
+            .parent
+            .into_iter()
+            .flat_map(|parent| self.body.children(parent))
+            .take_while(|it| it.tokens != statement.tokens);
+        self.features.sema.needs_c_syntax(self.function.source.file)
+            && earlier.all(|it| it.kind == StatementKind::Declaration)
     }
 
     /// `CHECK(call)` or `check(call, "text", __LINE__)`, which has nothing to do after a success.
@@ -118,7 +127,11 @@ impl<'f> Planner<'_, 'f> {
         };
         // A function that every build has can be told of the success.
         let is_gone_or_macro = self.needs.contains(&name.at) || name.is_macro() || is_macro_case(name.text());
-        is_gone_or_macro && before.len() == 2 && name.after() == Kind::LParen && is_named_so && after.into_iter().all(is_constant)
+        is_gone_or_macro
+            && before.len() == 2
+            && name.after() == Kind::LParen
+            && is_named_so
+            && after.into_iter().all(is_constant)
     }
 
     /// Adds the statements that do what a call does. `None` if an argument that they need is gone.
@@ -142,7 +155,8 @@ impl<'f> Planner<'_, 'f> {
             match meaning.uses_of(parameter) {
                 _ if self.effects_in(argument.clone()).next().is_none() => {}
                 0 => form.otherwise.push(format!("(void)({});", self.text(self.usable(argument.clone())?))),
-                1 if lines.len() == meaning.store.len() + usize::from(meaning.copy) + usize::from(meaning.run.is_some()) => {}
+                1 if lines.len()
+                    == meaning.store.len() + usize::from(meaning.copy) + usize::from(meaning.run.is_some()) => {}
                 _ => return None,
             }
         }

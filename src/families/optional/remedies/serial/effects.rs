@@ -25,7 +25,9 @@ impl<'f> Planner<'_, 'f> {
                 let is_unread = code.is_access(target.clone()) && self.is_read_only_by_guarded_code(assign - 1);
                 let is_guarded = is_unread || self.needs_in(&target).iter().any(|&at| self.is_guarded_variable(at));
                 let gives_memory = |at: Tok| {
-                    self.handles_memory(at) && (code.text(at).to_ascii_lowercase().contains_str("alloc") || !self.needs_in(&code.inside(at + 1)).is_empty())
+                    self.handles_memory(at)
+                        && (code.text(at).to_ascii_lowercase().contains_str("alloc")
+                            || !self.needs_in(&code.inside(at + 1)).is_empty())
                 };
                 // What makes the value of a variable that the project has guarded goes with that variable.
                 let goes_along = |at: Tok| {
@@ -135,11 +137,16 @@ impl<'f> Planner<'_, 'f> {
         let is_counter = |name: Tok| {
             let starts_anew = |it: &Statement| {
                 let first = it.tokens.start + 2;
-                code.kind(it.tokens.start) == Kind::For && code.text(first) == code.text(name) && code.kind(first + 1) == Kind::Assign && code.text(first + 2) != code.text(name)
+                code.kind(it.tokens.start) == Kind::For
+                    && code.text(first) == code.text(name)
+                    && code.kind(first + 1) == Kind::Assign
+                    && code.text(first + 2) != code.text(name)
             };
             let local = self.body.local(code.text(name), name).filter(|_| !code.kind(name - 1).selects());
             local.is_some_and(|local| {
-                let mut others = code.plain_uses(code.text(name), local.scope.clone()).filter(|at| *at != local.decl.name && !statement.tokens.contains(at));
+                let mut others = code
+                    .plain_uses(code.text(name), local.scope.clone())
+                    .filter(|at| *at != local.decl.name && !statement.tokens.contains(at));
                 others.all(|at| self.body.around(at).any(|(_, it)| starts_anew(it) && !it.tokens.contains(&start)))
             })
         };

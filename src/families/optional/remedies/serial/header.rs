@@ -98,7 +98,10 @@ fn plan<'f>(features: &Features<'_, 'f>, optional: &'f OptionalFeature, all: &Si
         if let Some(effect) =
             writer.miscounted_arguments(name).find_map(|argument| features.sema.side_effect_in(name, argument))
         {
-            return Err(Blocked(format!("{} may have a side effect, which a stand-in would not keep", facts.mention(effect))));
+            return Err(Blocked(format!(
+                "{} may have a side effect, which a stand-in would not keep",
+                facts.mention(effect)
+            )));
         }
         let code = name.code();
         let has_list = |open: u32| code.kind(open) == Kind::Less && code.items(code.inside(open)).count() > 1;
@@ -203,7 +206,8 @@ impl Writer<'_> {
     /// The arguments that the stand-in for a call with a meaning does not evaluate exactly once.
     fn miscounted_arguments(&self, call: Loc) -> impl Iterator<Item = Toks> {
         let meaning = self.feature.meaning(call.text());
-        let counts = meaning.into_iter().flat_map(|it| it.parameters.iter().flatten().map(move |name| it.uses_of(name)));
+        let counts =
+            meaning.into_iter().flat_map(|it| it.parameters.iter().flatten().map(move |name| it.uses_of(name)));
         let arguments: Vec<Toks> = call.code().items(call.code().inside(call.at + 1)).collect();
         counts.zip(arguments).filter(|(count, _)| *count != 1).map(|(_, argument)| argument)
     }
@@ -265,4 +269,3 @@ impl Writer<'_> {
             .join("\n\n")
     }
 }
-

@@ -3,10 +3,10 @@
 
 mod calls;
 mod effects;
+mod folding;
 mod header;
 mod plan;
 mod precedent;
-mod folding;
 mod variables;
 
 use std::rc::Rc;
@@ -78,8 +78,10 @@ fn is_shadowed<'f>(features: &Features<'_, 'f>, meaning: &Meaning, site: Loc<'f>
     let texts = meaning.value.iter().chain(&meaning.run).filter(|_| meaning.include.is_some());
     let is_parameter = |name: &[u8]| meaning.parameters.iter().flatten().any(|own| own.as_bytes() == name);
     texts.flat_map(|text| names_in(text.as_bytes())).filter(|name| !is_parameter(name)).any(|name| {
-        let has_it = |class: &Entity<'f>| sema.ancestors(class).iter().any(|it| !sema.declared_members(it, name).is_empty());
-        sema.is_in_body(site) && sema.body_at(site).local(name, site.at).is_some() || sema.any_class_around(site, has_it)
+        let has_it =
+            |class: &Entity<'f>| sema.ancestors(class).iter().any(|it| !sema.declared_members(it, name).is_empty());
+        sema.is_in_body(site) && sema.body_at(site).local(name, site.at).is_some()
+            || sema.any_class_around(site, has_it)
     })
 }
 

@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::plain_value;
 use super::folding::Folded;
+use super::plain_value;
 use crate::change::{Blocked, Fix};
 use crate::families::optional::Features;
 use crate::families::optional::optionals::OptionalFeature;
@@ -129,9 +129,7 @@ impl<'f> Planner<'_, 'f> {
             _ => !self.body.is_in_head(self.code, inner),
         };
         let inside = (index + 1..all.len()).take_while(|&inner| all[inner].tokens.start < whole.tokens.end);
-        inside
-            .filter(|&inner| all[inner].parent == Some(index) && is_part(&all[inner]))
-            .collect()
+        inside.filter(|&inner| all[inner].parent == Some(index) && is_part(&all[inner])).collect()
     }
 
     /// Plans for a statement, and tells whether nothing of it is left without the feature.
@@ -170,7 +168,11 @@ impl<'f> Planner<'_, 'f> {
     /// Whether a jump from outside of some tokens leads into them.
     fn hides_label(&self, tokens: &Toks) -> bool {
         let code = self.code;
-        let labels = self.body.statements.iter().filter(|it| it.kind == StatementKind::Label && tokens.contains(&it.tokens.start));
+        let labels = self
+            .body
+            .statements
+            .iter()
+            .filter(|it| it.kind == StatementKind::Label && tokens.contains(&it.tokens.start));
         labels.map(|label| label.tokens.start).any(|label| match code.kind(label) {
             Kind::Case | Kind::Default => {
                 let mut starts = self.body.around(label).map(|(_, it)| it.tokens.start);

@@ -17,7 +17,8 @@ impl<'f> Planner<'_, 'f> {
         let key = [name.text(), b"(", own.as_deref().unwrap_or_default()].concat();
         is_own
             && features.caches.precedents.get((key, self.optional.index), || {
-                let mut kept = features.facts.occurrences(name.text()).filter_map(|other| self.guarded_statement(other));
+                let mut kept =
+                    features.facts.occurrences(name.text()).filter_map(|other| self.guarded_statement(other));
                 kept.any(|(other, statement)| {
                     statement.kind == StatementKind::Expression
                         && statement.tokens.start == other.name_start()
@@ -31,7 +32,8 @@ impl<'f> Planner<'_, 'f> {
         self.features.sema.referents(self.loc(callee)).iter().any(|function| {
             let code = function.code();
             code.parameters(function.decl.parameters).zip(arguments()).any(|(parameter, argument)| {
-                let is_indirect = parameter.indirections(code).next().is_some() || self.features.sema.guessing().entity_type(&function.with(parameter)).is_pointer();
+                let is_indirect = parameter.indirections(code).next().is_some()
+                    || self.features.sema.guessing().entity_type(&function.with(parameter)).is_pointer();
                 is_indirect && code.kind(parameter.first) != Kind::Const && !self.is_gone_object(argument)
             })
         })
@@ -56,7 +58,8 @@ impl<'f> Planner<'_, 'f> {
         let is_negative = lower.split(|byte| !byte.is_ascii_alphabetic()).any(|word| {
             word.starts_with(b"no") && !word.starts_with(b"node") || word.starts_with(b"disable") || word == b"without"
         });
-        !may_hold && !is_negative
+        !may_hold
+            && !is_negative
             && names_feature(features.feature(self.optional), &spelled)
             && features.caches.precedents.get((spelled.clone(), self.optional.index), || {
                 features

@@ -52,7 +52,12 @@ impl<'f> Planner<'_, 'f> {
             let mentions = self.mentions(decl, local.scope.clone());
             let Some(&first) = mentions.first().filter(|first| self.needs.contains(first)) else { continue };
             let sets_before = |set: Tok, at: Tok| {
-                let block = self.body.around(set).next().and_then(|(_, it)| it.parent).map(|parent| &self.body.statements[parent]);
+                let block = self
+                    .body
+                    .around(set)
+                    .next()
+                    .and_then(|(_, it)| it.parent)
+                    .map(|parent| &self.body.statements[parent]);
                 set < at && self.is_set(set) && block.is_some_and(|it| it.is_sequence() && it.tokens.contains(&at))
             };
             let is_dominated = |&at: &Tok| self.is_set(at) || mentions.iter().any(|&set| sets_before(set, at));
@@ -114,8 +119,12 @@ impl<'f> Planner<'_, 'f> {
         let mut given: Vec<Option<i64>> = mentions.iter().filter_map(|&it| self.value_given_at(it)).collect();
         given.dedup();
         let is_changed = |it: &&Loc<'f>| {
-            let is_null = matches!(it.code().text(it.at + 2), b"0" | b"false" | b"NULL" | b"nullptr") && it.code().kind(it.at + 3) == Kind::Semi;
-            let is_store = it.after() == Kind::Assign && !sema.is_declaration_of(**it) && !is_null && self.value_given_at(**it).flatten().is_none();
+            let is_null = matches!(it.code().text(it.at + 2), b"0" | b"false" | b"NULL" | b"nullptr")
+                && it.code().kind(it.at + 3) == Kind::Semi;
+            let is_store = it.after() == Kind::Assign
+                && !sema.is_declaration_of(**it)
+                && !is_null
+                && self.value_given_at(**it).flatten().is_none();
             is_store || matches!(it.after(), Kind::CompoundAssign | Kind::Step) || it.before() == Kind::Step
         };
         let mut changes = mentions.iter().filter(is_changed);
@@ -123,7 +132,9 @@ impl<'f> Planner<'_, 'f> {
             return changes.next().is_none().then_some(only);
         }
         // A store that the serial program runs, or that this function makes, is meant to be seen.
-        let is_near = |it: &Loc<'f>| it.declaration() == Some(self.function) || self.features.is_exposed(self.optional, it.place());
+        let is_near = |it: &Loc<'f>| {
+            it.declaration() == Some(self.function) || self.features.is_exposed(self.optional, it.place())
+        };
         if changes.any(is_near) {
             return None;
         }
