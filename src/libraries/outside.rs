@@ -9,6 +9,11 @@ pub struct Outside {
     pub stand_in_folders: NamePatterns,
     pub generated_headers: NamePatterns,
     pub plain_macros: NamePatterns,
+    pub fixture_first: NamePatterns,
+    pub fixture_second: NamePatterns,
+    pub virtual_members: NamePatterns,
+    pub lock_holders: Vec<String>,
+    pub lock_members: NamePatterns,
     pub harmless_namespaces: NamePatterns,
 }
 

@@ -49,6 +49,8 @@ pub struct Body {
     /// Each before those inside it.
     pub statements: Vec<Statement>,
     pub locals: Vec<Local>,
+    /// The classes that it defines, with a name or without. Each comes before those inside it.
+    pub classes: Vec<Decl>,
     /// The hash of each local's name with its position, in order.
     pub(super) by_name: Vec<(u64, usize)>,
 }
@@ -82,6 +84,12 @@ impl Body {
     /// The innermost local of this name that is in scope at `at`.
     pub fn local(&self, name: &[u8], at: Tok) -> Option<&Local> {
         self.named(name).filter(|local| local.scope.contains(&at)).max_by_key(|local| local.scope.start)
+    }
+
+    /// The same with those beside it in its block, which other arms of an `#if` declare.
+    pub fn locals_at(&self, name: &[u8], at: Tok) -> impl Iterator<Item = &Local> + use<'_> {
+        let end = self.local(name, at).map(|innermost| innermost.scope.end);
+        self.named(name).filter(move |local| local.scope.contains(&at) && Some(local.scope.end) == end)
     }
 
     /// Whether the token is the name in the declaration of a local.

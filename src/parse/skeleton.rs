@@ -61,6 +61,10 @@ impl Reader<'_> {
             }
             let first = at;
             at = self.code.declaration(at..tokens.end, level, &mut found);
+            if self.is_constructor(&found, parent) {
+                found.clear();
+                at = self.code.declaration_from(None, first..tokens.end, level, &mut found);
+            }
             if let Some(head) = self.second_head(&found, parent) {
                 at = head.end;
                 found = vec![head];
@@ -77,6 +81,15 @@ impl Reader<'_> {
             self.follow_macro_braces(tokens.end);
         }
         self.depth -= usize::from(self.depth <= MAX_DEPTH + 1);
+    }
+
+    /// In a class whose name is in capitals, `URL(int port);` looks like the call of a macro.
+    fn is_constructor(&self, found: &[Decl], parent: u32) -> bool {
+        let code = self.code;
+        let ([call], Some(class)) = (found, self.decls.get(parent as usize)) else { return false };
+        (call.kind, class.kind) == (DeclKind::MacroCall, DeclKind::Class)
+            && [code.kind(call.name), code.kind(call.name + 1)] == [Kind::Ident, Kind::LParen]
+            && code.text(call.name) == code.text(class.name)
     }
 
     /// The head that a later arm of an `#if` gives the class or namespace around it. It starts no scope of its own.
@@ -163,8 +176,13 @@ impl Code {
         if self.kind(first) == Kind::Semi || self.kind(first).closes() {
             return first + 1;
         }
-        let start = found.len();
-        let mut end = match self.keyword_declaration(tokens.clone()) {
+        self.declaration_from(self.keyword_declaration(tokens.clone()), tokens, level, found)
+    }
+
+    /// `simple` is the declaration, if it is one without specifiers and declarators.
+    fn declaration_from(&self, simple: Option<Decl>, tokens: Toks, level: Level, found: &mut Vec<Decl>) -> Tok {
+        let (first, start) = (tokens.start, found.len());
+        let mut end = match simple {
             Some(decl) if decl.kind == DeclKind::Using => {
                 found.extend(self.using_declarators(decl));
                 decl.declarator_end

@@ -214,6 +214,7 @@ impl<'a> Reader<'a> {
 
     fn local_class(&mut self, class: &Decl, scope_end: Tok) {
         let first = self.body.locals.len();
+        self.body.classes.push(*class);
         let end = self.block(class.body, StatementKind::Closure, Level::Class);
         // The members of an anonymous union belong to the scope around it.
         if !class.is_named() && self.code.kind(end) == Kind::Semi {

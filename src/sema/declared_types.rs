@@ -10,7 +10,7 @@ impl<'f> Resolver<'_, 'f> {
     pub fn entity_type(self, entity: &Entity<'f>) -> Type<'f> {
         let sema = self.sema;
         match entity.kind() {
-            DeclKind::TypeParameter => Type::of(Dependence::Yes),
+            DeclKind::TypeParameter => Type { parameter: Some(entity.loc()), ..Type::of(Dependence::Yes) },
             DeclKind::Class | DeclKind::Enum => Type {
                 dependent: Dependence::when(sema.is_templated(entity)),
                 classes: vec![*entity],
@@ -51,7 +51,7 @@ impl<'f> Resolver<'_, 'f> {
                 let range = self.expression(source, decl.initial_value(code));
                 Type { is_exact: false, ..range.entry() }
             }
-            _ if decl.is(Traits::BINDING) => Type::of(self.expression(source, decl.initial_value(code)).dependent),
+            _ if decl.is(Traits::BINDING) => self.bound_part(entity),
             _ => Type { is_exact: false, ..self.expression(source, decl.initial_value(code)) },
         };
         if has_type || declared.layers.is_empty() {

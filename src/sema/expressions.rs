@@ -9,7 +9,7 @@ use crate::parse::{Code, DeclKind, Kind, Operand, Tok, Toks, Traits};
 use crate::project::{Entity, Loc, Source};
 
 impl<'f> Resolver<'_, 'f> {
-    /// The type of a whole expression. With an operator in it, only its dependence is known.
+    /// The type of a whole expression. With most operators in it, only its dependence is known.
     pub fn expression(self, source: &'f Source, tokens: Toks) -> Type<'f> {
         let code: &Code = &source.code;
         let mut operands: Vec<Type> = Vec::new();
@@ -42,7 +42,11 @@ impl<'f> Resolver<'_, 'f> {
                     _ => operand,
                 })
             }
-            Err(several) => Type::of(Dependence::any(several.iter().map(|operand| operand.dependent))),
+            Err(several) => Type {
+                dependent: Dependence::any(several.iter().map(|operand| operand.dependent)),
+                is_exact: false,
+                ..self.operation(source, tokens, &several).unwrap_or_default()
+            },
         }
     }
 
@@ -107,14 +111,23 @@ impl<'f> Resolver<'_, 'f> {
         }
     }
 
-    /// What an operator of one of the project's classes returns, if that is the same for all of its instances.
+    /// What an operator of one of the project's classes returns, if that is the same for all of its instances or is given by
+    /// the arguments of this one.
     fn operator_result(self, operator: &[u8], operand: &Type<'f>) -> Option<Type<'f>> {
         let class = operand.class().filter(|_| self.guess)?;
         let result = self.entity_type(&self.sema.variants(&class).first()?.operator(operator)?);
-        (result.dependent == Dependence::No).then_some(Type { is_exact: false, ..result })
+        let is_parameter = result.parameter.is_some();
+        let result = self.substituted(result, Some(operand));
+        let is_known = if is_parameter { result.name().is_some() } else { result.dependent == Dependence::No };
+        is_known.then_some(Type { is_exact: false, ..result })
     }
 
     fn this(self, loc: Loc<'f>) -> Type<'f> {
+        if self.guess
+            && let Some(class) = self.sema.local_class_at(loc)
+        {
+            return self.entity_type(&class).with(Layer::Pointer);
+        }
         match self.sema.classes_around(loc).into_iter().next() {
             Some(class) if self.sema.is_in_instance(loc) => {
                 Type { classes: vec![class], ..Type::default() }.with(Layer::Pointer)
@@ -171,6 +184,7 @@ impl<'f> Resolver<'_, 'f> {
             (None, Some(_)) if usage::constructs_from_arguments(name.text()) => {
                 first_argument().map(|held| Type::holding(Holder::Pointer, vec![self.type_of(name.source, held)]))
             }
+            (None, Some(open)) if let Some(part) = self.tuple_part(name, open) => Some(part),
             // Only a call of a known template is surely that of a constructor.
             (None, _) if is_made => {
                 Some(self.denoted(named, name)).map(|made| Type { is_guess: made.holder().is_none(), ..made })
@@ -198,7 +212,11 @@ impl<'f> Resolver<'_, 'f> {
             let mut fitting =
                 binding.entities.iter().filter(fits).take(MAX_CANDIDATES + 1).map(|other| self.entity_type(other));
             value = fitting.next().unwrap_or(value);
-            value.is_guess |= fitting.any(|other| other.name() != value.name());
+            value.is_guess |= fitting.any(|other| !other.is_like(&value));
+            value.is_guess |= self.has_other_type_in_another_arm(first, name, &value);
+        }
+        if binding.is_instantiated {
+            value = self.substituted(value, named.object.as_ref().or(named.qualifier.as_ref()));
         }
         if binding.is_instantiated || first.is_template() && binding.class.is_none() {
             (value.dependent, value.is_exact) = (Dependence::No, false);
@@ -208,6 +226,21 @@ impl<'f> Resolver<'_, 'f> {
         }
         value.dependent = value.dependent.max(named.scope).or(|| self.arguments(name));
         value
+    }
+
+    /// Lookup gives the last local of a name, but each arm of an `#if` before a use may declare one.
+    fn has_other_type_in_another_arm(self, local: &Entity<'f>, name: Loc<'f>, own: &Type<'f>) -> bool {
+        if !local.decl.is_local() || local.source.id != name.source.id || name.selector().is_some() {
+            return false;
+        }
+        let (facts, body) = (self.sema.facts, self.sema.body_at(name));
+        let mut others = body.locals_at(name.text(), name.at).map(|it| name.with(it.decl)).filter(|it| it != local);
+        others.any(|other| {
+            let place = other.loc().place();
+            facts.exclude_each_other(place, local.loc().place())
+                && !facts.exclude_each_other(place, name.place())
+                && !self.entity_type(&other).is_like(own)
+        })
     }
 
     fn called(self, name: Loc<'f>, open: Tok) -> Type<'f> {

@@ -3,7 +3,7 @@
 use super::Sema;
 use super::scopes::{Frame, Scopes};
 use crate::parse::{DeclKind, Kind};
-use crate::project::{Entity, FileId, Loc, Source, Symbol, enclosing_namespaces, joined_path};
+use crate::project::{Entity, FileId, Loc, Origin, Source, Symbol, enclosing_namespaces, joined_path};
 
 /// What lookup finds.
 #[derive(Clone, Debug, Default)]
@@ -27,13 +27,6 @@ impl<'f> Binding<'f> {
     }
 }
 
-/// Before `::`, only types and namespaces count.
-fn fits(entity: &Entity, loc: Loc) -> bool {
-    loc.after() != Kind::Scope
-        || entity.decl.is_type()
-        || matches!(entity.kind(), DeclKind::Using | DeclKind::NamespaceAlias)
-}
-
 fn is_in_default_of(parameter: &Entity, loc: Loc) -> bool {
     parameter.source.id == loc.source.id && (parameter.decl.name + 1..parameter.decl.end).contains(&loc.at)
 }
@@ -51,7 +44,7 @@ impl<'f> Sema<'f> {
             return inner;
         }
         let is_global =
-            |found: &Binding| found.namespace.is_some() || found.entities.iter().any(|entity| fits(entity, loc));
+            |found: &Binding| found.namespace.is_some() || found.entities.iter().any(|entity| self.fits(entity, loc));
         let mut around = enclosing_namespaces(&scopes.namespace);
         if let Some(found) =
             around.find_map(|path| Some(self.written_in(path, loc.text(), loc.source.file)).filter(is_global))
@@ -67,8 +60,22 @@ impl<'f> Sema<'f> {
                 || self.is_brought_in(loc, &scopes.namespace, made.namespace())
         };
         let made = self.made_globals(loc.text(), loc.source.file);
-        let made = made.entities.iter().filter(|made| fits(made, loc) && !is_out_of_line(made));
+        let made = made.entities.iter().filter(|made| self.fits(made, loc) && !is_out_of_line(made));
         Binding::of(made.filter(is_in_scope).copied().collect())
+    }
+
+    /// Before `::`, only types and namespaces count. After the last name of a macro, that may follow the call.
+    fn fits(&self, entity: &Entity, loc: Loc) -> bool {
+        let next = match loc.source.origin {
+            Origin::Expansion { call, .. } if loc.after() == Kind::End => {
+                let call = self.facts.loc(call);
+                call.code().kind(call.macro_call().end)
+            }
+            _ => loc.after(),
+        };
+        next != Kind::Scope
+            || entity.decl.is_type()
+            || matches!(entity.kind(), DeclKind::Using | DeclKind::NamespaceAlias)
     }
 
     /// The same without namespaces, whose members never depend on a template parameter.
@@ -80,9 +87,7 @@ impl<'f> Sema<'f> {
         let name = loc.text();
         for frame in &scopes.frames {
             let mut found = match frame {
-                Frame::Locals { source, decl } => {
-                    Binding::of(self.local(loc, source, decl.as_ref()).into_iter().collect())
-                }
+                Frame::Locals { source, decl } => self.in_body(loc, source, decl.as_ref()),
                 Frame::Parameters(all) => match all.iter().find(|(spelled, _)| *spelled == name) {
                     // A parameter is not in scope in its own default.
                     Some((_, parameter)) if !is_in_default_of(parameter, loc) => Binding::of(vec![*parameter]),
@@ -98,7 +103,7 @@ impl<'f> Sema<'f> {
                     Binding { class: Some(*class), ..found }
                 }
             };
-            found.entities.retain(|entity| fits(entity, loc));
+            found.entities.retain(|entity| self.fits(entity, loc));
             if !found.is_empty() {
                 return found;
             }
@@ -110,11 +115,21 @@ impl<'f> Sema<'f> {
         self.outward(loc).find(|outer| outer.source.id == source.id)
     }
 
-    fn local(&self, loc: Loc<'f>, source: &'f Source, decl: Option<&Entity<'f>>) -> Option<Entity<'f>> {
-        let (at, name) = (self.position_in(loc, source)?.at, loc.text());
-        let body = self.body(source, decl);
-        let written = body.local(name, at).map(|local| self.as_constrained(Entity { source, decl: local.decl }));
-        written.or_else(|| self.made_local(source.at(at), name, &body, decl))
+    /// A local, or what a local class inherits.
+    fn in_body(&self, loc: Loc<'f>, source: &'f Source, decl: Option<&Entity<'f>>) -> Binding<'f> {
+        let Some(here) = self.position_in(loc, source) else { return Binding::default() };
+        let (body, name) = (self.body(source, decl), loc.text());
+        let written = body.local(name, here.at).map(|local| self.as_constrained(here.with(local.decl)));
+        for class in body.classes.iter().rev().filter(|class| class.has_initializer()) {
+            let is_nearer = written.is_none_or(|local| local.decl.name < class.first);
+            if is_nearer && source.code.inside(class.body).contains(&here.at) {
+                let inherited = self.own_member(&here.with(*class), name);
+                if !inherited.is_empty() {
+                    return inherited;
+                }
+            }
+        }
+        Binding::of(written.or_else(|| self.made_local(here, name, &body, decl)).into_iter().collect())
     }
 
     /// A later member is in scope only in bodies, initialisers and default arguments.

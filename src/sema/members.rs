@@ -22,8 +22,11 @@ impl<'f> Sema<'f> {
     /// The members of that name that the class itself declares, also by macros and included files.
     pub fn declared_members(&self, class: &Entity<'f>, name: &[u8]) -> Vec<Entity<'f>> {
         let code = class.code();
-        if class.decl.is_local() || !class.decl.has_body() {
+        if !class.decl.has_body() {
             return Vec::new();
+        }
+        if class.decl.is_local() {
+            return self.members_of_local_class(class, name);
         }
         let is_direct = |member: &Entity| {
             member.decl.parent == class.decl.index

@@ -1,5 +1,6 @@
 //! What names mean: scopes, lookup, types, dependence and references. It knows no codemod.
 
+mod access;
 mod cache;
 mod conversions;
 mod copies;
@@ -10,15 +11,18 @@ mod expressions;
 mod inclusion;
 mod initialisers;
 mod linkage;
+mod local_classes;
 mod lookup;
 mod made;
 mod members;
+mod operators;
 mod overloads;
 mod qualified;
 mod references;
 mod resolver;
 mod scopes;
 mod space;
+mod substitution;
 #[cfg(test)]
 mod tests;
 mod typed;

@@ -30,6 +30,14 @@ impl<'f> Sema<'f> {
         if entity.kind() == DeclKind::Namespace {
             return namespace_path(entity, entity.decl.name);
         }
+        if entity.decl.is_local() {
+            return self.local_name(entity);
+        }
+        if entity.kind() == DeclKind::Class && !entity.decl.is_named() {
+            // In `typedef struct { } name;` the alias names it.
+            let alias = entity.declared_together().into_iter().find(|other| other.kind == DeclKind::Alias);
+            return alias.map_or_else(|| self.name_of_place(entity), |alias| self.qualified_name(&entity.with(alias)));
+        }
         let is_nested = |outer: &Entity| outer.kind() != DeclKind::Namespace && !entity.decl.is(Traits::FRIEND);
         let written_in = holder(entity.code(), &entity.decl).map(|&outer| entity.with(outer)).filter(is_nested);
         // What a macro declares among the members of a class has no parent in its own text.
@@ -38,11 +46,24 @@ impl<'f> Sema<'f> {
             self.classes_around(self.outer(entity.source).filter(|_| is_member)?).first().copied()
         };
         let scope = match written_in.or_else(|| self.class_of(entity)).or_else(around_call) {
-            _ if entity.decl.is_local() => Vec::new(),
             Some(class) => self.nested(|| self.qualified_name(&class)).unwrap_or_default(),
             None => self.scopes(entity.loc().to(entity.decl.name + 1)).namespace.clone(),
         };
         joined_path(&scope, entity.name())
+    }
+
+    /// A local has no qualified name, and `::name` does not mean it. Its place stands for the function around it.
+    fn local_name(&self, local: &Entity<'f>) -> Vec<u8> {
+        let scope = match self.local_class_of(local) {
+            Some(class) => self.local_name(&class),
+            None => self.name_of_place(local),
+        };
+        joined_path(&scope, local.name())
+    }
+
+    /// A part of a qualified name that no user can write.
+    fn name_of_place(&self, entity: &Entity<'f>) -> Vec<u8> {
+        format!("({})", self.facts.describe(entity.loc().place())).into_bytes()
     }
 
     /// What the whole of a name from outside may be: through using-declarations, namespace aliases and using-directives.
@@ -123,8 +144,6 @@ impl<'f> Sema<'f> {
         let named = self.guessing().name(name);
         let full = |entity: Entity<'f>| match self.class_of(&entity).filter(|_| self.is_constructor(&entity)) {
             Some(class) => self.qualified_name(&class),
-            // A local has no qualified name, and `::name` does not mean it.
-            None if entity.decl.is_local() => [b" ::", entity.name()].concat(),
             None => self.qualified_name(&entity),
         };
         let mut all: Vec<Vec<u8>> =
@@ -146,13 +165,20 @@ impl<'f> Sema<'f> {
         if let Some(declared) = self.declaration(name).and(name.declared()).filter(is_own) {
             return vec![declared];
         }
+        if let Some(member) = self.local_member_at(name).filter(is_own).filter(|it| it.kind() != DeclKind::Using) {
+            return vec![member];
+        }
         let class = match self.classes_around(name).first() {
             Some(class) if name.selector().is_none() && self.is_initialised_member(name) => Some(*class),
+            _ if name.before() == Kind::Tilde => {
+                self.destroyed(name.to(name.at - 1)).filter(|it| it.name() == name.text())
+            }
             _ if name.is_in_offsetof() => self.guessing().type_named(name.to(name.at - 2)).class(),
             _ => self.designated(name),
         };
-        if let Some(members) = class.map(|class| self.likely_members(&[class], name.text())).filter(|it| !it.is_empty())
-        {
+        let mut members = self.likely_members(class.as_slice(), name.text());
+        members.retain(|entity| entity.kind() != DeclKind::Using);
+        if !members.is_empty() {
             return members;
         }
         if name.selector().is_none()
@@ -170,6 +196,22 @@ impl<'f> Sema<'f> {
             found.extend(self.found_by_arguments(name, open));
         }
         if found.iter().all(|it| it.kind() == DeclKind::Function) { self.overloads_for(found, open) } else { found }
+    }
+
+    /// The class whose destructor `object.~` or `Class::~` names. Its own name is found there first.
+    fn destroyed(&self, tilde: Loc<'f>) -> Option<Entity<'f>> {
+        let qualifier =
+            || self.guessing().type_named(tilde.to(tilde.code().part_before(tilde.selector()?.at)?)).class();
+        self.guessing().object_of(tilde).map_or_else(qualifier, |object| object.class())
+    }
+
+    /// Whether a name declares or means a parameter, a local or a label.
+    pub fn is_local(&self, name: Loc<'f>) -> bool {
+        self.is_declaration_of(name)
+            && name.declared().is_none()
+            && name.before() != Kind::Namespace
+            && name.before() != Kind::Class
+            || self.referents(name).first().is_some_and(|first| first.decl.is_local())
     }
 
     /// The functions of this name in the namespaces of the arguments' classes.

@@ -21,6 +21,8 @@ pub struct Named<'f> {
     pub scope: Dependence,
     /// The object whose member it is, if it follows `.` or `->`.
     pub object: Option<Type<'f>>,
+    /// The instance of a class template that stands before its `::`.
+    pub qualifier: Option<Type<'f>>,
 }
 
 #[derive(Clone, Copy)]
@@ -89,7 +91,11 @@ impl<'f> Resolver<'_, 'f> {
             {
                 Named::default()
             }
-            _ => self.member(&self.denoted(&scope, part), loc),
+            _ => {
+                let class = self.denoted(&scope, part);
+                let member = self.member(&class, loc);
+                Named { qualifier: Some(class).filter(|class| class.instance.is_some()), ..member }
+            }
         }
     }
 
@@ -98,7 +104,7 @@ impl<'f> Resolver<'_, 'f> {
         let is_indirect = |entity: &&Entity| matches!(entity.kind(), DeclKind::Using | DeclKind::NamespaceAlias);
         let Some(entity) = binding.entities.first().filter(|_| binding.entities.iter().all(|one| is_indirect(&one)))
         else {
-            return Named { binding, scope: Dependence::No, object: None };
+            return Named { binding, scope: Dependence::No, ..Named::default() };
         };
         let last = entity.code().name_from(entity.decl.type_name().start).map(|(_, last)| entity.source.at(last));
         let target = self.sema.caches.following.get_once((entity.key(), self.guess), || {
@@ -108,10 +114,10 @@ impl<'f> Resolver<'_, 'f> {
             Some((target, scope)) if !target.is_empty() => Named {
                 scope: if binding.is_instantiated { Dependence::No } else { scope },
                 binding: Binding { class: binding.class, ..target },
-                object: None,
+                ..Named::default()
             },
-            Some((_, scope)) if !binding.is_instantiated => Named { binding, scope, object: None },
-            _ => Named { binding, scope: Dependence::No, object: None },
+            Some((_, scope)) if !binding.is_instantiated => Named { binding, scope, ..Named::default() },
+            _ => Named { binding, scope: Dependence::No, ..Named::default() },
         }
     }
 
@@ -134,7 +140,7 @@ impl<'f> Resolver<'_, 'f> {
             }
         }
         let entities = if self.guess { sema.likely_members(&object.classes, loc.text()) } else { Vec::new() };
-        Named { binding: Binding { is_instantiated: true, ..Binding::of(entities) }, scope, object: None }
+        Named { binding: Binding { is_instantiated: true, ..Binding::of(entities) }, scope, ..Named::default() }
     }
 
     /// The type that the name part, `decltype` or macro at `loc` denotes.
@@ -170,7 +176,11 @@ impl<'f> Resolver<'_, 'f> {
         let has_arguments = loc.template_arguments().is_some();
         let first = binding.entities.first();
         let is_injected = binding.class.is_some() && binding.class.as_ref() == first;
+        if has_arguments && first.is_some_and(|first| first.kind() == DeclKind::Class) {
+            denoted.instance = Some(loc);
+        }
         if binding.is_instantiated {
+            denoted = self.substituted(denoted, named.qualifier.as_ref());
             (denoted.dependent, denoted.is_exact) = (Dependence::No, false);
         } else if let Some(template) = first.filter(|first| first.is_template() && (has_arguments || !is_injected)) {
             // Its own parameters are replaced; those of the templates around it are not.
@@ -182,7 +192,12 @@ impl<'f> Resolver<'_, 'f> {
                 (denoted.classes, denoted.is_exact) = (vec![class], true);
             }
         }
-        if self.guess && binding.entities.iter().all(|entity| entity.kind() == DeclKind::Using) {
+        // A project may specialise `std::vector`, which is the library's all the same.
+        let is_from_outside = |entity: &Entity| {
+            entity.kind() == DeclKind::Using
+                || entity.namespace() == b"std" && entity.decl.specialized(entity.code()).is_some()
+        };
+        if self.guess && !is_injected && binding.entities.iter().all(is_from_outside) {
             denoted = self.named_outside(named, loc);
         }
         denoted.dependent = denoted.dependent.max(named.scope).or(|| self.arguments(loc));

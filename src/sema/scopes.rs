@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Sema;
-use crate::libraries::usage;
+use crate::libraries::{OUTSIDE, usage};
 use crate::parse::{Body, DeclKind, Kind, Tok, Traits};
 use crate::project::{Entity, Loc, Origin, Source, Symbol, joined_path};
 
@@ -117,6 +117,12 @@ impl<'f> Sema<'f> {
                 }
                 _ => {}
             }
+            if entity.decl.has_body()
+                && loc.at > entity.decl.body
+                && let Some(class) = self.fixture_of(&entity)
+            {
+                scopes.frames.push(Frame::Class { class, qualifier: None, is_instance: false });
+            }
             let parameters = self.template_parameters(&entity);
             if let Some(parameters) = parameters.filter(|parameters| !parameters.is_empty()) {
                 scopes.is_templated = true;
@@ -142,6 +148,17 @@ impl<'f> Sema<'f> {
         if !(is_around_expansion && scopes.namespace.starts_with(&namespace)) {
             scopes.namespace = joined_path(&namespace, &scopes.namespace);
         }
+    }
+
+    /// The class whose members the body of `TEST_F(Fixture, name) { }` sees.
+    fn fixture_of(&self, test: &Entity<'f>) -> Option<Entity<'f>> {
+        if test.kind() != DeclKind::Function || !test.decl.type_name().is_empty() {
+            return None;
+        }
+        let position =
+            [&OUTSIDE.fixture_first, &OUTSIDE.fixture_second].iter().position(|it| it.matches(test.name()))?;
+        let argument = test.code().items(test.code().inside(test.decl.parameters)).nth(position)?;
+        self.guessing().type_of(test.source, argument).class().filter(|class| !class.is_template())
     }
 
     fn template_parameters(&self, entity: &Entity<'f>) -> Option<Parameters<'f>> {
@@ -171,8 +188,7 @@ impl<'f> Sema<'f> {
     /// The classes that the qualifier of a declared name goes through, innermost first, each with its part.
     pub fn owners(&self, entity: &Entity<'f>) -> Vec<(Entity<'f>, Loc<'f>)> {
         let code = entity.code();
-        let before =
-            |&part: &Tok| code.part_before(part.saturating_sub(1)).filter(|_| code.kind(part - 1) == Kind::Scope);
+        let before = |&part: &Tok| (code.kind_before(part, 1) == Kind::Scope).then(|| code.part_before(part - 1))?;
         let parts = std::iter::successors(Some(entity.decl.name), before).skip(1).map(|at| entity.source.at(at));
         let owner = |part: Loc<'f>| {
             let mut classes: Vec<Entity> =

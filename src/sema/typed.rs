@@ -21,11 +21,18 @@ impl<'f> Sema<'f> {
         }
     }
 
-    /// As `has_member`. Before `->`, it is asked of the object that the site leads to.
+    /// As `has_member`, and unknown for one that only a friend could use there. Before `->`, it is asked of the object
+    /// that the site leads to.
     pub fn site_has_member(&self, site: &Site<'f>, member: &[u8]) -> Answer {
         let own = self.type_at(site);
         let is_followed = site.code().kind(site.tokens.end) == Kind::Arrow;
-        self.has_member(&if is_followed { self.guessing().applied(b"->", own) } else { own }, member)
+        let object = if is_followed { self.guessing().applied(b"->", own) } else { own };
+        match self.has_member(&object, member) {
+            Answer::Yes if object.classes.iter().any(|class| !self.can_reach(site.first(), class, member)) => {
+                Answer::Unknown
+            }
+            answer => answer,
+        }
     }
 
     /// The locals, parameters, fields and globals of some types that an unqualified name at `here` would mean.
@@ -39,8 +46,8 @@ impl<'f> Sema<'f> {
         let has_object = self
             .declaration(here)
             .is_some_and(|it| self.declarations_of(&it).iter().all(|it| !it.decl.is(Traits::STATIC)));
-        let classes = self.classes_around(here).into_iter().take(1).flat_map(|class| self.ancestors(&class));
-        let fields = classes.flat_map(|class| {
+        let own_class = self.classes_around(here).first().copied();
+        let fields = own_class.iter().flat_map(|class| self.ancestors(class)).flat_map(|class| {
             class.code().members(Some(&class.decl)).map(|&member| class.with(member)).collect::<Vec<_>>()
         });
         let fields =
@@ -65,9 +72,25 @@ impl<'f> Sema<'f> {
             seen.push(it.name());
             let has_type =
                 |wanted: &String| self.has_type(&self.guessing().entity_type(it), wanted.as_bytes()).is_yes();
-            !is_hidden && matches!(it.kind(), DeclKind::Variable | DeclKind::Parameter) && types.iter().any(has_type)
+            !is_hidden
+                && matches!(it.kind(), DeclKind::Variable | DeclKind::Parameter)
+                && types.iter().any(has_type)
+                && self.is_in_every_build_of(it, here)
+                && own_class
+                    .filter(|_| it.outer_class().is_some())
+                    .is_none_or(|class| self.can_reach(here, &class, it.name()))
         });
         all
+    }
+
+    /// Whether a declaration is in no `#if` arm but those that `here` is in too.
+    fn is_in_every_build_of(&self, declared: &Entity<'f>, here: Loc<'f>) -> bool {
+        let (declared, here) = (declared.loc().place(), here.place());
+        let outline = &self.facts.file(declared.file).outline;
+        let arm = outline.branch_at(declared.offset);
+        outline.is_unconditional(arm)
+            || declared.file == here.file
+                && outline.enclosing(outline.branch_at(here.offset)).any(|own| Some(own) == arm)
     }
 
     /// Whether each lambda around `here` that starts after a declaration captures its name.

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::overloads::is_same_class;
 use crate::libraries::{Access, Holder, standard};
 use crate::parse::DeclKind;
 use crate::project::{Answer, Entity, Loc};
@@ -59,6 +60,10 @@ pub struct Type<'f> {
     pub outside: Option<Rc<OutsideType<'f>>>,
     /// The names of the aliases that led to it.
     pub aliases: Vec<Loc<'f>>,
+    /// The template parameter that it is, below its pointers and arrays.
+    pub parameter: Option<Loc<'f>>,
+    /// For one of the project's class templates, its name where the arguments follow it.
+    pub instance: Option<Loc<'f>>,
     /// It is only likely, as the element of a template that is not known.
     pub is_guess: bool,
 }
@@ -185,11 +190,32 @@ impl<'f> Type<'f> {
         }
     }
 
+    /// Whether two types lead to the same classes. Namesakes in two namespaces do not.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        let has_same_arguments = || match (&self.outside, &other.outside) {
+            (Some(own), Some(theirs)) => own.arguments.iter().zip(&theirs.arguments).all(|(a, b)| a.is_like(b)),
+            _ => true,
+        };
+        let has_same_class = match (self.classes.first(), other.classes.first()) {
+            (Some(own), Some(theirs)) => is_same_class(own, theirs),
+            _ => true,
+        };
+        let arguments = |it: &Self| it.instance.and_then(|name| Some(name.code().spell(name.template_arguments()?)));
+        self.name() == other.name()
+            && self.parameter.map(Loc::key) == other.parameter.map(Loc::key)
+            && arguments(self) == arguments(other)
+            && has_same_class
+            && has_same_arguments()
+    }
+
     /// The type of a name that has several declarations.
     pub(super) fn join(mut self, other: Self) -> Self {
         self.dependent = self.dependent.max(other.dependent);
         self.is_exact &= other.is_exact;
-        self.is_guess |= self.name() != other.name();
+        // A class may be declared inside another and defined outside it, so only aliases are told apart by their classes.
+        self.is_guess |= if self.aliases.is_empty() { self.name() != other.name() } else { !self.is_like(&other) };
+        self.parameter = self.parameter.filter(|own| other.parameter.is_some_and(|it| it.key() == own.key()));
+        self.instance = self.instance.filter(|own| other.instance.is_some_and(|it| it.key() == own.key()));
         for class in other.classes {
             if self.classes.len() < MAX_CANDIDATES && !self.classes.iter().any(|known| known.name() == class.name()) {
                 self.classes.push(class);
