@@ -1,5 +1,6 @@
 //! `-p`, `-r`, `--where` and `--rename` as the text of a codemod.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::load::MANIFEST;
@@ -38,6 +39,14 @@ impl OneOff {
     }
 
     pub fn codemod(all: &[Self]) -> Result<Codemod> {
+        let mut results = BTreeMap::new();
+        for (old, new) in all.iter().filter_map(|table| table.rename.as_ref()?.split_once('=')) {
+            let scope = old.trim_start_matches(':').rsplit_once("::").map_or("", |(scope, _)| scope);
+            let result = (scope, new.rsplit("::").next().unwrap_or(new));
+            if let Some(other) = results.insert(result, old).filter(|&other| other != old) {
+                return Err(Error::new(format!("`{other}` and `{old}` cannot both become `{new}`")));
+            }
+        }
         let name = if all.iter().all(|table| table.rename.is_some()) { "rename" } else { "pattern" };
         let files =
             [(MANIFEST, Self::manifest(all, true)), ("README.md", "What the command line asks for.".to_owned())];

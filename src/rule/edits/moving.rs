@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
+
 use super::source_lists::SourceLists;
 use crate::change::{Blocked, Edit, EditKind, Fix};
+use crate::parse::{Directive, DirectiveKind};
 use crate::project::{Edge, Facts, FileId, normalized, relative, shown};
 use crate::rule::vocabulary::Context;
 use crate::text;
@@ -34,9 +37,26 @@ pub fn move_file(context: &Context, from: &str, to: &str) -> Result<Fix, Blocked
                 .push(format!("the include at {} may mean another file", facts.describe(facts.include_place(edge))));
         }
     }
+    obstacles.extend(directives_naming(facts, &from).map(|place| format!("the directive at {place} may name it")));
     let mut lists = SourceLists::read(project);
     lists.move_file(&from, &to);
     super::renaming::despite(context, obstacles, lists.finish(edits))
+}
+
+/// The places where `__has_include` or a macro has the end of a path between quotes or angles.
+fn directives_naming<'a>(facts: &'a Facts, path: &'a Path) -> impl Iterator<Item = String> + 'a {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    let files = facts.project.files().map(|(_, file)| file);
+    files.filter(move |file| file.role.is_code() && file.bytes.contains_str(name)).flat_map(move |file| {
+        let names_it = move |line: &&Directive| {
+            let mut quoted = line.span.of(&file.bytes).split(|byte| b"\"<>".contains(byte)).skip(1);
+            matches!(line.kind, DirectiveKind::If | DirectiveKind::Elif | DirectiveKind::Define)
+                && quoted.any(|written| {
+                    written.ends_with(name) && path.ends_with(text::lossy(written).trim_start_matches(['.', '/']))
+                })
+        };
+        file.outline.live().map(|(_, line)| line).filter(names_it).map(|line| file.place(line.span.start))
+    })
 }
 
 /// The edit after which an include in `includer` means `header`. It starts from the same folder as before if it can.

@@ -28,7 +28,7 @@ fn first_mention<'f>(context: &Context<'_, 'f>, name: &str) -> Option<(FileId, T
     let (facts, wanted) = (context.facts, [name.to_owned()]);
     let last_part = name.rsplit("::").next()?;
     let searched = || facts.occurrences(last_part.as_bytes()).filter(|loc| facts.is_searched(loc.source.file));
-    let is_meant = |loc: &Loc<'f>| context.sema.resolves_to(*loc, &wanted).is_yes();
+    let is_meant = |loc: &Loc<'f>| context.sema.resolves_to(*loc, &wanted).is_yes() && !context.sema.is_local(*loc);
     let first =
         searched().filter(|loc| loc.declared().is_some()).find(is_meant).or_else(|| searched().find(is_meant))?;
     Some((first.source.file, first.at))

@@ -3,6 +3,7 @@
 mod clashes;
 mod mentions;
 mod target;
+mod unwritten;
 
 use bstr::ByteSlice;
 use target::Target;
@@ -28,8 +29,7 @@ pub fn rename<'f>(context: &Context<'_, 'f>, site: &Site<'f>, old: Option<&str>,
         return Ok(Fix::default());
     }
     let target = Target::of(context.sema, name, old)?;
-    let (mut edits, mut meant) = (Vec::new(), Vec::new());
-    let mut obstacles = target.obstacles(context.sema);
+    let (mut edits, mut meant, mut obstacles) = (Vec::new(), Vec::new(), Vec::new());
     for (mention, answer) in mentions::judged(context.sema, &target) {
         let span = mention.code().span(mention.at);
         if answer == Answer::Yes && mention.written_at() == Some(mention.place()) {
@@ -42,6 +42,8 @@ pub fn rename<'f>(context: &Context<'_, 'f>, site: &Site<'f>, old: Option<&str>,
             obstacles.push(format!("{} {how}", context.facts.mention(mention)));
         }
     }
+    obstacles.splice(..0, target.obstacles(context.sema, &meant));
+    obstacles.extend(unwritten::uses(context.sema, &target, &meant));
     obstacles.splice(..0, clashes::with_name(context.sema, &target, &meant, new));
     despite(context, obstacles, Fix::new(edits))
 }

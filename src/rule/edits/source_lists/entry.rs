@@ -24,6 +24,13 @@ impl Listing {
         Some(Edit::replace(self.file, self.tail, self.tail_for(project, path)?))
     }
 
+    /// For an entry whose folder is not known. What the old path has before the tail tells which it is.
+    pub fn moved(&self, from: &Path, to: &Path) -> Option<Edit> {
+        let tail = normalized(Path::new(&self.path)).filter(|tail| from.ends_with(tail))?;
+        let folder = from.ancestors().nth(tail.components().count())?;
+        Some(Edit::replace(self.file, self.tail, shown(to.strip_prefix(folder).ok()?)))
+    }
+
     /// Adds an item after this one, on a line of its own if this one has that.
     pub fn followed_by(&self, project: &Project, path: &Path) -> Option<Edit> {
         let file = project.file(self.file);

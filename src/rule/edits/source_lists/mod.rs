@@ -11,7 +11,8 @@ use bstr::ByteSlice;
 pub use conventions::CONVENTIONS;
 
 use crate::change::{Edit, Fix};
-use crate::project::{File, FileId, Listing, Project, Purpose, Role, shown};
+use crate::project::{File, FileId, Listing, Project, Purpose, Role, relative, shown};
+use crate::text::Span;
 
 pub struct SourceLists<'p> {
     project: &'p Project,
@@ -45,7 +46,25 @@ impl<'p> SourceLists<'p> {
 
     pub fn move_file(&mut self, from: &Path, to: &Path) {
         self.relist(from, to);
+        if Role::of(from) == Some(Role::Header) {
+            self.respell_in_scripts(from, to);
+        }
         self.note_scripts(from, &format!("name {}", shown(to)));
+    }
+
+    /// A script derives no other name from that of a header, so a word that is its whole path can simply change.
+    fn respell_in_scripts(&mut self, from: &Path, to: &Path) {
+        let is_delimiter =
+            |byte: Option<&u8>| byte.is_none_or(|byte| byte.is_ascii_whitespace() || b"\"'=:,\\".contains(byte));
+        for (id, file) in self.project.files().filter(|(_, file)| file.role == Role::Script && !file.foreign) {
+            let folder = file.path.parent().unwrap_or(Path::new(""));
+            let [old, new] = [from, to].map(|path| shown(&relative(folder, path)));
+            let spans = file.bytes.find_iter(&old).map(|start| Span::new(start, start + old.len()));
+            let words = spans.filter(|it| {
+                is_delimiter(file.bytes.get(it.start.wrapping_sub(1))) && is_delimiter(file.bytes.get(it.end))
+            });
+            self.edits.extend(words.map(|span| Edit::replace(id, span, new.clone())));
+        }
     }
 
     /// Makes the lists that have one path have another, and gives their entries.
@@ -60,7 +79,7 @@ impl<'p> SourceLists<'p> {
             }
             let edit = match self.project.files().any(is_needed) {
                 true => entry.followed_by(self.project, to),
-                false => entry.replaced_by(self.project, to),
+                false => entry.replaced_by(self.project, to).or_else(|| entry.moved(from, to)),
             };
             if edit.is_none() {
                 let place = self.project.file(entry.file).place(entry.item.start);
@@ -147,12 +166,15 @@ impl<'p> SourceLists<'p> {
         let is_part =
             |byte: Option<&u8>| byte.is_some_and(|&byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
         let before = self.notes.len();
-        for (_, file) in self.project.files().filter(|(_, file)| file.role == Role::Script && !file.foreign) {
+        for (id, file) in self.project.files().filter(|(_, file)| file.role == Role::Script && !file.foreign) {
+            let is_edited = |at: usize| {
+                self.edits.iter().any(|edit| edit.file == id && edit.span().is_some_and(|span| span.contains(at)))
+            };
             let found = names.iter().find_map(|name| {
                 let is_whole = |&at: &usize| {
                     !is_part(file.bytes.get(at.wrapping_sub(1))) && !is_part(file.bytes.get(at + name.len()))
                 };
-                file.bytes.find_iter(name).find(is_whole)
+                file.bytes.find_iter(name).filter(is_whole).find(|&at| !is_edited(at))
             });
             self.notes
                 .extend(found.map(|at| format!("{} builds {}; change it to {change}", file.place(at), shown(from))));
