@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex::Regex;
 use toml::Spanned;
 
 use super::manifest::{Manifest, Names, RawFix, RawRewrite, RawStep, Text, each};
@@ -20,8 +19,12 @@ use crate::rule::{
 };
 use crate::text::did_you_mean;
 
-static QUALIFIED_NAME: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^(?:::)?(?:\w+::)*[^\W\d]\w*$").expect("the regex is valid"));
+fn is_qualified_name(text: &str) -> bool {
+    let is_name = |part: &str| {
+        part.starts_with(|c: char| !c.is_ascii_digit()) && part.chars().all(|c| c == '_' || c.is_alphanumeric())
+    };
+    text.strip_prefix("::").unwrap_or(text).split("::").all(is_name)
+}
 
 pub fn rows(manifest: &Manifest, file: &Document, query: Option<&Document>, queries: &mut Queries) -> Result<Vec<Row>> {
     let reader = Reader { file, captures: Vec::new(), is_pattern: false, objects: Vec::new(), table: None };
@@ -126,7 +129,7 @@ impl<'d> Reader<'d> {
         let namespace =
             |text: &'_ Text| text.get_ref().trim().strip_prefix("namespace ").map(|name| name.trim().to_owned());
         let old = namespace(pattern).unwrap_or_else(|| pattern.get_ref().trim().to_owned());
-        if !QUALIFIED_NAME.is_match(&old) {
+        if !is_qualified_name(&old) {
             return Ok(None);
         }
         if let Some(new) = namespace(pattern).and(table.raw.replacement.as_ref()).and_then(namespace) {
@@ -192,7 +195,7 @@ impl<'d> Reader<'d> {
             )
         } else {
             let (scope, last) = new.rsplit_once("::").unwrap_or(("", new));
-            if !QUALIFIED_NAME.is_match(old) || !QUALIFIED_NAME.is_match(new) {
+            if !is_qualified_name(old) || !is_qualified_name(new) {
                 return Err(bad("it takes two names, such as `ns::Class::old=new`, or two paths"));
             } else if !scope.is_empty()
                 && !old.rsplit_once("::").is_some_and(|(own, _)| own.ends_with(scope.trim_start_matches(':')))

@@ -1,6 +1,6 @@
 //! Asks the conditions of a clause of one candidate.
 
-use super::model::{Clause, MATCH, Rule, TextTest};
+use super::model::{Clause, Finder, MATCH, Rule, TextTest, TreeShape};
 use super::search::{Found, matches_near};
 use super::vocabulary::Context;
 use crate::change::Blocked;
@@ -14,12 +14,13 @@ pub struct Verdict {
     pub cause: String,
 }
 
-/// A site in a macro passes if it does in any expansion.
+/// A site in a macro passes a query if it does in any expansion. A code pattern rewrites the macro for all of them, so they
+/// must agree.
 pub fn judge<'f>(context: &Context<'_, 'f>, clause: &Clause, found: &Found<'_, 'f>) -> Verdict {
     let mut judge = Judge { context, found, instance: found.site.clone(), cause: String::new() };
     let expands = clause.conditions.iter().any(|rule| rule.asks(|predicate| predicate.expands));
     let instances = if expands { context.sema.instances(&found.site) } else { vec![found.site.clone()] };
-    let answer = Answer::any(instances.into_iter().map(|instance| {
+    let mut answers = instances.into_iter().map(|instance| {
         judge.instance = instance;
         let answer = judge.all(&clause.conditions);
         if answer == Answer::No
@@ -30,8 +31,15 @@ pub fn judge<'f>(context: &Context<'_, 'f>, clause: &Clause, found: &Found<'_, '
         let Some(why) = judge.why_not_plain() else { return answer };
         judge.cause = format!("`{}` {why}", text::lossy(found.site.text()));
         Answer::Unknown
-    }));
-    Verdict { answer, cause: judge.cause }
+    });
+    if !matches!(clause.finder, Finder::Tree(TreeShape::Code(_))) {
+        return Verdict { answer: Answer::any(answers), cause: judge.cause };
+    }
+    let first = answers.next().unwrap_or(Answer::No);
+    if answers.any(|other| other != first) {
+        return Verdict { answer: Answer::Unknown, cause: "the uses of its macro do not agree".to_owned() };
+    }
+    Verdict { answer: first, cause: judge.cause }
 }
 
 /// Adds the captures that stand for a variable in scope. The conditions on such a capture choose among several.
@@ -100,6 +108,18 @@ impl<'a, 'f> Judge<'a, 'f> {
                 Answer::from(match test {
                     TextTest::OneOf(texts) => texts.iter().any(|wanted| wanted.as_bytes() == text),
                     TextTest::Matches(regex) => regex.is_match(text),
+                    TextTest::MatchesFilled(regex) => {
+                        let captured = |hole: &str| {
+                            let mut all = self.found.captures.iter();
+                            all.find(|(name, _)| name.trim_start_matches('$') == hole)
+                                .map_or(&b""[..], |(_, site)| site.text())
+                        };
+                        let Some(regex) = regex.filled(captured) else {
+                            "a capture is too large for a regex".clone_into(&mut self.cause);
+                            return Some(Answer::Unknown);
+                        };
+                        regex.is_match(text)
+                    }
                     TextTest::SameAs(other) => self.capture(other)?.text() == text,
                 })
             }

@@ -2,6 +2,7 @@
 
 mod core_words;
 mod edits;
+mod hole_regex;
 mod judge;
 mod kinds;
 mod model;

@@ -97,6 +97,7 @@ pub enum Rule {
 pub enum TextTest {
     OneOf(Vec<String>),
     Matches(Regex),
+    MatchesFilled(super::hole_regex::HoleRegex),
     SameAs(String),
 }
 

@@ -18,6 +18,7 @@ mod logs;
 mod manual;
 mod multi_file;
 mod nested;
+mod one_offs;
 mod reformat;
 mod round_trips;
 mod safety;

@@ -56,6 +56,10 @@ fn statement_end(site: &Site) -> Option<Tok> {
 fn head_before(code: &Code, start: Tok) -> Option<Tok> {
     match code.kind(start - 1) {
         Kind::Else | Kind::Do => Some(start - 1),
+        // A label.
+        Kind::Colon if start > 2 && code.kind(start - 2) == Kind::Ident && code.kind(start - 3) != Kind::Colon => {
+            head_before(code, start - 2)
+        }
         Kind::RParen => {
             let open = code.partner(start - 1)?;
             (code.is_statement_head(open) || code.kind(open - 1) == Kind::Ident).then_some(open - 1)
@@ -65,9 +69,17 @@ fn head_before(code: &Code, start: Tok) -> Option<Tok> {
 }
 
 impl<'a, 'f> Braces<'a, 'f> {
-    pub fn needed_by(context: &Context, site: &'a Site<'f>, new: &[u8]) -> Option<Self> {
+    pub fn needed_by(context: &Context<'_, 'f>, site: &'a Site<'f>, new: &[u8]) -> Option<Self> {
         let (code, bytes) = (site.code(), &site.code().bytes[..]);
-        let (head, end) = (head_before(code, site.tokens.start)?, statement_end(site)?);
+        let end = statement_end(site)?;
+        // A label needs a statement after it.
+        let is_last_after_label = code.kind(site.tokens.start - 1) == Kind::Colon && code.kind(end) == Kind::RBrace;
+        let emptied_label = (is_last_after_label
+            && new.trim().is_empty()
+            && end == site.tokens.end
+            && context.sema.is_in_body(site.first()))
+        .then_some(site.tokens.start - 1);
+        let head = head_before(code, site.tokens.start).or(emptied_label)?;
         let shape = Shape::of(new, end > site.tokens.end);
         let is_one = shape.statements == 1 && !(shape.takes_else && code.kind(end) == Kind::Else);
         if is_one || code.kind(site.tokens.start) == Kind::LBrace && shape.statements == 0 {

@@ -19,7 +19,9 @@ pub fn parenthesized<'f>(context: &Context<'_, 'f>, site: &Site<'f>, new: &[u8])
     // What was there was right, so nothing as tight as that needs them, whatever the neighbours seem to be.
     let is_too_loose = precedence::level(&scanned, scanned.all()) < required.min(precedence::level(code, tokens));
     let would_split = has_bare_comma(new) && !has_bare_comma(site.text()) && is_macro_argument(site.first());
-    if is_too_loose || would_split && scanned.find(scanned.all(), Kind::Comma).is_none() {
+    let is_template_argument = site.first().groups_around().next().is_some_and(|open| code.kind(open) == Kind::Less);
+    let would_close = is_template_argument && scanned.find(scanned.all(), Kind::Greater).is_some();
+    if is_too_loose || would_close || would_split && scanned.find(scanned.all(), Kind::Comma).is_none() {
         [b"(", new, b")"].concat()
     } else {
         new.to_vec()
@@ -71,6 +73,15 @@ pub fn check_attributes(context: &Context, site: &Site, new: &[u8]) -> Result<()
         let place = context.facts.file(site.file()).place(span.start);
         Err(Blocked(format!("`{}` at {place} cannot stand before `using`", text::lossy(span.of(&code.bytes)))))
     })
+}
+
+/// `typedef struct { } name;` gives the class a name for linkage, which `using` does not.
+pub fn type_in_alias(site: &Site, new: &[u8]) -> Option<String> {
+    let code = site.code();
+    let defines_type =
+        code.kind(site.tokens.start) == Kind::Typedef && code.find(site.tokens.clone(), Kind::LBrace).is_some();
+    let is_alias = || words(new, Span::new(0, new.len())).first().is_some_and(|word| word.kind == Kind::Using);
+    (defines_type && is_alias()).then(|| "the alias would define a type, and give it no name for linkage".to_owned())
 }
 
 /// Says so if the new code repeats a capture that may have a side effect, or drops one that surely has.

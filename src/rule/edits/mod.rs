@@ -6,6 +6,7 @@ mod extent;
 mod fitting;
 mod including;
 mod moving;
+mod names;
 mod renaming;
 mod rewrite;
 mod source_lists;

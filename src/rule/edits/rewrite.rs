@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use similar::{Algorithm, DiffOp};
 
-use super::{braces, fitting, splice};
+use super::{braces, fitting, names, splice};
 use crate::change::{Blocked, Fix};
 use crate::parse::{Kind, is_name_byte, skip_trivia, words};
 use crate::project::{Site, SiteKind};
@@ -21,11 +21,16 @@ pub fn rewrite<'f>(
         return replace(context, site, new);
     }
     fitting::check_attributes(context, site, new)?;
-    let fix = match braces::Braces::needed_by(context, site, new) {
+    let braces = braces::Braces::needed_by(context, site, new);
+    let doubt = braces::escape_from_macro(site, new)
+        .or_else(|| fitting::changed_effects(context, site, new, captures))
+        .or_else(|| names::recursion(context, site, new))
+        .or_else(|| names::collision(context, site, new, captures, braces.is_some()))
+        .or_else(|| fitting::type_in_alias(site, new));
+    let fix = match braces {
         Some(braces) => braces.around(replace(context, site, &braces.content(new))?),
         None => replace(context, site, &fitting::parenthesized(context, site, new))?,
     };
-    let doubt = braces::escape_from_macro(site, new).or_else(|| fitting::changed_effects(context, site, new, captures));
     Ok(Fix { doubt, ..fix })
 }
 
@@ -74,6 +79,11 @@ fn replace(context: &Context, site: &Site, new: &[u8]) -> Result<Fix, Blocked> {
         result.extend(comment);
         let indented = [b"\n", text::indentation(bytes, old.start)].concat();
         result.extend(if comment.starts_with(b"//") { &indented[..] } else { b" " });
+    }
+    // A line comment would break the new code in two, so it goes on a line of its own before the match.
+    if result.contains(&b'\n') && text::starts_line(bytes, site.span.start) && old.start > site.span.start {
+        result.extend(&bytes[site.span.start..old.start]);
+        old.start = site.span.start;
     }
     result.extend(replacement);
     if result.first().is_some_and(|&first| old.start > 0 && would_join(bytes[old.start - 1], first)) {

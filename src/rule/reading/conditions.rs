@@ -7,6 +7,7 @@ use super::sexp::{Item, Mistake, Syntax};
 use crate::config::Document;
 use crate::parse::is_name_byte;
 use crate::rule::core_words::IN_DECLARATION;
+use crate::rule::hole_regex::HoleRegex;
 use crate::rule::model::{Clause, Rule, TextTest};
 use crate::rule::vocabulary::Vocabulary;
 use crate::text::{self, did_you_mean};
@@ -117,6 +118,9 @@ pub(super) fn test(
             Rule::Fact { predicate: &IN_DECLARATION, capture, arguments }
         }
         ("inside" | "has", _) => relation(plain, capture, Clause::of_pattern(&arguments[0], &[], vocabulary)?),
+        _ if let Some(regex) = HoleRegex::new(&arguments[0]).filter(|regex| regex.filled(|_| b"x").is_some()) => {
+            Rule::Text { capture, test: TextTest::MatchesFilled(regex) }
+        }
         _ => {
             let regex = Regex::new(&arguments[0]).map_err(|_| format!("Invalid regex `{}`", arguments[0]))?;
             Rule::Text { capture, test: TextTest::Matches(regex) }

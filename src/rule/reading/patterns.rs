@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::conditions::test;
 use crate::parse::is_name_byte;
+use crate::rule::hole_regex::HoleRegex;
 use crate::rule::model::{Anchor, Clause, Finder, MATCH, Rule, TreeShape, WordKinds};
 use crate::rule::search::Literals;
 use crate::rule::vocabulary::Vocabulary;
@@ -71,7 +72,7 @@ impl Clause {
     pub fn of_pattern(source: &str, tests: &[Where], vocabulary: Vocabulary) -> Result<Self, String> {
         let pattern =
             Pattern::new(source, &objects(tests)).map_err(|cause| format!("bad pattern `{source}`: {cause}"))?;
-        let (captures, literals) = (pattern.names.clone(), pattern.literals.clone());
+        let (captures, literals) = (pattern.names.clone(), pattern.runs.concat());
         Self::new(Finder::Tree(TreeShape::Code(pattern)), captures).with_tests(tests, vocabulary, literals)
     }
 
@@ -116,6 +117,12 @@ impl Clause {
                 let hint = did_you_mean(&hole, self.captures.iter().skip(1).map(String::as_str));
                 return Err(bad(format!("the pattern has no `{hole}`{hint}")));
             };
+            let regex =
+                given.arguments.first().filter(|_| given.name.contains("match")).and_then(|it| HoleRegex::new(it));
+            let is_bound = |hole: &&str| self.captures.iter().any(|name| name.trim_start_matches('$') == *hole);
+            if let Some(hole) = regex.iter().flat_map(HoleRegex::holes).find(|hole| !is_bound(hole)) {
+                return Err(bad(format!("the pattern has no `${hole}`")));
+            }
             // A test of an absent capture is passed over, but an empty list has nothing that could pass one.
             if capture.starts_with("$$$") && !given.name.starts_with("not-") {
                 self.conditions.push(Rule::Captured(capture.to_owned()));

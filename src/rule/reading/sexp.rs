@@ -10,7 +10,7 @@ const MAX_DEPTH: usize = 128;
 
 /// A comment, a string, a bracket or quantifier, a capture, or a word.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#";.*|"(?:[^"\\\n]|\\.)*"|[()\[\]*+?]|@[\w.$-]+|#[\w-]+[?!]?|[\w/!$-]+(?:\s*:)?|\S"#)
+    Regex::new(r#";.*|"(?:[^"\\\n]|\\.)*"|[()\[\]*+?]|@[[:word:][:^ascii:].$-]+|#[[:word:]-]+[?!]?|[[:word:]/!$-]+(?:\s*:)?|\S"#)
         .expect("the regex is valid")
 });
 

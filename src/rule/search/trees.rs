@@ -120,7 +120,23 @@ impl TreeShape {
             return true;
         };
         let code = &excerpt.source.code;
-        pattern.literals.iter().all(|literal| code.tokens_in(span).any(|at| code.text(at) == literal))
+        pattern.runs.iter().flatten().all(|literal| code.tokens_in(span).any(|at| code.text(at) == literal))
+    }
+
+    /// Whether a spot has the neighbours that it has in a pattern. A directive among them may hide the right ones.
+    fn may_hold(&self, code: &Code, spot: Span) -> bool {
+        let tokens = code.tokens_in(spot);
+        let TreeShape::Code(pattern) = self else { return !tokens.is_empty() };
+        let is_at = |run: &[Vec<u8>], start: Tok| {
+            let place = start..(start + run.len() as Tok).min(code.all().end);
+            place.clone().map(|at| code.text(at)).eq(run) || code.span_of(place).of(&code.bytes).contains(&b'#')
+        };
+        let mut places = Vec::new();
+        for run in &pattern.runs {
+            let positions = (0..run.len()).filter(|&position| run[position] == spot.of(&code.bytes));
+            places.extend(positions.map(|position| (run, tokens.start.saturating_sub(position as Tok).max(1))));
+        }
+        !tokens.is_empty() && (places.is_empty() || places.into_iter().any(|(run, start)| is_at(run, start)))
     }
 
     fn matches(&self, parsed: &Parsed, text: &[u8]) -> Result<Vec<Match>, OverBudget> {
@@ -205,7 +221,7 @@ impl<'f> TreeSearch<'_, '_, 'f> {
             let mut matched = matched.into_iter().peekable();
             for &spot in self.spots.within(span) {
                 while matched.next_if(|site| site.end <= spot.start).is_some() {}
-                if !excerpt.source.code.tokens_in(spot).is_empty()
+                if self.shape.may_hold(&excerpt.source.code, spot)
                     && matched.peek().is_none_or(|site| !site.overlaps(spot))
                 {
                     self.unsearched.push((spot, "the code around it does not parse".to_owned()));

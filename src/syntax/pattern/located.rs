@@ -35,6 +35,13 @@ impl<'t> Located<'t> {
         self.place.tokens.len() == 1 || self.node.child_count() == 0
     }
 
+    /// The content of a string is only a part of one.
+    pub fn is_whole_token(&self, slice: &Slice) -> bool {
+        let outer = || self.node.parent().and_then(|parent| slice.locate(parent));
+        self.place.tokens.len() == 1
+            && outer().is_none_or(|outer| outer.tokens.len() != 1 || outer.span.start == self.place.span.start)
+    }
+
     /// The grammar names the same code differently by where it stands, and takes `T $NAME($X)` for a function.
     pub fn kind(&self) -> &'t str {
         match self.node.kind() {

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use super::located::Located;
 use super::{Part, Pattern, Root};
-use crate::parse::words;
+use crate::parse::{Kind, words};
 use crate::syntax::OverBudget;
 use crate::syntax::dump::preorder;
 use crate::syntax::query::{Capture, Match, Parsed};
@@ -49,7 +49,7 @@ struct Matcher<'a> {
 impl Matcher<'_> {
     fn one(&mut self, part: &Part, candidate: &Located) {
         match part {
-            Part::Token(token) if candidate.place.tokens.len() == 1 && self.spells(candidate, token) => {
+            Part::Token(token) if self.spells(candidate, token) && candidate.is_whole_token(self.slice) => {
                 self.record(std::slice::from_ref(candidate));
             }
             Part::Node(kind, parts) if kind == candidate.kind() => {
@@ -249,6 +249,17 @@ fn with_comments(mut node: Node, whole: Span, source: &[u8], slice: &Slice) -> N
     let only_comments =
         |gap: Span| whole.covers(gap) && gap.of(source).contains(&b'/') && words(source, gap).is_empty();
     let (before, after) = slice.neighbours(node.span);
+    // All that a block holds owns the directives at its ends, with the line breaks that they need.
+    if let Some((open, close)) =
+        before.zip(after).filter(|(open, close)| [open.of(source), close.of(source)] == [b"{", b"}"])
+    {
+        let inside = Span::new(open.end, close.start);
+        let ends = [Span::new(inside.start, node.span.start), Span::new(node.span.end, inside.end)];
+        if whole.covers(inside) && ends.iter().any(|gap| words(source, *gap).iter().any(|word| word.kind == Kind::Hash))
+        {
+            return Node { span: inside, ..node };
+        }
+    }
     if let Some(before) = before.filter(|before| matches!(before.of(source), b"(" | b"," | b"{" | b"<<<" | b"[")) {
         let gap = Span::new(before.end, node.span.start);
         node.span.start -= if only_comments(gap) { gap.of(source).trim_ascii_start().len() } else { 0 };

@@ -19,17 +19,19 @@ const OPTIONAL_END: &[u8] = b"$$end$$";
 /// A pattern is parsed as the first of these that it can be: statements, members, a type, or declarations.
 const FRAMES: [(&str, &str); 4] = [("{ ", ";}"), ("struct S { ", ";};"), ("using T = ", ";"), ("", ";")];
 
-static INCLUDE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"^\s*#\s*include\s*("[^"]+"|<[^>]+>|\$\w+)\s*$"#).expect("the regex is valid"));
+// Classes of all Unicode take milliseconds to compile, in every run.
+static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"^(?-u:\s*#\s*include\s*)("[^"]+"|<[^>]+>|\$(?-u:\w+))(?-u:\s*)$"#).expect("the regex is valid")
+});
 static ANY_LOOP: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\bfor\s*\(\s*(\$\$\$\w*)\s*\)").expect("the regex is valid"));
+    LazyLock::new(|| Regex::new(r"(?-u)\bfor\s*\(\s*(\$\$\$\w*)\s*\)").expect("the regex is valid"));
 
 pub struct Pattern {
     root: Root,
     /// `match`, then the holes with their dollar signs.
     pub names: Vec<String>,
-    /// The tokens that every match has.
-    pub literals: Vec<Vec<u8>>,
+    /// The tokens that every match has, in runs that no hole interrupts.
+    pub runs: Vec<Vec<Vec<u8>>>,
     /// It has no braces and no semicolons, so that no match is larger than a statement.
     pub is_small: bool,
 }
@@ -98,11 +100,11 @@ impl Pattern {
                     cause = "it must be one expression, type or declaration, or whole statements";
                     continue;
                 };
-                let literals = builder.literals();
-                if literals.is_empty() {
+                let runs = builder.runs();
+                if runs.is_empty() {
                     return Err("it would match everything; give it some code".to_owned());
                 }
-                return Ok(Self { root, names: builder.names, literals, is_small: !has(&[Kind::LBrace, Kind::Semi]) });
+                return Ok(Self { root, names: builder.names, runs, is_small: !has(&[Kind::LBrace, Kind::Semi]) });
             }
         }
         Err(cause.to_owned())
@@ -114,7 +116,7 @@ impl Pattern {
             true => (Part::One(number_of(operand, &mut names)), b"include".to_vec()),
             false => (Part::Token(operand.to_vec()), operand.to_vec()),
         };
-        Self { root: Root::Include(part), names, literals: vec![literal], is_small: false }
+        Self { root: Root::Include(part), names, runs: vec![vec![literal]], is_small: false }
     }
 
     pub fn is_include(&self) -> bool {
@@ -225,11 +227,13 @@ impl Builder<'_> {
         self.code.kind(dot) == Kind::Dot && self.objects.iter().any(|hole| hole.as_bytes() == self.code.text(dot - 1))
     }
 
-    fn literals(&self) -> Vec<Vec<u8>> {
+    fn runs(&self) -> Vec<Vec<Vec<u8>>> {
         let is_literal = |&at: &u32| {
             let word = self.code.text(at);
             !is_hole(word) && word != OPTIONAL_END && word != b"," && !self.follows_object(at)
         };
-        self.code.all().filter(is_literal).map(|at| self.code.text(at).to_vec()).collect()
+        let tokens: Vec<u32> = self.code.all().collect();
+        let runs = tokens.split(|at| !is_literal(at)).filter(|run| !run.is_empty());
+        runs.map(|run| run.iter().map(|&at| self.code.text(at).to_vec()).collect()).collect()
     }
 }
