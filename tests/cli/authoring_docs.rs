@@ -68,7 +68,7 @@ fn the_commands_of_the_page_on_patterns_work() {
 
 #[test]
 fn the_recipes_work() {
-    assert!(follow("cookbook.md") >= 6);
+    assert!(follow("cookbook.md") >= 15);
 }
 
 /// An example is a `scheme example` block, any `file=` blocks, perhaps a `toml` block of steps, and a `diff` block.
