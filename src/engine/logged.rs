@@ -114,6 +114,7 @@ mod tests {
             points: Vec::new(),
             source: None,
             undeclared: is_undeclared.then(|| names[0].to_owned()),
+            target: None,
         };
         project.hints.errors = errors.iter().map(error).collect();
         let codemods = Codemod::built_in().unwrap();

@@ -6,10 +6,11 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
 use super::Features;
+use super::naming::names_feature;
 use super::optionals::OptionalFeature;
 use super::stand_ins::names_stand_in;
 use crate::parse::{DirectiveKind, is_name_byte};
-use crate::project::{FileId, FileSet, Place, Premises, Reader, Set, World, build, macros_in, spelled};
+use crate::project::{FileId, FileSet, Place, Premises, Reader, Role, Set, World, build, macros_in, spelled};
 
 /// What is needed only once there is a leak.
 pub(super) struct Certainty {
@@ -21,12 +22,13 @@ pub(super) struct Certainty {
     unread_stand_ins: OnceLock<Vec<FileId>>,
     /// The files that some translation unit reads together with an include of the library.
     beside_library: OnceLock<FileSet>,
+    always_built: OnceLock<FileSet>,
 }
 
 impl Certainty {
     pub fn new(premises: Premises, roots: Vec<(FileId, Set)>) -> Self {
-        let (plain, unread_stand_ins, beside_library) = Default::default();
-        Self { premises, roots, plain, unread_stand_ins, beside_library }
+        let (plain, unread_stand_ins, beside_library, always_built) = Default::default();
+        Self { premises, roots, plain, unread_stand_ins, beside_library, always_built }
     }
 }
 
@@ -42,6 +44,35 @@ impl<'f> Features<'_, 'f> {
             reader.world(roots)
         });
         world.compiling(self.facts, place).meets(&optional.off)
+    }
+
+    /// Large projects leave whole folders to a common library, and name it in many macros. So where its condition is
+    /// inferred, or any condition comes from a build file, a header needs a sign that some build reads it without.
+    pub(super) fn is_known_to_be_built_without(&self, optional: &OptionalFeature, place: Place) -> bool {
+        let (facts, feature) = (self.facts, self.feature(optional));
+        let is_weak = |origin: Place| !feature.words.is_empty() || facts.file(origin.file).role.is_build();
+        if !optional.origin.is_some_and(is_weak) {
+            return true;
+        }
+        let file = facts.file(place.file);
+        let arms = file.outline.enclosing(file.outline.branch_at(place.offset));
+        let tests: Vec<String> = arms
+            .filter(|&arm| !file.outline.branches[arm].include_guard)
+            .filter_map(|arm| spelled(file, arm))
+            .collect();
+        let is_other_switch =
+            |name: &[u8]| names_feature(feature, name) && !optional.switches.iter().any(|own| own == name);
+        let shows_it = |id: FileId| {
+            let hints = &facts.project.hints;
+            facts.names_any(id, &optional.switches)
+                || optional.certainty.always_built.get_or_init(|| self.always_built()).contains(id)
+                || hints.commands.contains_key(&id)
+                || hints.errors.iter().any(|error| error.file == place.file)
+        };
+        let readers =
+            || facts.graph().includers([place.file], |edge| self.is_exposed(optional, facts.include_place(edge)));
+        !tests.iter().flat_map(|test| macros_in(test.as_bytes())).any(is_other_switch)
+            && (matches!(file.role, Role::Source(_)) || readers().iter().any(shows_it))
     }
 
     /// The options that every build sets, and those under which the project still asks for the feature.

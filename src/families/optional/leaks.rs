@@ -114,6 +114,7 @@ impl<'f> Features<'_, 'f> {
         };
         let is_certain = optional.world.compiling(self.facts, place).and(&optional.off) != Set::TooLarge
             && self.is_plainly_exposed(optional, place)
+            && self.is_known_to_be_built_without(optional, place)
             && site.name().is_none_or(is_name_certain);
         if is_certain { Answer::No } else { Answer::Unknown }
     }
@@ -316,8 +317,8 @@ impl<'f> Features<'_, 'f> {
         };
         binding.namespace.is_none()
             && !loc.argument_count().is_some_and(may_call_outside)
-            && binding.entities.first().is_some_and(|first| !in_hidden_class(first) && !is_declared_again(first))
             && binding.entities.iter().all(is_gone)
+            && binding.entities.first().is_some_and(|first| !in_hidden_class(first) && !is_declared_again(first))
             && (loc.selector().is_some() || binding.class.is_some() || !may_be_from_outside())
     }
 
@@ -365,9 +366,18 @@ impl<'f> Features<'_, 'f> {
     /// Whether `user` calls a function that needs the library for both its signature and its work.
     fn is_bound_to_library(&self, optional: &'f OptionalFeature, function: &Entity<'f>, user: Loc<'f>) -> bool {
         let is_call = user.after() == Kind::LParen && self.sema.is_in_body(user);
-        if function.kind() != DeclKind::Function || !is_call {
+        let symbols = &self.feature(optional).symbols;
+        let mut head = function.decl.first..function.decl.body().unwrap_or(function.decl.end);
+        if function.kind() != DeclKind::Function
+            || !is_call
+            || !head.any(|at| symbols.matches(function.code().text(at)))
+        {
             return false;
         }
+        self.caches.bound.get((function.key(), optional.index), || self.needs_library_throughout(optional, function))
+    }
+
+    fn needs_library_throughout(&self, optional: &'f OptionalFeature, function: &Entity<'f>) -> bool {
         self.sema.declarations_of(function).iter().filter(|found| found.decl.has_body()).any(|definition| {
             let is_symbol = |at| {
                 let loc = definition.source.at(at);

@@ -54,6 +54,8 @@ struct Caches {
     serial_plans: Cache<(LocKey, usize), Rc<SerialPlan>>,
     /// Whether an `#if` of the project tests a name.
     tested: Cache<(Vec<u8>, usize), bool>,
+    /// Whether a function needs the library for both its signature and its work.
+    bound: Cache<(LocKey, usize), bool>,
     going: Cache<(LocKey, usize), Going>,
     /// Whether the project guards a call or a test that is spelled so, with nothing in its place.
     precedents: Cache<(Vec<u8>, usize), bool>,
