@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::libraries::DEVICE_WORDS;
+use crate::parse::is_name_byte;
 use crate::project::{CompileCommand, Language};
 use crate::store::external;
 
@@ -21,7 +23,7 @@ const INCLUDE_OPTIONS: [&str; 9] = [
     "--system-include",
 ];
 const FORCED_INCLUDE_OPTIONS: [&str; 5] = ["-include", "--include", "--pre-include", "-imacros", "-FI"];
-const LAUNCHERS: [&str; 5] = ["ccache", "sccache", "distcc", "icecc", "buildcache"];
+const LAUNCHERS: [&str; 7] = ["env", "time", "ccache", "sccache", "distcc", "icecc", "buildcache"];
 
 pub(super) struct Invocation {
     pub command: CompileCommand,
@@ -56,10 +58,12 @@ impl Invocation {
             let name = word.rsplit(['/', '\\']).next().unwrap_or(word).to_ascii_lowercase();
             name.trim_end_matches(".exe").to_owned()
         };
-        let compiler = words.iter().map(program).find(|name| !LAUNCHERS.contains(&&**name)).unwrap_or_default();
+        // `env` takes options and settings before the program.
+        let programs = words.iter().filter(|word| !word.starts_with('-') && !is_setting(word)).map(program);
+        let compiler = programs.into_iter().find(|name| !LAUNCHERS.contains(&&**name)).unwrap_or_default();
         let takes_slashes = compiler == "cl" || compiler.starts_with("clang-cl");
         let language = match language {
-            Language::Cxx if compiler == "hipcc" => Language::Device,
+            Language::Cxx if compiler == "hipcc" || DEVICE_WORDS.wrappers.contains(&compiler) => Language::Device,
             Language::C if compiler.contains("++") => Language::Cxx,
             _ => language,
         };
@@ -108,7 +112,7 @@ impl Invocation {
         } else if value(word, &FORCED_INCLUDE_OPTIONS, rest).is_some() {
             command.lists_every_define = false;
         } else {
-            command.language = match value(word, &["-x", "--x"], rest).as_deref().unwrap_or(word) {
+            command.language = match value(word, &["-x", "--x", "--language"], rest).as_deref().unwrap_or(word) {
                 "cu" | "cuda" | "hip" if word.starts_with('-') => Language::Device,
                 "c++" | "-TP" if word.starts_with('-') => Language::Cxx,
                 "c" | "-TC" if word.starts_with('-') => Language::C,
@@ -116,6 +120,11 @@ impl Invocation {
             };
         }
     }
+}
+
+/// `NAME=value`
+fn is_setting(word: &str) -> bool {
+    word.split_once('=').is_some_and(|(name, _)| name.bytes().all(is_name_byte))
 }
 
 /// The value of one of the options: joined to it, after `=`, or the next word, which is the last of `rest`.
@@ -150,6 +159,15 @@ mod tests {
         for command in ["g++ @gone.rsp", "g++ @self.rsp", "g++ -include config.h"] {
             assert!(!read(command, folder.path(), false).command.lists_every_define, "{command}");
         }
+    }
+
+    #[test]
+    fn some_drivers_compile_every_source_for_the_device() {
+        let language = |command: &str| read(command, Path::new("."), false).command.language;
+        for command in ["/opt/bin/nvcc_wrapper", "clang++ --language=cuda", "env -i DIR=/c ccache hipcc"] {
+            assert_eq!(language(command), Language::Device, "{command}");
+        }
+        assert_eq!(language("env CUDA=/opt/hipcc ccache g++"), Language::Cxx);
     }
 
     #[test]

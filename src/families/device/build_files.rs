@@ -85,7 +85,7 @@ impl CudaSources {
         let (cmake, mut all) = (project.cmake(), Self::default());
         for command in &cmake.commands {
             let script = project.file(command.file);
-            let has_flag = has_any(command.words().collect::<Vec<_>>().join(" ").as_bytes(), &DEVICE_WORDS.all_as_cuda);
+            let has_flag = makes_any_source_cuda(command);
             let is_for_files = ["set_source_files_properties", "set_property"].contains(&command.name.as_str());
             let marked: Vec<&Command> = if sets_language(command) || has_flag && is_for_files {
                 vec![command]
@@ -125,6 +125,16 @@ impl CudaSources {
         all.listings.extend(bazel_listings(project).into_iter().filter(is_cuda_rule));
         all
     }
+}
+
+/// Whether a command has a flag such as `-x cu`, and not only for what is CUDA already.
+fn makes_any_source_cuda(command: &Command) -> bool {
+    let text = command.words().collect::<Vec<_>>().join(" ");
+    let is_for_cuda_alone = |before: &str| {
+        let expression = before.rsplit_once("$<$<COMPILE_LANGUAGE:CUDA>:");
+        expression.is_some_and(|(_, inside)| !inside.contains('>'))
+    };
+    DEVICE_WORDS.all_as_cuda.iter().any(|flag| text.match_indices(flag).any(|(at, _)| !is_for_cuda_alone(&text[..at])))
 }
 
 /// Whether a command gives some files a property by which CMake, FindCUDA or FindHIP hands them to a device compiler.

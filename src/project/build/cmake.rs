@@ -156,12 +156,18 @@ fn commands_of(id: FileId, file: &File) -> Vec<Command> {
             (b")", _) => depth = depth.saturating_sub(1),
             (_, 0) => name = span,
             (word, _) if let Some(command) = found.last_mut() => {
-                command.arguments.push((span, text::lossy(word).trim_matches('"').to_owned()))
+                command.arguments.push((span, unquoted(&text::lossy(word)).to_owned()))
             }
             _ => {}
         }
     }
     found
+}
+
+/// Without its quotes, or the brackets of `[=[text]=]`.
+fn unquoted(word: &str) -> &str {
+    let inner = word.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).map(|rest| rest.trim_matches('='));
+    inner.and_then(|rest| rest.strip_prefix('[')?.strip_suffix(']')).unwrap_or(word.trim_matches('"'))
 }
 
 fn with_conditions(mut commands: Vec<Command>) -> Vec<Command> {

@@ -107,6 +107,19 @@ impl CMake {
         if is_compiled { Purpose::Sources } else { Purpose::Other }
     }
 
+    /// Whether `list(REMOVE_ITEM ...)` takes an item from the variable of `setter` before `user` reads that.
+    fn is_removed(&self, project: &Project, listing: &Listing, setter: &Command, user: &Command) -> bool {
+        let item = text::lossy(listing.item.of(&project.file(listing.file).bytes));
+        let removes = |change: &Command| {
+            change.word(0) == "REMOVE_ITEM"
+                && change.has(item.trim_matches('"'))
+                && change.conditions == setter.conditions
+                && [setter.file, user.file] == [change.file; 2]
+                && (setter.start..user.start).contains(&change.start)
+        };
+        setter.variable().is_some_and(|variable| self.setters(setter, variable).into_iter().any(removes))
+    }
+
     /// The commands that give sources to a target which `user` names.
     pub fn of_target<'c>(&'c self, user: &'c Command, name: &'c str) -> impl Iterator<Item = &'c Command> {
         let is_meant =
@@ -120,7 +133,8 @@ impl CMake {
         let mut next = 0;
         while let Some(&command) = commands.get(next) {
             next += 1;
-            listings.extend(self.listings_in(project, command));
+            let own = self.listings_in(project, command).into_iter();
+            listings.extend(own.filter(|listing| !self.is_removed(project, listing, command, commands[0])));
             let mut sources: Vec<&Command> = Vec::new();
             if command.name == "get_target_property" {
                 sources.extend(self.of_target(command, command.word(1)));

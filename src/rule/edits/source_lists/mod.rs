@@ -5,6 +5,7 @@ mod cmake;
 mod conventions;
 mod entry;
 
+use std::cmp::Reverse;
 use std::path::Path;
 
 use bstr::ByteSlice;
@@ -90,15 +91,19 @@ impl<'p> SourceLists<'p> {
         entries
     }
 
-    /// Lists a new source for the device compiler wherever the first of its siblings that is listed at all is.
-    pub fn add_source(&mut self, new: &Path, siblings: &[&Path]) {
+    /// Lists a new source for the device compiler wherever the first of its siblings that is listed at all is. If none
+    /// is, it joins each list that has one of the sources that need it.
+    pub fn add_source(&mut self, new: &Path, siblings: &[&Path], users: &[&Path]) {
         let lists = |path: &&Path| {
             let mut entries = self.naming(path);
             entries.retain(|entry| entry.purpose != Purpose::Other);
             entries
         };
+        let mut of_users: Vec<Listing> = users.iter().flat_map(lists).collect();
+        of_users.sort_by_key(|entry| (entry.file, entry.list, Reverse(entry.item.start)));
+        of_users.dedup_by_key(|entry| (entry.file, entry.list));
         let mut served = Vec::new();
-        for entries in std::iter::once(&new).chain(siblings).map(lists).collect::<Vec<_>>() {
+        for entries in std::iter::once(&new).chain(siblings).map(lists).chain([of_users]).collect::<Vec<_>>() {
             let earlier = served.clone();
             for entry in entries {
                 // A project may have both builds.

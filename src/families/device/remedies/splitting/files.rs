@@ -73,7 +73,7 @@ pub fn write(mut plan: Plan) -> Result<Fix, Blocked> {
             text.extend([line_break, &code].concat());
             let siblings: Vec<&Path> =
                 twin.into_iter().chain([plan.header]).map(|id| &*device.facts.file(id).path).collect();
-            lists.add_source(&path, &siblings);
+            lists.add_source(&path, &siblings, &plan.including_sources());
             edits.push(plan.create(path, text)?);
         }
     }
@@ -113,6 +113,14 @@ impl<'f> Plan<'_, 'f> {
         });
         let folder = header.path.parent().unwrap_or(Path::new(""));
         siblings.min_by_key(|&id| relative(folder, &device.facts.file(id).path).components().count())
+    }
+
+    /// The sources that include the header, at any remove.
+    fn including_sources(&self) -> Vec<&'f Path> {
+        let facts = self.device.facts;
+        let includers = facts.graph().includers([self.header], |_| true);
+        let files = includers.iter().map(|id| facts.file(id));
+        files.filter(|file| matches!(file.role, Role::Source(_))).map(|file| &*file.path).collect()
     }
 
     /// The source includes the header too, so what only one source may define has to move into it.
