@@ -35,6 +35,13 @@ pub struct DeviceWords {
     pub forced: Vec<String>,
     pub unrelated_headers: NamePatterns,
     pub library_names: NamePatterns,
+    pub api_names: NamePatterns,
+    pub runtime_header: String,
+    pub runtime_names: NamePatterns,
+    pub runtime_sign: String,
+    pub math_sign: String,
+    pub lean_headers: NamePatterns,
+    pub fickle_libraries: Vec<String>,
     pub with_argument: Vec<String>,
     pub attached_pragmas: Vec<String>,
     pub vague_prefixes: Vec<String>,
@@ -87,6 +94,14 @@ pub struct Group {
     pub kind: NameKind,
     /// `None` if no header does.
     pub accepted_after: Option<NamePatterns>,
+}
+
+impl Group {
+    /// Whether a host compiler knows the names after a header, or has already failed at it.
+    pub fn is_accepted_after(&self, header: &[u8]) -> bool {
+        TOOLKIT.device_headers.matches(header)
+            || self.accepted_after.as_ref().is_some_and(|headers| headers.matches(header))
+    }
 }
 
 pub struct Library {

@@ -124,6 +124,14 @@ impl<'p> Facts<'p> {
         Some(Site { source, kind: SiteKind::Directive(directive), tokens: next..next, span })
     }
 
+    /// The directive with this number, if it is an `#error`.
+    pub fn error_site(&self, file: FileId, directive: usize) -> Option<Site<'_>> {
+        let line = Some(&self.file(file).outline.directives[directive]).filter(|it| it.kind == DirectiveKind::Error)?;
+        let (source, span) = (self.source(file), line.span);
+        let next = source.code.token_from(span.end);
+        Some(Site { source, kind: SiteKind::Directive(directive), tokens: next..next, span })
+    }
+
     /// The macros whose values an `#if` or `#elif` tests.
     pub fn tested_sites(&self, file: FileId, directive: usize) -> Vec<Site<'_>> {
         let (source, line) = (self.source(file), &self.file(file).outline.directives[directive]);

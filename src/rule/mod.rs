@@ -13,8 +13,8 @@ mod vocabulary;
 
 pub use core_words::{CORE_WORDS, INCLUDE, MOVE_FILE, RENAME, REPLACE_NAME, REWRITE};
 pub use edits::{
-    CONVENTIONS, Header, SourceLists, after_includes, after_preamble, below_includes, extent, outside_braces, put,
-    require_include, with_its_space,
+    CONVENTIONS, Failure, Header, SourceLists, after_includes, after_preamble, below_includes, extent, outside_braces,
+    put, require_include, with_its_space,
 };
 pub use judge::{Verdict, bind, judge};
 pub use model::{Clause, MATCH, Trigger};

@@ -51,6 +51,8 @@ pub struct WordKinds {
     pub names: bool,
     pub masked: bool,
     pub includes: bool,
+    /// `#error` lines.
+    pub errors: bool,
     /// The macros that an `#if` or `#elif` tests by their value.
     pub tested: bool,
     /// Keywords and punctuation.

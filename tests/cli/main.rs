@@ -10,6 +10,7 @@ mod baseline;
 mod branch;
 mod changed_lines;
 mod commands;
+mod device_builds;
 mod formats;
 mod hook;
 mod interactive;

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
 use super::Device;
-use super::provided::{Provider, Unprovided};
+use super::provided::{Provider, Unprovided, Wanted};
 use crate::libraries::{DEVICE_WORDS, TOOLKIT};
 use crate::parse::{Directive, DirectiveKind, Kind, Masked};
 use crate::project::{
@@ -27,13 +27,15 @@ pub struct Host {
     /// Host sources and listed headers.
     roots: FileSet,
     reached: FileSet,
+    /// The listed headers and what they include, which host code outside the project reads with any options.
+    listed: FileSet,
     /// Sources with a host suffix that hold device code of their own, and so may well be compiled as CUDA.
     pub doubtful: FileSet,
     /// The build file by which any source may become CUDA.
     pub(super) blanket: Option<FileId>,
     /// The build may declare CUDA's words for every source.
     pub(super) is_forced: bool,
-    pub(super) unprovided: Memo<(usize, Provider), Arc<Unprovided>>,
+    pub(super) unprovided: Memo<(Wanted, Provider), Arc<Unprovided>>,
     /// For a macro, the files that some source reads without it.
     pub(super) undefined_in: Memo<Box<[u8]>, Arc<FileSet>>,
     /// For each of the toolkit's libraries, the files that include a part of it which the host cannot have.
@@ -90,7 +92,10 @@ impl<'f> Device<'_, 'f> {
             let world = world.with_files(&mut reader, doubtful.iter());
             let reached =
                 self.facts.project.files().map(|(id, _)| id).filter(|&id| !world.reach(id).is_empty()).collect();
+            let headers = roots.iter().filter(|&root| self.facts.file(root).role == Role::Header);
+            let is_read = |edge: &Edge| !world.compiling(self.facts, self.facts.include_place(edge)).is_empty();
             Host {
+                listed: self.facts.graph().closure(headers, is_read),
                 world,
                 plain: OnceLock::new(),
                 either_side: OnceLock::new(),
@@ -107,7 +112,7 @@ impl<'f> Device<'_, 'f> {
         })
     }
 
-    fn is_seen_in_build(&self, source: FileId) -> bool {
+    pub(super) fn is_seen_in_build(&self, source: FileId) -> bool {
         let hints = &self.facts.project.hints;
         hints.commands.contains_key(&source) || hints.errors.iter().any(|error| error.source == Some(source))
     }
@@ -167,6 +172,13 @@ impl<'f> Device<'_, 'f> {
             world.with_files(&mut reader, host.doubtful.iter())
         });
         !world.compiling(self.facts, place).is_empty()
+    }
+
+    /// Whether some host build may set the options around a place. One that has failed may have set any.
+    pub(super) fn may_host_get_option(&self, place: Place) -> bool {
+        self.host().is_listed(place.file)
+            || !self.facts.project.hints.errors.is_empty()
+            || self.is_plainly_host_reached(place)
     }
 
     /// Whether a device compiler would read a place in the host's sources. If not, no guard for CUDA hides it.
@@ -246,6 +258,10 @@ impl<'f> Device<'_, 'f> {
 impl Host {
     pub(super) fn reaches(&self, file: FileId) -> bool {
         self.reached.contains(file)
+    }
+
+    pub(super) fn is_listed(&self, file: FileId) -> bool {
+        self.listed.contains(file)
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = FileId> {

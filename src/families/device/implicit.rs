@@ -1,23 +1,11 @@
 //! The users of functions that are called without their name: operators, constructors, `begin` and the like.
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashSet;
 
 use super::spread::{Spreader, unit};
 use crate::parse::{DeclKind, Kind, Tok};
 use crate::project::{Entity, Loc};
 use crate::sema::{Dependence, Space, signature};
-
-/// How many places are searched for such calls in all. To hide the core classes of a large library would take minutes.
-const MAX_SEARCHED: usize = 5_000_000;
-
-/// A name by which code gets an object of some class.
-#[derive(Clone, Copy)]
-pub struct Handle<'f> {
-    name: Loc<'f>,
-    is_on_device: bool,
-}
 
 impl<'f> Spreader<'_, 'f> {
     pub fn is_unnamed_in_use(&self, function: &Entity<'f>) -> bool {
@@ -30,7 +18,7 @@ impl<'f> Spreader<'_, 'f> {
         let is_for_device = device.sema.space_of(function) == Space::Device;
         let mut seen = FxHashSet::default();
         for class in self.classes_served_by(function) {
-            let handles = self.handles(function, &class);
+            let handles = self.handles(&class);
             for handle in
                 handles.iter().filter(|handle| handle.is_on_device || !is_for_device).map(|handle| handle.name)
             {
@@ -55,7 +43,7 @@ impl<'f> Spreader<'_, 'f> {
         let device = self.device;
         let Some(class) = device.sema.class_of(member) else { return };
         let mut seen = FxHashSet::default();
-        let users = self.handles(member, &class);
+        let users = self.handles(&class);
         for user in users.iter().filter(|handle| handle.is_on_device).filter_map(|handle| handle.name.declaration()) {
             if !user.decl.has_body() || !seen.insert(user.key()) || device.sema.is_templated(&user) {
                 continue;
@@ -87,50 +75,6 @@ impl<'f> Spreader<'_, 'f> {
             if classes.is_empty() && is_named { vec![parameter] } else { classes }
         };
         parameters.flat_map(class_of).collect()
-    }
-
-    /// The names by which code gets an object of a class: its own, and those of aliases, fields, derived classes
-    /// and functions that hold it, at any remove.
-    fn handles(&mut self, asker: &Entity<'f>, class: &Entity<'f>) -> Rc<[Handle<'f>]> {
-        if self.searched > MAX_SEARCHED {
-            self.give_up(asker);
-            return Rc::new([]);
-        }
-        let known = self.handles.get(&class.key()).cloned();
-        let found = known.unwrap_or_else(|| {
-            let placed =
-                |name: Loc<'f>| Handle { name, is_on_device: self.device.sema.space_at(name) == Space::Device };
-            let found: Rc<[Handle]> = self.find_handles(class).into_iter().map(placed).collect();
-            self.handles.insert(class.key(), found.clone());
-            found
-        });
-        self.searched += found.len();
-        found
-    }
-
-    fn find_handles(&self, class: &Entity<'f>) -> Vec<Loc<'f>> {
-        let is_outside = class.kind() == DeclKind::Parameter;
-        let first = if is_outside { class.code().text(class.decl.type_name().start) } else { class.name() };
-        let (mut pending, mut seen) = (vec![first], FxHashSet::from_iter([first]));
-        let mut found = Vec::new();
-        while let Some(name) = pending.pop() {
-            for loc in self.mentions(name).into_iter().filter(|loc| loc.source.is_file()) {
-                let Some(holder) = loc.declaration() else { continue };
-                let carries = match holder.kind() {
-                    DeclKind::Function | DeclKind::Variable => loc.at < holder.decl.name,
-                    kind => matches!(kind, DeclKind::Alias | DeclKind::Class),
-                };
-                if carries && holder.loc().kind() == Kind::Ident && seen.insert(holder.name()) {
-                    pending.push(holder.name());
-                }
-                found.push(loc);
-            }
-        }
-        if !is_outside {
-            let own = class.decl.tokens().map(|at| class.source.at(at));
-            found.extend(own.filter(|loc| matches!(loc.kind(), Kind::This | Kind::Operator) && self.is_read(*loc)));
-        }
-        found
     }
 
     /// Where a function applies an operator to what may be an object of the class.

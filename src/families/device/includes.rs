@@ -2,14 +2,14 @@
 
 use super::Device;
 use super::host::Host;
-use crate::libraries::TOOLKIT;
-use crate::parse::DeclKind;
-use crate::project::{Edge, FileId, Place};
+use crate::libraries::{DEVICE_WORDS, TOOLKIT, standard};
+use crate::parse::{DeclKind, Kind};
+use crate::project::{Edge, FileId, Loc, Place};
 
 /// How many includes a note names.
 const MAX_NAMED: usize = 4;
 
-impl Device<'_, '_> {
+impl<'f> Device<'_, 'f> {
     /// The numbers of the includes of toolkit headers that the host reads and rejects.
     pub(super) fn device_includes(&self, host: &Host, id: FileId) -> Vec<usize> {
         let file = self.facts.file(id);
@@ -31,8 +31,40 @@ impl Device<'_, '_> {
             libraries.any(|library| rejected.iter().any(|other| library.headers.matches(other)))
                 && self.facts.graph().targets(id, index).any(|copy| self.would_clash(copy))
         };
-        includes.retain(|(index, header)| is_rejected(header) || is_second_copy(*index, header));
+        includes.retain(|(index, header)| {
+            is_rejected(header) || is_second_copy(*index, header) || self.failed_library(id, *index).is_some()
+        });
         includes.into_iter().map(|(index, _)| index).collect()
+    }
+
+    /// The namespace of the library, if a log has an error inside one of its headers that this include leads to.
+    pub(super) fn failed_library(&self, id: FileId, directive: usize) -> Option<&'static [u8]> {
+        let file = self.facts.file(id);
+        let line = &file.outline.directives[directive];
+        // An error on the line itself quotes something, such as a header that is not found.
+        let mut errors = self.facts.project.hints.errors_at(id, line.span);
+        errors.find(|error| error.names.is_empty() && error.undeclared.is_none())?;
+        let folder = file.spelling(line.include(&file.bytes)?.header).split(|&byte| byte == b'/').next()?;
+        let library = DEVICE_WORDS.fickle_libraries.iter().map(String::as_bytes).find(|&library| library == folder);
+        library.filter(|_| self.facts.graph().targets(id, directive).next().is_none())
+    }
+
+    /// Whether the name after a library's namespace comes from no include that the host keeps.
+    pub(super) fn loses_library_name(&self, namespace: Loc<'f>) -> bool {
+        let name = namespace.code().spell_name(namespace.at, namespace.at + 2);
+        let providers = standard::find(&name).map_or(&[][..], |declared| &declared.providers);
+        let still_provides = |id: FileId| {
+            self.host().outside_includes(self.facts, id).any(|(place, header)| {
+                let line = self.facts.file(id).outline.directive_at(place.offset);
+                providers.iter().any(|provider| provider.as_bytes() == header)
+                    && line.is_some_and(|line| self.failed_library(id, line).is_none())
+            })
+        };
+        let is_own =
+            || namespace.after() == Kind::Scope && !self.sema.referents(namespace.to(namespace.at + 2)).is_empty();
+        matches!(namespace.after(), Kind::Scope | Kind::Semi)
+            && !is_own()
+            && !self.facts.included(namespace.source.file).iter().any(still_provides)
     }
 }
 

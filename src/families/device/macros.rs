@@ -3,8 +3,9 @@
 use super::provided::is_unconditional;
 use super::rejections::{Judge, is_macro_for_host};
 use crate::libraries::{DEVICE_WORDS, Group, NameKind, TOOLKIT};
-use crate::parse::{Kind, words};
-use crate::project::{Answer, Definition, Language, Loc, Place, Role};
+use crate::parse::{DeclKind, Kind, words};
+use crate::project::{Answer, Definition, Language, Loc, Place, Role, is_platform_macro, simple_condition, spelled};
+use crate::sema::Space;
 
 const MAX_MACRO_DEPTH: usize = 8;
 
@@ -23,7 +24,7 @@ impl<'f> Judge<'_, 'f> {
         self.rejects_call(name, place, Call { is_dependent, after }, 0)
     }
 
-    /// A macro with several definitions is rejected only if each of them is.
+    /// A macro with several definitions is rejected only if each of them is, or one that a build option chooses.
     fn rejects_call(&mut self, name: &'f [u8], place: Place, call: Call, depth: usize) -> Answer {
         if let Some(known) = self.macros.get(&(name, call)) {
             return known.clone();
@@ -39,13 +40,30 @@ impl<'f> Judge<'_, 'f> {
                 let answers: Vec<Answer> =
                     definitions.iter().map(|&found| self.rejects_body(found, place, call, depth)).collect();
                 match Answer::any(answers.iter().cloned()) {
-                    Answer::Yes if !answers.iter().all(Answer::is_yes) => Answer::Unknown,
+                    Answer::Yes if !answers.iter().all(Answer::is_yes) => {
+                        let mut rejected = definitions.iter().zip(&answers).filter(|(_, answer)| answer.is_yes());
+                        let is_chosen = rejected.any(|(&found, _)| self.is_chosen_by_option(found, place));
+                        if is_chosen && self.is_portable(name, place) { Answer::Yes } else { Answer::Unknown }
+                    }
                     any => any,
                 }
             }
         };
         self.macros.insert((name, call), answer.clone());
         answer
+    }
+
+    /// Whether an option that the build gives to a host compiler chooses a definition, and no header comes with it.
+    fn is_chosen_by_option(&self, definition: Definition, place: Place) -> bool {
+        let (facts, own) = (self.device.facts, self.device.facts.place_of(definition));
+        let file = facts.file(own.file);
+        let test = file.outline.branch_at(own.offset).and_then(|arm| spelled(file, arm)).unwrap_or_default();
+        let is_option =
+            simple_condition(&test).is_some_and(|it| !it.is_negated && !is_platform_macro(it.name.as_bytes()));
+        let mut qualifiers = self.spelled(definition).into_iter().filter_map(|word| TOOLKIT.group_of(word));
+        is_option
+            && qualifiers.any(|group| self.host.surely_lacks(facts, place, group))
+            && self.device.is_plainly_host_reached(own)
     }
 
     fn read_definitions(&self, name: &[u8], place: Place) -> Vec<Definition> {
@@ -152,6 +170,15 @@ impl<'f> Judge<'_, 'f> {
             }
         }
         has_qualifier
+    }
+
+    /// Whether a macro's call declares functions for both sides, as in a class, and none for the device alone.
+    pub fn declares_for_both_sides(&self, call: Loc<'f>) -> bool {
+        let is_declaration = call.declaration().is_some_and(|owner| owner.kind() == DeclKind::MacroCall);
+        let Some(made) = self.device.facts.expansion(call).filter(|_| is_declaration) else { return false };
+        let has =
+            |space| made.code.decls.iter().any(|&decl| self.device.sema.space_of(&made.at(1).with(decl)) == space);
+        has(Space::Both) && !has(Space::Device)
     }
 
     fn is_read_as_c(&self) -> bool {

@@ -1,15 +1,23 @@
 //! Device code: what a host compiler makes of it, and the remedies.
 
 mod build_files;
+mod guards;
+mod handles;
 mod host;
 mod implicit;
 mod includes;
 mod instances;
+mod kept;
 mod macros;
+mod paths;
+mod plan;
 mod provided;
+mod regions;
 mod rejections;
 mod remedies;
 mod spread;
+mod stops;
+mod unasked;
 mod users;
 mod verdicts;
 
@@ -17,14 +25,15 @@ use std::sync::{Arc, OnceLock};
 
 use build_files::CudaSources;
 use host::Host;
+use plan::Spread;
 use rejections::Rejection;
 use remedies::{compile_as_cuda, hide_from_host, portable_qualifiers, split_header};
 use rustc_hash::FxHashSet;
-use spread::Spread;
+use stops::Stops;
 
 use crate::change::{Blocked, Fix};
 use crate::project::{Answer, Facts, FileId, Memo};
-use crate::rule::{Action, Hint, Predicate, Words};
+use crate::rule::{Action, Hint, Predicate, Property, Words};
 use crate::sema::{Cache, Sema};
 
 /// The questions about device code.
@@ -43,6 +52,7 @@ struct Tables {
     hidden_from_host: OnceLock<FxHashSet<Box<[u8]>>>,
     rejections: Memo<FileId, Arc<[Rejection]>>,
     spread: OnceLock<Spread>,
+    stops: OnceLock<Stops>,
 }
 
 /// The fix that all findings of a file share, by the action that makes it.
@@ -75,6 +85,15 @@ pub const DEVICE_CODE_WORDS: Words = Words {
             .holds_only(REJECTED),
         Predicate::new("bare-cuda-qualifier", |context, site, _| Device::of(context.sema).rejects(site, true))
             .holds_only(REJECTED),
+        Predicate::new("blocked-like-earlier", |context, site, _| {
+            Device::of(context.sema).repeats_obstacle(site).into()
+        }),
+        Predicate::new("implicit-in-cuda", |context, site, _| {
+            site.name().and_then(|name| Device::of(context.sema).unasked_header(name)).is_some().into()
+        })
+        .holds_only(Hint::At(|context, file| Device::of(context.sema).unasked_sites(file))),
+        Predicate::new("stops-host", |context, site, _| Device::of(context.sema).stops_host(site))
+            .holds_only(Hint::At(|context, file| Device::of(context.sema).stop_sites(file))),
     ],
     actions: &[
         Action::new("hide-from-host", &[], |context, site, _| hide_from_host(&Device::of(context.sema), site)),
@@ -84,5 +103,7 @@ pub const DEVICE_CODE_WORDS: Words = Words {
         Action::new("split-header", &[], |context, site, _| split_header(&Device::of(context.sema), site)),
         Action::new("compile-as-cuda", &[], |context, site, _| compile_as_cuda(&Device::of(context.sema), site)),
     ],
-    properties: &[],
+    properties: &[Property::new("implicit-header", |context, site| {
+        Some(format!("<{}>", Device::of(context.sema).unasked_header(site.name()?)?).into_bytes())
+    })],
 };

@@ -18,6 +18,15 @@ pub(super) enum Provider {
     Possible,
 }
 
+/// What a header is to declare.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Wanted {
+    /// The group of CUDA's names with this number.
+    Group(usize),
+    /// The names of this header of the C library.
+    Standard(&'static str),
+}
+
 /// The code that the host reads before any provider.
 pub(super) struct Unprovided {
     /// The files that some source enters without one.
@@ -49,17 +58,40 @@ impl Host {
         }
     }
 
+    /// Whether the host reads a place before any header that may declare the names of a group.
+    pub(super) fn surely_lacks(&self, facts: &Facts, place: Place, group: &Group) -> bool {
+        let lacks = |provider| self.unprovided(facts, group, provider).contains(place);
+        !self.is_forced && lacks(Provider::Known) && lacks(Provider::Possible)
+    }
+
+    /// The same for a header of the C library. The standard headers include each other as they please.
+    pub(super) fn surely_lacks_standard(&self, facts: &Facts, place: Place, wanted: &'static str) -> bool {
+        let provides = |_, header: &[u8]| match TOOLKIT.group_of(DEVICE_WORDS.math_sign.as_bytes()) {
+            Some(math) if wanted == "cmath" => math.is_accepted_after(header) || may_include_toolkit(header),
+            _ => !DEVICE_WORDS.lean_headers.matches(header),
+        };
+        !self.is_forced
+            && self.before_any(facts, Wanted::Standard(wanted), Provider::Possible, provides).contains(place)
+    }
+
     fn unprovided(&self, facts: &Facts, group: &Group, provider: Provider) -> Arc<Unprovided> {
-        self.unprovided.get((group.index, provider), || {
-            let provides = |place: Place, header: &[u8]| {
-                let declares = TOOLKIT.device_headers.matches(header)
-                    || group.accepted_after.as_ref().is_some_and(|headers| headers.matches(header));
-                if declares {
-                    provider == Provider::Known || !is_optional(facts, place)
-                } else {
-                    provider == Provider::Possible && may_include_toolkit(header)
-                }
-            };
+        self.before_any(facts, Wanted::Group(group.index), provider, |place, header| {
+            if group.is_accepted_after(header) {
+                provider == Provider::Known || !is_optional(facts, place)
+            } else {
+                provider == Provider::Possible && may_include_toolkit(header)
+            }
+        })
+    }
+
+    fn before_any(
+        &self,
+        facts: &Facts,
+        wanted: Wanted,
+        provider: Provider,
+        provides: impl Fn(Place, &[u8]) -> bool,
+    ) -> Arc<Unprovided> {
+        self.unprovided.get((wanted, provider), || {
             let mut until = FxHashMap::default();
             for file in self.files() {
                 let first = self.outside_includes(facts, file).find(|(place, header)| provides(*place, header));

@@ -127,7 +127,7 @@ impl<'a, 'f> Judge<'a, 'f> {
                 let answer = self.rejects(loc).and(|| self.survives_macros(loc));
                 let is_bare = answer != Answer::No
                     && loc.is_macro()
-                    && device.sema.space_at(loc) == Space::Both
+                    && (device.sema.space_at(loc) == Space::Both || self.declares_for_both_sides(loc))
                     && self.is_portable(loc.text(), loc.place());
                 self.add(Rejected::Token(loc.at), code.span(loc.at), answer, is_bare);
             }
@@ -164,6 +164,9 @@ impl<'a, 'f> Judge<'a, 'f> {
 
     fn rejects_macro(&mut self, call: Loc<'f>) -> Answer {
         let (name, place) = (call.text(), call.place());
+        if self.device.standard_fallback(call).is_some_and(|fallback| self.device.passes_over(&fallback)) {
+            return Answer::No;
+        }
         if self.is_for_device_alone(name, place) && self.device.sema.space_at(call) == Space::Device {
             return Answer::Yes;
         }

@@ -1,75 +1,45 @@
 //! What must be hidden from the host together with what it rejects, and the host code that forbids it.
 
-use std::rc::Rc;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Device;
+use super::handles::Handles;
 use super::host::Host;
-use super::implicit::Handle;
-use super::rejections::Rejected;
+use super::plan::Spread;
+use super::rejections::{Rejected, Rejection};
 use super::users::Index;
-use crate::parse::{DeclKind, Kind, Traits};
-use crate::project::{Entity, FileId, FileSet, Loc, LocKey, Place, Role};
+use crate::change::{Blocked, Fix};
+use crate::parse::{DeclKind, Kind, Tok, Traits};
+use crate::project::{Entity, FileId, FileSet, Loc, Place, Role};
 use crate::sema::{Dependence, Space};
 
-/// What one guard hides.
+/// What one step of a fix is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Unit {
     Declaration(FileId, u32),
+    /// The statements of this function that need the device.
+    Inside(FileId, u32),
     Include(FileId, usize),
-}
-
-/// Why a unit cannot be hidden.
-#[derive(Clone, Copy, Debug)]
-pub enum Obstacle {
-    /// A host source uses it here.
-    HostCode(Place),
-    /// A function for both sides uses it here.
-    SharedFunction(Place),
-    /// It is a function for both sides, or a class that has one, named here.
-    Promised(Place),
-    /// So much depends on it that this declaration was not followed.
-    Unfollowed(Place),
-}
-
-#[derive(Default)]
-pub struct Spread {
-    dependents: FxHashMap<Unit, Vec<Unit>>,
-    obstacles: FxHashMap<Unit, Obstacle>,
-}
-
-impl Spread {
-    /// The units with all that depend on them, in order; or the first thing in the way.
-    pub fn closure(&self, seeds: impl IntoIterator<Item = Unit>) -> Result<Vec<Unit>, Obstacle> {
-        let mut seen = FxHashSet::default();
-        let mut units: Vec<Unit> = seeds.into_iter().filter(|&seed| seen.insert(seed)).collect();
-        let mut next = 0;
-        while let Some(unit) = units.get(next) {
-            if let Some(obstacle) = self.obstacles.get(unit) {
-                return Err(*obstacle);
-            }
-            let dependents = self.dependents.get(unit).into_iter().flatten();
-            units.extend(dependents.filter(|&&dependent| seen.insert(dependent)));
-            next += 1;
-        }
-        units.sort();
-        Ok(units)
-    }
+    /// A project's stand-in for a macro of this header, which nvcc includes unasked.
+    Fallback(Place, &'static str),
 }
 
 pub(super) struct Spreader<'a, 'f> {
     pub device: &'a Device<'a, 'f>,
     pub host: &'f Host,
-    spread: Spread,
+    dependents: FxHashMap<Unit, Vec<Unit>>,
+    obstacles: FxHashMap<Unit, Blocked>,
     hidden: FxHashSet<Unit>,
     pending: Vec<Entity<'f>>,
+    /// The functions that stay so far, each with its tokens that need the device.
+    kept: BTreeMap<Unit, (Entity<'f>, Vec<Tok>)>,
+    /// Those of them that have gained a token.
+    unsettled: BTreeSet<Unit>,
     pub index: Index<'f>,
-    /// For a class, the names by which code gets an object of it.
-    pub handles: FxHashMap<LocKey, Rc<[Handle<'f>]>>,
-    /// How many of those have been looked at.
-    pub searched: usize,
+    pub handles: Handles<'f>,
 }
 
 pub(super) fn unit(entity: &Entity) -> Unit {
@@ -120,24 +90,51 @@ impl<'f> Device<'_, 'f> {
     }
 
     /// Whether only some host builds compile this token of a host declaration. The others must keep that declaration.
-    fn is_optional_part(&self, loc: Loc<'f>, owner: &Entity<'f>) -> bool {
+    pub(super) fn is_optional_part(&self, loc: Loc<'f>, owner: &Entity<'f>) -> bool {
         let outline = &self.facts.file(loc.source.file).outline;
         let [own, owners] = [loc, owner.loc()].map(|loc| outline.branch_at(loc.place().offset));
         own != owners && self.sema.space_of(owner) == Space::Host && self.host().may_skip(loc.source.file, own)
     }
 
-    /// What must go for something that the host rejects. `None` in a function for both sides, which never goes.
-    pub fn unit_of(&self, file: FileId, rejected: Rejected) -> Option<Unit> {
+    /// The function whose body holds a token, if the host may want to keep it.
+    fn host_function_around(&self, loc: Loc<'f>) -> Option<Entity<'f>> {
+        loc.declaration().filter(|owner| {
+            owner.kind() == DeclKind::Function
+                && owner.decl.has_body()
+                && loc.code().inside(owner.decl.body).contains(&loc.at)
+                && self.sema.space_of(owner) != Space::Device
+        })
+    }
+
+    fn token_of(&self, file: FileId, rejected: Rejected) -> Option<Loc<'f>> {
         let source = self.facts.source(file);
-        let at = match rejected {
-            Rejected::Include(directive) => return Some(Unit::Include(file, directive)),
-            Rejected::BareQualifier(_) => return None,
-            Rejected::Qualifier(index) => source.code.masked[index].before,
-            Rejected::Token(at) => at,
-        };
-        let is_shared = self.sema.space_at(source.at(at)) == Space::Both;
-        let entity = self.declaration_to_hide(source.at(at))?;
-        (!is_shared && !self.is_optional_part(source.at(at), &entity)).then(|| unit(&entity))
+        match rejected {
+            Rejected::Include(_) | Rejected::BareQualifier(_) => None,
+            Rejected::Qualifier(index) => Some(source.at(source.code.masked[index].before)),
+            Rejected::Token(at) => Some(source.at(at)),
+        }
+    }
+
+    /// What can go whole for something that the host rejects. `None` in a function that the host must keep.
+    pub fn unit_of(&self, file: FileId, rejected: Rejected) -> Option<Unit> {
+        if let Rejected::Include(directive) = rejected {
+            return Some(Unit::Include(file, directive));
+        }
+        let loc = self.token_of(file, rejected)?;
+        let entity = self.declaration_to_hide(loc)?;
+        (self.sema.space_at(loc) != Space::Both && !self.is_optional_part(loc, &entity)).then(|| unit(&entity))
+    }
+
+    /// Where the guards for something that the host rejects begin.
+    pub fn seed_of(&self, file: FileId, found: &Rejection) -> Option<Unit> {
+        let loc = self.token_of(file, found.what).filter(|_| !found.is_bare);
+        if let Some(fallback) = loc.and_then(|loc| self.standard_fallback(loc)) {
+            return Some(Unit::Fallback(fallback.place, fallback.header));
+        }
+        match loc.and_then(|loc| self.host_function_around(loc)) {
+            Some(function) => Some(Unit::Inside(file, function.decl.index)),
+            None => self.unit_of(file, found.what),
+        }
     }
 }
 
@@ -145,24 +142,89 @@ impl<'a, 'f> Spreader<'a, 'f> {
     pub fn run(device: &'a Device<'a, 'f>, host: &'f Host) -> Spread {
         let files: Vec<FileId> = host.files().filter(|&id| !host.doubtful.contains(id)).collect();
         let index = Index::new(device.facts, &files);
-        let (spread, hidden, pending, handles) = Default::default();
-        let mut spreader = Self { device, host, spread, hidden, pending, index, handles, searched: 0 };
-        let mut includes = Vec::new();
+        let (dependents, obstacles, hidden, pending, kept, unsettled, handles) = Default::default();
+        let mut spreader =
+            Self { device, host, dependents, obstacles, hidden, pending, kept, unsettled, index, handles };
+        let (mut seeds, mut includes) = (Vec::new(), Vec::new());
         for file in files {
             let rejections = if spreader.is_source(file) { Arc::from([]) } else { device.rejections(file) };
-            for found in rejections.iter().filter(|found| found.is_certain) {
-                match device.unit_of(file, found.what) {
-                    Some(Unit::Declaration(file, index)) => spreader.hide(None, device.facts.entity(file, index)),
-                    Some(Unit::Include(file, directive)) => includes.push((file, directive)),
-                    None => {}
+            for found in rejections.iter().filter(|found| found.is_certain || device.is_logged(file, found.span)) {
+                let Some(seed) = device.seed_of(file, found) else { continue };
+                seeds.push((Place { file, offset: found.span.start }, seed));
+                match (seed, device.token_of(file, found.what)) {
+                    (Unit::Declaration(file, index), _) => spreader.hide(None, device.facts.entity(file, index)),
+                    (Unit::Inside(file, index), Some(loc)) => {
+                        spreader.keep(None, device.facts.entity(file, index), loc)
+                    }
+                    (Unit::Include(file, directive), _) => includes.push((file, directive)),
+                    _ => {}
                 }
             }
         }
         spreader.follow_includes(&includes);
+        spreader.follow_logged_includes(&includes);
+        spreader.settle();
         while let Some(entity) = spreader.pending.pop() {
             spreader.follow(&entity);
+            spreader.settle();
         }
-        spreader.spread
+        spreader.finish(seeds)
+    }
+
+    /// Plans the edits of each unit. One that cannot be written is an obstacle too.
+    fn finish(mut self, seeds: Vec<(Place, Unit)>) -> Spread {
+        let reached = self.dependents.values().flatten().chain(seeds.iter().map(|(_, seed)| seed));
+        let mut steps = FxHashMap::default();
+        for unit in reached.copied().collect::<BTreeSet<Unit>>() {
+            let step = match (self.obstacles.remove(&unit), self.kept.get(&unit)) {
+                (Some(obstacle), _) => Err(obstacle),
+                (None, Some((function, needs))) => self.guard_inside(unit, *function, needs),
+                (None, None) => self.device.edits_for(unit).map(Fix::new),
+            };
+            steps.insert(unit, step);
+        }
+        Spread::new(seeds, self.dependents, steps)
+    }
+
+    /// A token in the body of a function needs the device.
+    fn keep(&mut self, cause: Option<Unit>, function: Entity<'f>, loc: Loc<'f>) {
+        let inside = Unit::Inside(function.source.file, function.decl.index);
+        self.depend(cause, inside);
+        if self.is_gone(&function) {
+            // The function may go for a cause that is blocked, or in another fix.
+            if let Some(whole) = self.device.declaration_to_hide(loc) {
+                self.kept.remove(&inside);
+                self.hide(Some(inside), whole);
+            }
+            return;
+        }
+        self.kept.entry(inside).or_insert((function, Vec::new())).1.push(loc.at);
+        self.unsettled.insert(inside);
+    }
+
+    /// Hides the functions that have lost their last path without the device.
+    fn settle(&mut self) {
+        while let Some(inside) = self.unsettled.pop_first() {
+            let Some((function, needs)) = self.kept.get(&inside) else { continue };
+            let whole = self.device.declaration_to_hide(function.source.at(needs[0]));
+            if let Some(whole) = whole.filter(|_| self.must_go(*function, needs)) {
+                self.kept.remove(&inside);
+                self.hide(Some(inside), whole);
+            }
+        }
+    }
+
+    fn depend(&mut self, cause: Option<Unit>, dependent: Unit) {
+        let Some(known) = cause.map(|cause| self.dependents.entry(cause).or_default()) else { return };
+        if known.last() != Some(&dependent) {
+            known.push(dependent);
+        }
+    }
+
+    fn block(&mut self, unit: Unit, why: impl FnOnce(&Self) -> Blocked) {
+        if !self.obstacles.contains_key(&unit) {
+            self.obstacles.insert(unit, why(self));
+        }
     }
 
     pub fn is_source(&self, file: FileId) -> bool {
@@ -179,9 +241,7 @@ impl<'a, 'f> Spreader<'a, 'f> {
     }
 
     pub fn hide(&mut self, cause: Option<Unit>, entity: Entity<'f>) {
-        if let Some(cause) = cause {
-            self.spread.dependents.entry(cause).or_default().push(unit(&entity));
-        }
+        self.depend(cause, unit(&entity));
         if !self.hidden.insert(unit(&entity)) {
             return;
         }
@@ -191,32 +251,44 @@ impl<'a, 'f> Spreader<'a, 'f> {
             member.kind() == DeclKind::Function && self.device.sema.space_of(member) == Space::Both
         };
         if let Some(shared) = members.filter(|member| self.is_read(member.loc())).find(is_shared) {
-            self.spread.obstacles.insert(unit(&entity), Obstacle::Promised(shared.loc().place()));
+            let name = self.device.facts.mention(shared.loc());
+            let why = format!("a class would be hidden whose member {name} the host is meant to have");
+            self.obstacles.insert(unit(&entity), Blocked(why));
         }
-    }
-
-    /// Its users are not known, so it cannot be hidden.
-    pub fn give_up(&mut self, entity: &Entity<'f>) {
-        self.spread.obstacles.entry(unit(entity)).or_insert(Obstacle::Unfollowed(entity.loc().place()));
     }
 
     /// A use of something that goes.
     pub fn take_use(&mut self, cause: Unit, loc: Loc<'f>) {
         let device = self.device;
+        if let Some(fallback) = device.sema.outward(loc).skip(1).find_map(|call| device.standard_fallback(call)) {
+            let cause = Some(cause).filter(|_| !device.passes_over(&fallback));
+            return self.depend(cause, Unit::Fallback(fallback.place, fallback.header));
+        }
         // A token of an expansion stands where the macro is called.
         let loc = device.sema.outward(loc).find(|outer| outer.source.is_file()).unwrap_or(loc);
         let Some(user) = device.declaration_to_hide(loc) else { return };
-        let is_shared = device.sema.space_at(loc) == Space::Both;
-        if unit(&user) == cause {
+        let (is_shared, is_optional) = (device.sema.space_at(loc) == Space::Both, device.is_optional_part(loc, &user));
+        let function = device.host_function_around(loc);
+        if unit(&user) == cause
+            || is_shared && !self.is_source(loc.source.file) && self.waits_for_instantiation(loc)
+            || is_optional && !device.may_host_get_option(loc.place())
+        {
             return;
         }
-        if self.is_source(loc.source.file) || device.is_optional_part(loc, &user) {
-            self.spread.obstacles.entry(cause).or_insert(Obstacle::HostCode(loc.place()));
-        } else if !is_shared {
-            self.hide(Some(cause), user);
-        } else if !self.waits_for_instantiation(loc) {
-            self.spread.obstacles.entry(cause).or_insert(Obstacle::SharedFunction(loc.place()));
+        match function {
+            _ if self.is_source(loc.source.file) => self.block(cause, |it| it.needed_by_host(loc)),
+            Some(function) => self.keep(Some(cause), function, loc),
+            None if is_optional => self.block(cause, |it| it.needed_by_host(loc)),
+            None if is_shared => self.block(cause, |it| it.needs_host_branch(unit(&user), loc)),
+            None => self.hide(Some(cause), user),
         }
+    }
+
+    fn needed_by_host(&self, loc: Loc<'f>) -> Blocked {
+        Blocked(format!(
+            "host code uses {}, which would be hidden; split the header (split-device-header), or compile that file as CUDA (rename-to-cu)",
+            self.device.facts.mention(loc)
+        ))
     }
 
     fn waits_for_instantiation(&self, loc: Loc<'f>) -> bool {
@@ -245,6 +317,19 @@ impl<'a, 'f> Spreader<'a, 'f> {
                 };
                 for &(from, line) in cut.iter().filter(brings) {
                     self.take_use(Unit::Include(from, line), loc);
+                }
+            }
+        }
+    }
+
+    /// A library that fails in the log takes its names from all the files that got them by that include.
+    fn follow_logged_includes(&mut self, includes: &[(FileId, usize)]) {
+        let (device, facts) = (self.device, self.device.facts);
+        for &(file, line) in includes {
+            let Some(namespace) = device.failed_library(file, line) else { continue };
+            for loc in self.mentions(namespace) {
+                if facts.included(loc.source.file).contains(file) && device.loses_library_name(loc) {
+                    self.take_use(Unit::Include(file, line), loc);
                 }
             }
         }

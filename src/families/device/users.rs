@@ -182,8 +182,23 @@ impl<'f> Spreader<'_, 'f> {
             Answer::No => false,
             Answer::Yes => true,
             // Of several overloads, host code means one that it can have.
-            _ => found.iter().all(|overload| self.is_gone(overload)) || device.sema.space_at(loc) == Space::Device,
+            _ => device.sema.space_at(loc) == Space::Device || self.loses_every_overload(loc, found),
         }
+    }
+
+    /// An overload that stays is no help if the caller does not include it, or if it takes other arguments.
+    fn loses_every_overload(&self, call: Loc<'f>, mut overloads: Vec<Entity<'f>>) -> bool {
+        let included = self.device.facts.included(call.source.file);
+        let is_in_reach = |overload: &Entity<'f>| included.contains(overload.source.file);
+        if overloads.iter().any(is_in_reach) {
+            overloads.retain(is_in_reach);
+        }
+        if let Some(open) = call.call_arguments().filter(|_| overloads.iter().all(|it| it.kind() == DeclKind::Function))
+        {
+            let fitting = self.device.sema.overloads_for(overloads.clone(), open);
+            overloads = if fitting.is_empty() { overloads } else { fitting };
+        }
+        overloads.iter().all(|overload| self.is_gone(overload))
     }
 
     /// Whether a call on an object of unknown class may be one of this member, as no other class has its name.

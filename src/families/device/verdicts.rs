@@ -5,10 +5,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::Device;
+use super::plan::Spread;
 use super::rejections::{Judge, Rejected, Rejection};
-use super::spread::{Spread, Spreader};
+use super::spread::Spreader;
 use crate::project::{Answer, FileId, Place, Site, SiteKind};
 use crate::sema::Sema;
+use crate::text::Span;
 
 impl<'f> Device<'_, 'f> {
     /// What a host compiler rejects in a file, if it reads it.
@@ -38,6 +40,20 @@ impl<'f> Device<'_, 'f> {
             Some(_) => Answer::Unknown,
             None => Answer::No,
         }
+    }
+
+    pub(super) fn is_logged(&self, file: FileId, span: Span) -> bool {
+        self.facts.project.hints.errors_at(file, span).next().is_some()
+    }
+
+    /// Whether what blocks the guard for a site is reported at an earlier one. An error of a log gets its own answer.
+    pub fn repeats_obstacle(&self, site: &Site<'f>) -> bool {
+        if !self.facts.project.hints.errors.is_empty() || self.rejection_at(site).is_none_or(|it| !it.is_certain) {
+            return false;
+        }
+        let blocked = self.spread().seed_at(site.place()).and_then(|seed| self.spread().obstacle(seed));
+        let first = blocked.and_then(|(_, waiting)| waiting.iter().find(|place| self.facts.is_searched(place.file)));
+        first.is_some_and(|&first| first != site.place())
     }
 
     pub fn rejected_sites(&self, file: FileId) -> Vec<Site<'f>> {

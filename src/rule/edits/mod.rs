@@ -3,6 +3,7 @@
 mod braces;
 mod defining;
 mod extent;
+mod failure;
 mod fitting;
 mod including;
 mod moving;
@@ -15,6 +16,7 @@ mod switching;
 
 pub use defining::{below_includes, define};
 pub use extent::extent;
+pub use failure::Failure;
 pub use fitting::has_bare_comma;
 pub use including::{Header, after_includes, after_preamble, include, outside_braces, require_include};
 pub use moving::move_file;

@@ -232,6 +232,7 @@ fn word_kinds(item: &Item) -> Option<WordKinds> {
             (Some(("name", [])), _) => kinds.names = true,
             (Some(("masked", [])), _) => kinds.masked = true,
             (Some(("preproc_include", [])), _) => kinds.includes = true,
+            (Some(("preproc_error", [])), _) => kinds.errors = true,
             (Some(("tested", [])), _) => kinds.tested = true,
             (_, Syntax::Text(token)) if let [word] = &words(token.as_bytes(), Span::new(0, token.len()))[..] => {
                 kinds.tokens.push((word.kind, text::lossy(&word.text)));

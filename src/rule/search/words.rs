@@ -37,6 +37,7 @@ pub(super) fn find_words<'c, 'f>(
         let is_of_kind = |site: &Site<'f>| match site.kind {
             SiteKind::Tokens => is_wanted(site.first()),
             SiteKind::Masked(_) => words.masked,
+            SiteKind::Directive(index) if context.facts.error_site(file, index).is_some() => words.errors,
             SiteKind::Directive(_) => words.includes,
         };
         return sites(context, file).into_iter().filter(is_of_kind).for_each(give);
@@ -50,6 +51,9 @@ pub(super) fn find_words<'c, 'f>(
     }
     if words.tested {
         facts.file(file).outline.live().flat_map(|(index, _)| facts.tested_sites(file, index)).for_each(&mut give);
+    }
+    if words.errors {
+        facts.file(file).outline.live().filter_map(|(index, _)| facts.error_site(file, index)).for_each(&mut give);
     }
     if words.includes {
         facts.file(file).outline.live().filter_map(|(index, _)| facts.include_site(file, index)).for_each(give);

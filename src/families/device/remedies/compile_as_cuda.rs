@@ -2,6 +2,7 @@
 
 use crate::change::{Blocked, Edit, EditKind, Fix};
 use crate::families::device::Device;
+use crate::families::device::spread::Unit;
 use crate::libraries::DEVICE_WORDS;
 use crate::parse::DeclKind;
 use crate::project::{Answer, Edge, FileId, Language, Role, Site, shown};
@@ -31,8 +32,11 @@ fn rename_readers(device: &Device, file: FileId) -> Result<Fix, Blocked> {
     }
     if device.facts.file(file).role == Role::Header {
         let rejections = device.rejections(file);
-        let units = rejections.iter().filter(|it| it.is_certain).filter_map(|it| device.unit_of(file, it.what));
-        if device.spread().closure(units).is_ok() {
+        let certain = rejections.iter().filter(|it| it.is_certain && device.unit_of(file, it.what).is_some());
+        let seeds: Vec<Unit> = certain.filter_map(|it| device.seed_of(file, it)).collect();
+        let keeps_function = |(unit, step): &(Unit, &Fix)| matches!(unit, Unit::Inside(..)) && !step.edits.is_empty();
+        let is_blocked = seeds.iter().any(|&seed| device.spread().obstacle(seed).is_some());
+        if !is_blocked && !device.spread().steps(seeds).iter().any(keeps_function) {
             return Err(Blocked(format!("no host source launches a kernel of {own} or uses its device code")));
         }
         check_definitions(device, file)?;

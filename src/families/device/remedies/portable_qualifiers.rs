@@ -42,7 +42,8 @@ fn whole_file(device: &Device, file: FileId) -> Result<Fix, Blocked> {
             if definition.file == file && body.iter().any(|word| matches!(word.kind, Kind::LBrace | Kind::Semi)) {
                 qualifiers.extend(bare);
             } else if bare.count() > 0 {
-                edits.push(define_for_host(device, definition, &guard));
+                let narrowed = option_arm(device, definition).and_then(|arm| device.narrowed(definition.file, arm));
+                edits.push(narrowed.unwrap_or_else(|| define_for_host(device, definition, &guard)));
             }
         }
     }
@@ -156,6 +157,23 @@ fn is_read(device: &Device, definition: Definition) -> bool {
     device.is_host_reached(device.facts.place_of(definition)) != Answer::No
 }
 
+/// The arm of an `#if` that gives the host a definition, if it only defines qualifier macros and `#else` has them all.
+fn option_arm(device: &Device, definition: Definition) -> Option<usize> {
+    let (file, outline) = (device.facts.file(definition.file), &device.facts.file(definition.file).outline);
+    let arm = outline.directives[definition.directive].branch.filter(|_| is_read(device, definition))?;
+    let [first, last] = outline.group(arm)[..] else { return None };
+    let lines = |arm: usize| outline.branches[arm].opener + 1..outline.branches[arm].closer.unwrap_or(0);
+    let is_replaced = |directive: usize| {
+        let name = file.subject(&outline.directives[directive]);
+        let words = words_of(device, Definition { directive, ..definition });
+        words.iter().any(|word| is_qualifier(&word.text))
+            && lines(last).any(|other| file.subject(&outline.directives[other]) == name)
+    };
+    let [start, end] = [first, last].map(|arm| &outline.directives[outline.branches[arm].opener]);
+    let has_code = device.facts.source(definition.file).code.next_word(start.span.end) < end.span.start;
+    (arm == first && end.kind == DirectiveKind::Else && !has_code && lines(first).all(is_replaced)).then_some(arm)
+}
+
 /// Gives a macro that holds bare qualifiers a second definition without them.
 fn define_for_host(device: &Device, definition: Definition, guard: &Guard) -> Edit {
     let file = device.facts.file(definition.file);
@@ -184,7 +202,9 @@ fn own_macro(device: &Device, place: Place, spelled: &[String]) -> Option<Defini
     let fits = |definition: &Definition| {
         let is_in_time = device.facts.is_in_force(*definition, place);
         let all = spellings(device, definition.file, &text::lossy(device.facts.macro_name(*definition)), 0);
-        is_in_time && all.iter().any(|one| one == spelled) && all.iter().any(|one| suits_host(one, spelled))
+        is_in_time
+            && all.iter().any(|one| is_reordering(one, spelled))
+            && all.iter().any(|one| suits_host(one, spelled))
     };
     let mut found = device.facts.macros_spelling(spelled[0].as_bytes());
     // One such as `#define BOTH HOST DEVICE` names the qualifiers through others.
@@ -202,8 +222,14 @@ fn own_macro(device: &Device, place: Place, spelled: &[String]) -> Option<Defini
                 .files()
                 .all(|one| device.facts.source(one).code.all().is_empty())
     };
+    // Of two that fit, the one in the same order leaves the device compiler's tokens as they are.
+    found.sort_by_key(|&own| body(device, own).is_none_or(|body| body != spelled));
     let in_reach = found.iter().find(|own| device.sema.included_at(place).has_file(own.file).is_yes());
     in_reach.or_else(|| found.iter().find(|own| holds_only_macros(own.file))).copied()
+}
+
+fn is_reordering(words: &[String], others: &[String]) -> bool {
+    words.len() == others.len() && others.iter().all(|word| words.contains(word))
 }
 
 /// What a word may come to under the definitions of one file.

@@ -1,28 +1,26 @@
 //! `stub`: without the feature, the code that needs it fails with a clear message.
 
-use super::failure::Failure;
 use super::serial_work::{is_always_called, serial_work_in};
 use super::{unused, widest_region};
 use crate::change::{Blocked, Edit, Fix, Line};
 use crate::families::optional::Features;
 use crate::families::optional::remedies::guard::leak;
-use crate::parse::{DeclKind, Kind};
-use crate::project::{Entity, Place, Site, simple_condition};
-use crate::rule::{extent, outside_braces};
-use crate::text;
+use crate::parse::DeclKind;
+use crate::project::{Place, Site, simple_condition};
+use crate::rule::{Failure, extent, outside_braces};
 
 pub fn stub<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> Result<Fix, Blocked> {
     let (optional, name) = (leak(features, site)?.optional, site.name().unwrap_or(site.first()));
     let in_function = |Blocked(why)| match name.declaration() {
         Some(function) if function.kind() == DeclKind::Function => {
-            Blocked(format!("{why}, in `{}`", qualified_name(features, &function)))
+            Blocked(format!("{why}, in `{}`", Failure::subject(features.sema, &function)))
         }
         _ => Blocked(why),
     };
     let region = widest_region(features, optional, name).map_err(in_function)?;
     let function = &region.function;
     let failure = Failure::of(features, optional, &region, name).map_err(in_function)?;
-    let title = qualified_name(features, function);
+    let title = Failure::subject(features.sema, function);
     let message = format!("{title} requires {}", shown(features.condition_in(optional, site.file())));
     let mut otherwise = unused::names(features, optional, &region);
     otherwise.extend(failure.statements(&message));
@@ -61,13 +59,6 @@ pub fn stub<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> Result<Fix, Blo
     let doubt = doubt.or_else(|| is_unavoidable.then(|| format!("every run of the program calls `{title}`")));
     let fix = Fix { doubt, ..Fix::new(edits) };
     Ok(if region.is_declaration { fix } else { fix.with_note(note) })
-}
-
-fn qualified_name<'f>(features: &Features<'_, 'f>, function: &Entity<'f>) -> String {
-    let name = function.loc();
-    let end = if name.kind() == Kind::Tilde { name.at + 2 } else { name.name_end().at };
-    let class = features.sema.class_of(function).map(|class| text::lossy(class.name()) + "::");
-    class.unwrap_or_default() + &text::lossy(&function.code().spell(name.at..end))
 }
 
 fn shown(condition: &str) -> &str {
