@@ -102,7 +102,7 @@ impl Project {
 
     fn with_engine<T>(&self, codemods: &Codemods, work: impl FnOnce(&Engine) -> Result<T>) -> Result<T> {
         let plan = Plan::new(&codemods.all, &self.sources.config, &codemods.selection)?;
-        work(&Engine { plan: &plan, scope: None, progress: &|_| {} })
+        work(&Engine::new(&plan))
     }
 }
 

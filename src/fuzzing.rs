@@ -26,7 +26,7 @@ fn project(files: &[(&str, &[u8])]) -> Project {
 fn fix(codemods: &[Codemod], project: &Project) {
     let selection = Selection { take_review: true, ..Selection::default() };
     let plan = Plan::new(codemods, &project.config, &selection).expect("no codemod is named");
-    Engine { plan: &plan, scope: None, progress: &|_| {} }.run(project, &mut Batch::all()).ok();
+    Engine::new(&plan).run(project, &mut Batch::all()).ok();
 }
 
 /// Tokens lie in order within the text, and directives and declarations can be found in any bytes.

@@ -35,7 +35,7 @@ impl Baseline {
         (target.only, target.skip, target.no_baseline) = (self.only.clone(), self.skip.clone(), true);
         let located = Located::find(&self.paths)?;
         let journal = Journal::lock(&located.tree, &undo::announce_wait)?;
-        let run = Run::load(&target, &located, Content::WorkTree)?;
+        let run = &*Run::load(&target, &located, Content::WorkTree)?;
         let survey = run.survey(&run.project)?;
         // A full run does not read the old file, so it also mends one that a merge has spoilt.
         let is_full = !self.prune && self.paths.is_empty() && self.only.is_empty() && self.skip.is_empty();

@@ -51,7 +51,7 @@ pub struct Diff {
 
 impl Check {
     pub fn run(&self) -> Result<bool> {
-        let run = self.target.load()?;
+        let run = &*self.target.load()?;
         let (project, (survey, passed)) = (&run.project, run.survey_seeking(&run.project, run.sought())?);
         let objection = |finding: &Finding| run.objection(finding.automatic_remedy()?, false);
         let unanswered = run.log.as_ref().map(|log| log.unanswered(project, &survey.findings, &survey.explained));
@@ -105,7 +105,7 @@ fn conclude(survey: &Survey, is_grouped: bool) {
 impl Diff {
     pub fn run(&self) -> Result<bool> {
         self.reformat.check()?;
-        let run = self.target.load()?;
+        let run = &*self.target.load()?;
         let mut mended = run.mend_all(&|_, _| true)?;
         self.reformat.apply(run, &mut mended)?;
         let changes = mended.project.changes_since(&run.project);

@@ -60,7 +60,7 @@ impl Fix {
             }
             None => (self.target.content(&located.tree)?, None),
         };
-        let run = Run::load(&self.target, &located, content)?;
+        let run = &*Run::load(&self.target, &located, content)?;
         let mut mended = if self.interactive {
             interactive::session(run, &|remedy| run.objection(remedy, true).or_else(|| run.protection(remedy)))?
         } else {

@@ -10,12 +10,14 @@ mod init;
 mod interactive;
 mod interrupt;
 mod logged;
+mod lsp;
 mod manual;
 mod progress;
 mod reformat;
 mod replay;
 mod revise;
 mod run;
+mod silence;
 mod staged;
 mod undo;
 mod verify;
@@ -55,6 +57,8 @@ enum Command {
     /// Install or remove the commit hook
     #[command(subcommand)]
     Hook(hook::Hook),
+    /// Serve an editor over stdio, by the Language Server Protocol
+    Lsp(lsp::Lsp),
     #[command(flatten)]
     Authoring(authoring::Command),
     /// Print a shell's completion script
@@ -90,6 +94,7 @@ impl Command {
             Command::Baseline(baseline) => baseline.run(),
             Command::Init(init) => init.run(),
             Command::Hook(hook) => hook.run(),
+            Command::Lsp(lsp) => lsp.run(),
             Command::Authoring(command) => command.run(),
             Command::Completions { shell } => manual::completions(Cli::command(), *shell),
             Command::Man => manual::man(Cli::command()),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::load::MANIFEST;
+use super::load::{MANIFEST, QUERY};
 use super::{Codemod, Origin};
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
@@ -27,6 +27,12 @@ pub fn all(tree: &WorkTree) -> Result<Vec<Codemod>> {
     queries.compile()?;
     all.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(all)
+}
+
+/// Whether a change to a file or a folder may change what `all` gives.
+pub fn may_depend_on(path: &Path) -> bool {
+    let holds_codemods = [".cxxmend", FOLDER].iter().any(|folder| path == Path::new(folder));
+    holds_codemods || path.parent() == Some(Path::new(FOLDER)) || path.ends_with(MANIFEST) || path.ends_with(QUERY)
 }
 
 /// Each entry of `codemods` in the configuration is a codemod, or a folder of them.

@@ -18,7 +18,7 @@ const FORMAT: u32 = 1;
 /// After every built-in remedy.
 const DEFAULT_ORDER: i64 = 100;
 pub const MANIFEST: &str = "codemod.toml";
-const QUERY: &str = "query.scm";
+pub const QUERY: &str = "query.scm";
 
 impl Codemod {
     /// `read` gives a file of the folder by its name. A `problem` that is nearly one of `others` is taken for a slip.

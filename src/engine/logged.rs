@@ -120,7 +120,7 @@ mod tests {
         let codemods = Codemod::built_in().unwrap();
         let plan =
             Plan::new(&codemods, &project.config, &Selection { from_log: true, ..Selection::default() }).unwrap();
-        let engine = Engine { plan: &plan, scope: None, progress: &|_| {} };
+        let engine = Engine::new(&plan);
         let outcome = engine.run(&project, &mut Batch::all()).unwrap();
         (text::lossy(&outcome.project.file(id).bytes), outcome.remaining.explained.into_iter().collect())
     }

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::logged;
-use super::plan::{Plan, Planned};
+use super::plan::Planned;
 use super::survey::Doubt;
+use super::{Engine, logged};
 use crate::change::Blocked;
 use crate::codemod::Row;
 use crate::project::{Answer, FileId};
@@ -24,15 +24,15 @@ pub struct Judged<'c, 'f> {
 }
 
 /// The matches, and the sites that could not be judged.
-pub fn matches_in<'c, 'f>(plan: &'c Plan<'c>, sema: &Sema<'f>, file: FileId) -> (Vec<Judged<'c, 'f>>, Vec<Doubt>) {
-    let project = sema.facts.project;
+pub fn matches_in<'c, 'f>(engine: &Engine<'c>, sema: &Sema<'f>, file: FileId) -> (Vec<Judged<'c, 'f>>, Vec<Doubt>) {
+    let (plan, project) = (engine.plan, sema.facts.project);
     let (mut matches, mut doubts) = (Vec::new(), Vec::new());
     let mut reported: FxHashSet<Span> = FxHashSet::default();
     // One that is off by default only adds a remedy to what others find, so it comes after them.
     let only_adds = |entry: &&Planned| !entry.enabled && !entry.codemod.on_by_default;
     let (adding, finding): (Vec<&Planned>, Vec<&Planned>) = plan.entries.iter().partition(only_adds);
     for entry in finding.into_iter().chain(adding) {
-        if only_adds(&entry) && reported.is_empty() {
+        if only_adds(&entry) && reported.is_empty() || (engine.is_cancelled)() {
             break;
         }
         let (codemod, context, path) = (entry.codemod, plan.context_for(entry, sema), &project.file(file).path);

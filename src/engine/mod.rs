@@ -38,6 +38,8 @@ pub struct Engine<'a> {
     pub scope: Option<&'a FileSet>,
     /// Called after each file with the number of files in the round.
     pub progress: &'a (dyn Fn(usize) + Sync),
+    /// Once it holds it must go on holding. The work then ends early, with an error.
+    pub is_cancelled: &'a (dyn Fn() -> bool + Sync),
 }
 
 pub struct Outcome {
@@ -47,19 +49,24 @@ pub struct Outcome {
     pub remaining: Survey,
 }
 
-impl Engine<'_> {
+impl<'a> Engine<'a> {
+    /// Searches everywhere, in silence and to the end.
+    pub fn new(plan: &'a Plan<'a>) -> Self {
+        Self { plan, scope: None, progress: &|_| {}, is_cancelled: &|| false }
+    }
+
     pub fn survey(&self, project: &Project) -> Result<Survey> {
-        Ok(survey(self, project, &History::starting_at(project)))
+        survey(self, project, &History::starting_at(project))
     }
 
     /// The targets whose codemods explain an error of the log. Some of their other sites compile with another meaning.
-    pub fn woken_targets(&self, project: &Project) -> Vec<String> {
-        let findings = survey(self, project, &History::starting_at(project)).findings;
+    pub fn woken_targets(&self, project: &Project) -> Result<Vec<String>> {
+        let findings = self.survey(project)?.findings;
         let explains =
             |codemod: &&Codemod| !codemod.only_logged && findings.iter().any(|finding| finding.codemod == codemod.name);
         let targets = self.plan.codemods.iter().filter(explains).filter_map(|codemod| codemod.targets.first().cloned());
         let of_compilers = project.hints.errors.iter().filter_map(|error| error.target.map(str::to_owned));
-        BTreeSet::from_iter(targets.chain(of_compilers)).into_iter().collect()
+        Ok(BTreeSet::from_iter(targets.chain(of_compilers)).into_iter().collect())
     }
 
     /// Applies what the chooser takes, in memory, until it takes nothing more.
@@ -73,7 +80,7 @@ impl Engine<'_> {
         let (mut last_round, mut first_notes) = (0, None);
         let mut rounds = 0;
         while rounds < MAX_ROUNDS {
-            let mut remaining = survey(self, &project, &history);
+            let mut remaining = survey(self, &project, &history)?;
             // The origins that they name are lines of the text that the user gave us.
             remaining.notes = first_notes.get_or_insert_with(|| remaining.notes.clone()).clone();
             explained.append(&mut remaining.explained);

@@ -9,6 +9,7 @@ use super::matches::matches_in;
 use super::remedies::plan_fixes;
 use super::{Engine, merge};
 use crate::change::Finding;
+use crate::error::{Error, Result};
 use crate::families;
 use crate::parallel;
 use crate::project::{Facts, FileId, FileSet, Project};
@@ -38,7 +39,7 @@ pub struct Doubt {
     pub cause: String,
 }
 
-pub(super) fn survey(engine: &Engine, project: &Project, history: &History) -> Survey {
+pub(super) fn survey(engine: &Engine, project: &Project, history: &History) -> Result<Survey> {
     let logged: FileSet = project.hints.errors.iter().map(|error| error.file).collect();
     let keeps_to_log = engine.plan.entries.iter().all(|entry| entry.needs_error);
     let in_scope = |id: FileId| {
@@ -57,6 +58,9 @@ pub(super) fn survey(engine: &Engine, project: &Project, history: &History) -> S
         (engine.progress)(files.len());
         found
     });
+    if (engine.is_cancelled)() {
+        return Err(Error::new("the search was cancelled"));
+    }
     let mut survey = Survey { notes: families::notes(&facts), files_searched: files.len(), ..Survey::default() };
     for (&file, found) in files.iter().zip(results) {
         survey.findings.extend(found.findings);
@@ -67,14 +71,14 @@ pub(super) fn survey(engine: &Engine, project: &Project, history: &History) -> S
     }
     let mut said = FxHashSet::default();
     survey.notes.retain(|note| said.insert(note.clone()));
-    survey
+    Ok(survey)
 }
 
 fn survey_file<'f>(engine: &Engine, facts: &'f Facts<'f>, file: FileId, history: &History) -> Survey {
     let sema = Sema::new(facts);
-    let (matches, doubts) = matches_in(engine.plan, &sema, file);
+    let (matches, doubts) = matches_in(engine, &sema, file);
     // Some limits show only once a file's code has been read.
-    if facts.file(file).refusal().is_some() {
+    if facts.file(file).refusal().is_some() || (engine.is_cancelled)() {
         return Survey::default();
     }
     merge::merge(engine.plan, facts.project, file, plan_fixes(engine.plan, &sema, matches), doubts, history)

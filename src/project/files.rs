@@ -25,7 +25,7 @@ pub struct Project {
     pub hints: Hints,
     pub(super) files: Vec<Arc<File>>,
     /// Every path of the store, whether or not it was read.
-    listed: Arc<FxHashSet<PathBuf>>,
+    pub(super) listed: Arc<FxHashSet<PathBuf>>,
     /// A submodule is not checked out, so a header that is not found may be one of its.
     pub lacks_submodule: bool,
     pub(super) by_directives: Arc<DirectiveTables>,
@@ -158,7 +158,7 @@ fn is_other_language(path: &Path) -> bool {
     path.extension().is_some_and(|own| suffixes.iter().any(|suffix| own.eq_ignore_ascii_case(suffix)))
 }
 
-fn holds_fortran(file: &File) -> bool {
+pub(super) fn holds_fortran(file: &File) -> bool {
     matches!(file.role, Role::Header | Role::HeaderTemplate)
         && file.refusal().is_none()
         && is_fortran(&file.bytes, &file.outline)

@@ -17,6 +17,7 @@ mod loc;
 mod macros;
 mod nearness;
 mod paths;
+mod reload;
 mod revision;
 mod source;
 mod tables;

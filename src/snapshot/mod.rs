@@ -47,7 +47,7 @@ pub fn observe(codemods: &[Codemod], codemod: &Codemod, input: &Memory) -> Resul
         Plan::new(codemods, &project.config, &selection)
     };
     let (triggered, untriggered) = (plan(false)?, plan(true)?);
-    let engine = Engine { plan: &triggered, scope: None, progress: &|_| {} };
+    let engine = Engine::new(&triggered);
     let survey = engine.survey(&project)?;
     let findings = finding_lines(&project, &survey);
     let all = finding_lines(&project, &Engine { plan: &untriggered, ..engine }.survey(&project)?);

@@ -13,7 +13,9 @@ mod root;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod unsaved;
 mod walk;
+mod watch;
 mod worktree;
 mod write;
 
@@ -28,6 +30,8 @@ pub use memory::Memory;
 pub use paths::{path_bytes, path_text};
 pub use root::Located;
 pub use settings::read_config;
+pub use unsaved::{Texts, Unsaved};
+pub use watch::{DiskChange, Watch};
 pub use worktree::WorkTree;
 
 use crate::error::Result;

@@ -29,7 +29,13 @@ impl WorkTree {
         Ok(Self::at(root::marked(&folder).unwrap_or(&folder)))
     }
 
-    pub(super) fn at(root: &Path) -> Self {
+    /// The same, if there is such a folder or a git root.
+    pub fn marked_around(folder: &Path) -> Option<Self> {
+        root::marked(folder).map(Self::at)
+    }
+
+    /// `root` is absolute, with links resolved.
+    pub fn at(root: &Path) -> Self {
         Self { root: root.to_owned(), skipped: OnceLock::new(), gaps: OnceLock::new() }
     }
 

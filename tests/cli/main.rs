@@ -15,6 +15,7 @@ mod hook;
 mod interactive;
 mod library;
 mod logs;
+mod lsp;
 mod manual;
 mod multi_file;
 mod nested;

@@ -127,7 +127,7 @@ fn saved(tree: &WorkTree, folder: &Path, one_off: &[OneOff]) -> Result<(Definiti
 fn smallest_example(tree: &WorkTree, one_off: &[OneOff]) -> Result<Memory> {
     let (project, codemods) = (Project::load(tree)?, [OneOff::codemod(one_off)?]);
     let plan = Plan::new(&codemods, &Config::default(), &Selection::default())?;
-    let findings = Engine { plan: &plan, scope: None, progress: &|_| {} }.survey(&project)?.findings;
+    let findings = Engine::new(&plan).survey(&project)?.findings;
     let facts = Facts::new(&project, None);
     let size = |finding: &&Finding| {
         (

@@ -5,7 +5,6 @@ mod asker;
 mod editor;
 mod screen;
 mod scroll;
-mod silence;
 mod terminal;
 
 use answers::Answers;
@@ -92,7 +91,7 @@ fn edit(mended: &Mended, finding: &Finding, line: usize) -> Result<Texts> {
 fn silence(mended: &Mended, finding: &Finding) -> Result<Texts> {
     // The fixes so far may have moved it, or mended it.
     let now = mended.remaining.findings.iter().find(|left| left.id == finding.id);
-    now.into_iter().map(|now| Ok((now.file, silence::silenced(mended.project.file(now.file), now)?))).collect()
+    now.into_iter().map(|now| Ok((now.file, super::silence::silenced(mended.project.file(now.file), now)?))).collect()
 }
 
 /// Counts the edit as a fix, or as part of the one that the finding got.

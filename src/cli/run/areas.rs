@@ -11,7 +11,6 @@ use crate::config::Config;
 use crate::engine::{Chooser, Engine, Outcome, Plan, Selection, Survey};
 use crate::error::Result;
 use crate::project::{FileId, FileSet, Project, check_conditions};
-use crate::report::output;
 
 /// Files that are searched under one configuration.
 pub(super) struct Area {
@@ -21,7 +20,12 @@ pub(super) struct Area {
 }
 
 /// The root's comes first, and is there even if it has no files.
-pub(super) fn areas(project: &Project, codemods: &[Codemod], scope: Option<&FileSet>) -> Vec<Area> {
+pub(super) fn areas(
+    project: &Project,
+    codemods: &[Codemod],
+    scope: Option<&FileSet>,
+    warnings: &mut Vec<String>,
+) -> Vec<Area> {
     let files = project.files().filter(|(id, file)| file.role.is_code() && scope.is_none_or(|all| all.contains(*id)));
     let mut files: Vec<FileId> = files.map(|(id, _)| id).collect();
     let mut areas = Vec::new();
@@ -36,7 +40,7 @@ pub(super) fn areas(project: &Project, codemods: &[Codemod], scope: Option<&File
                 let own = files.extract_if(.., |id| is_inside(&project.file(*id).path)).collect();
                 areas.push(Area { config: Arc::new(config), scope: Some(own) });
             }
-            Err(cause) => output::warning(&format!("{cause}; the settings around it hold for its files")),
+            Err(cause) => warnings.push(format!("{cause}; the settings around it hold for its files")),
         }
     }
     let scope = if areas.is_empty() { scope.cloned() } else { Some(files.into_iter().collect()) };
@@ -46,6 +50,14 @@ pub(super) fn areas(project: &Project, codemods: &[Codemod], scope: Option<&File
 }
 
 impl Run<'_> {
+    /// From now on findings count only in these files. Returns warnings about their configurations.
+    pub fn narrow_to(&mut self, scope: FileSet) -> Vec<String> {
+        let mut warnings = Vec::new();
+        self.areas = areas(&self.project, &self.codemods, Some(&scope), &mut warnings);
+        self.scope = Some(scope);
+        warnings
+    }
+
     pub(super) fn survey_areas(&self, project: &Project, sought: Sought) -> Result<Survey> {
         let mut all = Survey::default();
         for area in &self.areas {
@@ -107,13 +119,13 @@ impl Run<'_> {
         project.config = Arc::new(config.with_targets(&self.target.targets));
         if selection.from_log {
             let plan = Plan::new(&self.codemods, &project.config, &selection)?;
-            selection.woken =
-                Engine { plan: &plan, scope: area.scope.as_ref(), progress: &|_| {} }.woken_targets(&project);
+            selection.woken = Engine { scope: area.scope.as_ref(), ..Engine::new(&plan) }.woken_targets(&project)?;
             project.config = Arc::new(project.config.with_targets(&selection.woken));
         }
         let plan = Plan::new(&self.codemods, &project.config, &selection)?;
         let progress = Progress::new();
-        work(&Engine { plan: &plan, scope: area.scope.as_ref(), progress: &|files| progress.advance(files) }, &project)
+        let (scope, is_cancelled) = (area.scope.as_ref(), self.is_cancelled);
+        work(&Engine { plan: &plan, scope, progress: &|files| progress.advance(files), is_cancelled }, &project)
     }
 }
 

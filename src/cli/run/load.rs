@@ -1,6 +1,7 @@
 //! Reads the project and the evidence that the arguments name, and works out where findings count.
 
 use std::cell::RefCell;
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,14 +12,14 @@ use crate::error::{Error, Result};
 use crate::evidence::{self, Log};
 use crate::project::{FileSet, Project};
 use crate::report::{self, output};
-use crate::store::{Baseline, Changes, Index, Located, Repository, Store, WorkTree, external};
+use crate::store::{Baseline, Changes, Index, Located, Repository, Store, Unsaved, WorkTree, external};
 
 impl Target {
     pub fn content(&self, tree: &WorkTree) -> Result<Content> {
         Ok(if self.staged { Content::Staged(Index::open(tree)?) } else { Content::WorkTree })
     }
 
-    pub fn load(&self) -> Result<&Run<'_>> {
+    pub fn load(&self) -> Result<ManuallyDrop<Run<'_>>> {
         let located = Located::find(&self.paths)?;
         Run::load(self, &located, self.content(&located.tree)?)
     }
@@ -46,8 +47,14 @@ impl Target {
 }
 
 impl<'t> Run<'t> {
-    /// It is never freed, which would take as long as reading it.
-    pub fn load(target: &'t Target, located: &Located, content: Content) -> Result<&'t Self> {
+    /// For a command that ends with the run. Freeing it would take as long as reading it.
+    pub fn load(target: &'t Target, located: &Located, content: Content) -> Result<ManuallyDrop<Self>> {
+        let run = Self::read(target, located, content)?;
+        run.warnings.iter().for_each(|warning| output::warning(warning));
+        Ok(ManuallyDrop::new(run))
+    }
+
+    pub fn read(target: &'t Target, located: &Located, content: Content) -> Result<Self> {
         let tree = located.tree.clone();
         let codemods = target.rewrite.codemods(&tree)?;
         let changes = target.changes(&tree, &content)?;
@@ -55,14 +62,14 @@ impl<'t> Run<'t> {
             Content::WorkTree => &tree,
             Content::Staged(index) => index,
             Content::Committed(head) => head,
+            Content::Unsaved(texts) => &Unsaved { tree: &tree, texts },
         };
         let mut project = Project::load(store)?;
         let log = target.from_log.as_ref().map(|path| read_log(path, &project, &tree.root)).transpose()?;
         project.hints.errors = log.as_ref().map(|log| log.hints(&project)).unwrap_or_default();
         // After the log, whose build may still have been writing it.
-        for warning in evidence::read_compile_commands(&mut project, &tree.root, target.compile_commands.as_deref())? {
-            output::warning(&warning);
-        }
+        let mut warnings =
+            evidence::read_compile_commands(&mut project, &tree.root, target.compile_commands.as_deref())?;
         let named: FxHashSet<&Path> = located.paths.iter().map(PathBuf::as_path).collect();
         let is_named = |path: &Path| target.paths.is_empty() || path.ancestors().any(|folder| named.contains(folder));
         let in_scope = |path: &Path| is_named(path) && changes.as_ref().is_none_or(|changes| changes.contains(path));
@@ -78,8 +85,10 @@ impl<'t> Run<'t> {
         }
         let escaping = located.escaping.iter();
         skipped.extend(escaping.map(|path| (path.clone(), "a link leads from it out of the project".to_owned())));
-        Ok(Box::leak(Box::new(Self {
-            areas: areas(&project, &codemods, scope.as_ref()),
+        Ok(Self {
+            areas: areas(&project, &codemods, scope.as_ref(), &mut warnings),
+            warnings,
+            is_cancelled: &|| false,
             baseline: target.baseline(&tree, &project)?,
             changes,
             target,
@@ -91,7 +100,7 @@ impl<'t> Run<'t> {
             scope,
             skipped,
             protections: RefCell::default(),
-        })))
+        })
     }
 }
 

@@ -15,7 +15,7 @@ use areas::Area;
 pub(super) use areas::mentions;
 use rustc_hash::FxHashMap;
 use sieve::Sieve;
-pub use sieve::{Passed, records};
+pub use sieve::{Passed, places, records};
 pub use target::Target;
 
 use crate::change::{Finding, Remedy};
@@ -24,13 +24,15 @@ use crate::engine::{Applied, Batch, Chooser, Outcome, Survey};
 use crate::error::Result;
 use crate::evidence::Log;
 use crate::project::{FileId, FileSet, Project};
-use crate::store::{Baseline, Changes, Head, Index, Repository, WorkTree};
+use crate::store::{Baseline, Changes, Head, Index, Repository, Texts, WorkTree};
 
 /// Which version of the project a run reads, and so where its fixes go.
 pub enum Content {
     WorkTree,
     Staged(Index),
     Committed(Head),
+    /// The work tree with an editor's texts over it.
+    Unsaved(Texts),
 }
 
 /// Which findings the engine looks for.
@@ -48,6 +50,10 @@ pub struct Run<'t> {
     pub project: Project,
     pub codemods: Vec<Codemod>,
     pub log: Option<Log>,
+    /// What is amiss with the files that were read, but does not stop the run.
+    pub warnings: Vec<String>,
+    /// See `Engine::is_cancelled`.
+    pub is_cancelled: &'t (dyn Fn() -> bool + Sync),
     /// `None` is everywhere.
     scope: Option<FileSet>,
     areas: Vec<Area>,

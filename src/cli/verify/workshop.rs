@@ -49,7 +49,7 @@ fn lock(underway: &Mutex<Underway>) -> MutexGuard<'_, Underway> {
 impl<'r> Workshop<'r> {
     pub fn open(run: &'r Run<'r>, journal: &'r Journal) -> Result<Self> {
         let checkout = match &run.content {
-            Content::WorkTree => None,
+            Content::WorkTree | Content::Unsaved(_) => None,
             Content::Staged(index) => Some(index.repository.check_out(None)?),
             Content::Committed(head) => Some(head.repository.check_out(Some(&head.commit))?),
         };
