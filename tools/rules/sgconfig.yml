@@ -1,4 +1,4 @@
-# Left to itself, ast-grep takes .h for C and does not open .cuh or .inl.
+# Left to itself, ast-grep takes .h and .c for C and does not open .cuh or .inl.
 languageGlobs:
-  cpp: ["*.h", "*.hpp", "*.inl", "*.cu", "*.cuh"]
+  cpp: ["*.c", "*.h", "*.hpp", "*.inl", "*.cu", "*.cuh"]
 ruleDirs: []
