@@ -20,6 +20,14 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
     }
 }
 
+impl<V: Clone> Memo<Box<[u8]>, V> {
+    /// `get`, without copying a key that is known.
+    pub fn get_by(&self, key: &[u8], compute: impl FnOnce() -> V) -> V {
+        let known = self.0.get(key).map(|known| known.clone());
+        known.unwrap_or_else(|| self.get(key.into(), compute))
+    }
+}
+
 impl<K: Eq + Hash, V> Default for Memo<K, V> {
     fn default() -> Self {
         Self(DashMap::default())

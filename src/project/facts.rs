@@ -8,9 +8,11 @@ use super::cache::{ByType, Memo};
 use super::file::{File, FileId};
 use super::files::Project;
 use super::includes::{Edge, FileSet, IncludeGraph};
+use super::index::Occurrences;
 use super::loc::{Loc, LocKey};
 use super::macros::{Calls, Definition};
 use super::source::{Origin, Place, Site, SiteKind, Source, SourceId};
+use super::templated::Templated;
 use crate::parse::{Code, DirectiveKind, Kind, Tok, words};
 use crate::text::Span;
 
@@ -19,12 +21,15 @@ pub struct Facts<'p> {
     pub project: &'p Project,
     /// The files whose tokens are sure to be needed; `None` for all.
     pub(super) searched: Option<&'p FileSet>,
+    /// They are at least half of the code, so that a table about all of it pays.
+    pub(super) is_wide: bool,
     files: Vec<OnceLock<Source>>,
     pub(super) derived: boxcar::Vec<Source>,
     fragments: Memo<Place, usize>,
     pub(super) calls: Calls,
     pub(super) expansions: Memo<(LocKey, Option<Definition>), Option<usize>>,
-    pub(super) occurrences: Memo<Box<[u8]>, Arc<[FileToken]>>,
+    pub(super) occurrences: Occurrences,
+    pub(super) templated: Templated,
     tables: ByType,
 }
 
@@ -32,15 +37,18 @@ pub type FileToken = (FileId, Tok);
 
 impl<'p> Facts<'p> {
     pub fn new(project: &'p Project, searched: Option<&'p FileSet>) -> Self {
+        let own_code = project.files().filter(|(_, file)| file.role.is_code() && !file.foreign).count();
         Self {
             project,
             searched,
+            is_wide: searched.is_none_or(|searched| 2 * searched.len() >= own_code),
             files: project.files().map(|_| OnceLock::new()).collect(),
             derived: boxcar::Vec::new(),
             fragments: Memo::default(),
             calls: Calls::default(),
             expansions: Memo::default(),
-            occurrences: Memo::default(),
+            occurrences: Occurrences::default(),
+            templated: Templated::default(),
             tables: ByType::default(),
         }
     }

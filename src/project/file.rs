@@ -88,6 +88,7 @@ pub struct File {
     pub(super) digest: OnceLock<Digest>,
     lines: OnceLock<Lines>,
     has_split_name: OnceLock<bool>,
+    pub(super) looks_like_cxx: OnceLock<bool>,
 }
 
 impl File {
@@ -110,6 +111,7 @@ impl File {
             digest: OnceLock::new(),
             lines: OnceLock::new(),
             has_split_name: OnceLock::new(),
+            looks_like_cxx: OnceLock::new(),
         }
     }
 

@@ -110,7 +110,8 @@ impl Project {
 
     /// Whether a new file could not be given this path.
     pub fn has_path(&self, path: &Path) -> bool {
-        self.listed.contains(path) || self.files.iter().any(|file| file.path == path)
+        let unlisted = || self.files.iter().map(|file| &file.path).filter(|own| !self.listed.contains(*own)).cloned();
+        self.listed.contains(path) || self.by_directives.new_paths.get_or_init(|| unlisted().collect()).contains(path)
     }
 
     pub fn shapes(&self) -> &Shapes {

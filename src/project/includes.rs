@@ -13,7 +13,7 @@ use crate::libraries::standard;
 
 /// Resolves includes without an include path: by the including folder, else by the end of the path.
 pub(super) struct HeaderIndex<'a> {
-    /// Each path with its position, spelled with forward slashes.
+    /// Each path with its position, spelled with forward slashes and sorted.
     by_name: FxHashMap<&'a [u8], Vec<(usize, Vec<u8>)>>,
     folders: &'a [PathBuf],
 }
@@ -31,6 +31,7 @@ impl<'a> HeaderIndex<'a> {
                 .or_default()
                 .push((index, with_slashes(path)));
         }
+        by_name.values_mut().for_each(|named| named.sort_by(|a, b| a.1.cmp(&b.1)));
         Self { by_name, folders }
     }
 
@@ -42,7 +43,8 @@ impl<'a> HeaderIndex<'a> {
         let beside = from.parent().filter(|_| quoted);
         for folder in beside.into_iter().chain(self.folders.iter().map(PathBuf::as_path)) {
             let wanted = joined(with_slashes(folder), parts());
-            if let Some((index, _)) = named.iter().find(|(_, path)| Some(path) == wanted.as_ref()) {
+            let first = named.get(named.partition_point(|(_, path)| Some(path) < wanted.as_ref()));
+            if let Some((index, _)) = first.filter(|(_, path)| Some(path) == wanted.as_ref()) {
                 return vec![*index];
             }
         }
@@ -58,7 +60,9 @@ impl<'a> HeaderIndex<'a> {
         };
         let fitting: Vec<_> = named.iter().filter_map(|(index, path)| Some((nearness(path)?, *index))).collect();
         let best = fitting.iter().map(|(nearness, _)| *nearness).max();
-        fitting.into_iter().filter(|(nearness, _)| Some(*nearness) == best).map(|(_, index)| index).collect()
+        let mut nearest = Vec::from_iter(fitting.into_iter().filter(|it| Some(it.0) == best).map(|(_, index)| index));
+        nearest.sort_unstable();
+        nearest
     }
 }
 
@@ -162,14 +166,29 @@ impl FileSet {
         is_new
     }
 
+    pub fn len(&self) -> usize {
+        self.bits.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    pub fn add_all(&mut self, other: &FileSet) {
+        self.bits.resize(self.bits.len().max(other.bits.len()), 0);
+        self.bits.iter_mut().zip(&other.bits).for_each(|(own, theirs)| *own |= theirs);
+    }
+
+    pub fn remove_all(&mut self, other: &FileSet) {
+        self.bits.iter_mut().zip(&other.bits).for_each(|(own, theirs)| *own &= !theirs);
+    }
+
     pub fn contains(&self, file: FileId) -> bool {
         self.bits.get(file.index() / 64).is_some_and(|word| word >> (file.index() % 64) & 1 == 1)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = FileId> {
         let words = (0..).zip(&self.bits).filter(|(_, word)| **word != 0);
-        words.flat_map(|(index, word)| {
-            (0..64).filter(move |bit| word >> bit & 1 == 1).map(move |bit| FileId(index * 64 + bit))
+        words.flat_map(|(index, &word)| {
+            // Each step clears the lowest bit.
+            let rests = std::iter::successors(Some(word), |rest| Some(rest & (rest - 1)).filter(|&rest| rest != 0));
+            rests.map(move |rest| FileId(index * 64 + rest.trailing_zeros()))
         })
     }
 }

@@ -45,11 +45,19 @@ impl Facts<'_> {
         }
     }
 
-    /// A test for the files that are compiled together with this one, through its first few includers or their own.
-    pub fn companions(&self, file: FileId) -> impl Fn(FileId) -> bool {
+    /// The files that are compiled together with this one, through its first few includers or their own.
+    pub fn companions(&self, file: FileId) -> FileSet {
         let includers = self.graph().to(file).iter().take(2 * MAX_INCLUDERS).map(|edge| edge.from);
-        let units: Vec<&FileSet> = includers.chain([file]).map(|unit| self.included(unit)).collect();
-        move |other| units.iter().any(|unit| unit.contains(other)) || self.included(other).contains(file)
+        let mut all = self.graph().includers([file], |_| true);
+        includers.chain([file]).for_each(|unit| all.add_all(self.included(unit)));
+        all
+    }
+
+    /// What a file includes, and then what each of its nearest includers does.
+    pub fn near_units(&self, file: FileId) -> impl Iterator<Item = &FileSet> {
+        let includers = |file: FileId| self.graph().to(file).iter().take(MAX_INCLUDERS).map(|edge| edge.from);
+        let near = [file].into_iter().chain(includers(file));
+        near.chain(includers(file).flat_map(includers).take(MAX_INCLUDERS)).map(|unit| self.included(unit))
     }
 
     pub fn may_see(&self, file: FileId, other: FileId) -> bool {
@@ -68,11 +76,8 @@ impl Facts<'_> {
         counts: impl Fn(&T) -> bool,
         file_of: impl Fn(&T) -> FileId,
     ) -> bool {
-        let includers = |file: FileId| self.graph().to(file).iter().take(MAX_INCLUDERS).map(|edge| edge.from);
-        let near = [file].into_iter().chain(includers(file));
-        let near = near.chain(includers(file).flat_map(includers).take(MAX_INCLUDERS));
         let has = |unit: &&FileSet| items.iter().any(|item| unit.contains(file_of(item)) && counts(item));
-        let unit = near.map(|unit| self.included(unit)).find(has);
+        let unit = self.near_units(file).find(has);
         match unit {
             Some(unit) => items.retain(|item| unit.contains(file_of(item))),
             None => self.drop_farther_copies(file, items, file_of),

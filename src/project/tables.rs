@@ -1,5 +1,6 @@
 //! The tables about the whole project. They belong to it, and outlive any edit that leaves their inputs alone.
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashSet;
@@ -10,6 +11,7 @@ use super::conditions::Arms;
 use super::file::FileId;
 use super::includes::{Edge, FileSet, IncludeGraph};
 use super::index::{DeclaringCall, Symbols};
+use super::lasting::LastingTables;
 use super::macros::{Definition, Definitions, Spelled};
 use super::nearness::Copies;
 use crate::parse::{Kinds, Shapes};
@@ -21,12 +23,15 @@ pub(super) struct DirectiveTables {
     pub graph: OnceLock<IncludeGraph>,
     /// For each file, all that it includes.
     pub included: Vec<OnceLock<FileSet>>,
+    /// The paths of the files that a fix has made or renamed.
+    pub new_paths: OnceLock<FxHashSet<PathBuf>>,
     pub copies: OnceLock<Copies>,
     pub definitions: OnceLock<Definitions>,
     pub spelled: OnceLock<Spelled>,
     pub arms: Arms,
     pub common_macros: Memo<(u64, FileId), Vec<Definition>>,
     pub macro_words: Memo<u64, Arc<FxHashSet<u64>>>,
+    pub lasting: LastingTables,
     pub cmake: OnceLock<CMake>,
     pub standard: OnceLock<Option<u32>>,
 }

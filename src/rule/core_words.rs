@@ -53,7 +53,8 @@ pub const CORE_WORDS: Words = Words {
         Predicate::new("preceded-by", |_, site, tokens| is_preceded_by(site.first(), tokens).into())
             .taking(1..=usize::MAX)
             .in_expansions()
-            .holds_only(Hint::Where(|_, word, tokens| is_preceded_by(word, tokens))),
+            .holds_only(Hint::Where(|_, word, tokens| is_preceded_by(word, tokens)))
+            .holds_only_in(|context, file, tokens| tokens != ["template"] || context.facts.may_be_cxx(file)),
         Predicate::new("after-selector", |_, site, _| {
             site.ask(|name| (name.selector().is_some() && !name.is_macro()).into())
         })

@@ -61,7 +61,11 @@ pub struct Predicate {
     pub is_naming: bool,
     pub may_hold: Hint,
     pub may_fail: Hint,
+    /// False for a file in which it holds nowhere. Like a hint, it decides nothing.
+    pub may_hold_in: FileTest,
 }
+
+type FileTest = for<'f> fn(&Context<'_, 'f>, FileId, &[String]) -> bool;
 
 /// Where a predicate can have one of its answers, so that a search can pass over the rest. It decides nothing.
 #[derive(Clone, Copy)]
@@ -69,6 +73,8 @@ pub enum Hint {
     Anywhere,
     /// At the words that pass this quick test as they are written.
     Where(for<'f> fn(&Context<'_, 'f>, Loc<'f>, &[String]) -> bool),
+    /// The same for a slower test, which is made after the quick ones.
+    Lastly(for<'f> fn(&Context<'_, 'f>, Loc<'f>, &[String]) -> bool),
     /// At these words of a file.
     At(for<'f> fn(&Context<'_, 'f>, FileId) -> Vec<Site<'f>>),
 }
@@ -86,6 +92,7 @@ impl Predicate {
             is_naming: false,
             may_hold,
             may_fail,
+            may_hold_in: |_, _, _| true,
         }
     }
 
@@ -111,6 +118,14 @@ impl Predicate {
 
     pub const fn holds_only(self, may_hold: Hint) -> Self {
         Self { may_hold, ..self }
+    }
+
+    pub const fn holds_only_in(self, may_hold_in: FileTest) -> Self {
+        Self { may_hold_in, ..self }
+    }
+
+    pub const fn holds_only_in_cxx(self) -> Self {
+        self.holds_only_in(|context, file, _| context.facts.may_be_cxx(file))
     }
 
     pub const fn fails_only(self, may_fail: Hint) -> Self {

@@ -53,9 +53,8 @@ impl<'f> Sema<'f> {
 
     /// Whether a `using enum` brings in an enumerator with the name at `loc`.
     pub fn is_used_enumerator(&self, loc: Loc<'f>) -> bool {
-        let enumerators = self.facts.members_named(loc.text()).filter(|member| member.kind() == DeclKind::Enumerator);
-        enumerators.filter_map(|enumerator| enumerator.parent()).any(|enumeration| {
-            let (name, scopes) = (enumeration.name(), self.scopes(loc));
+        self.enumerations_with(loc.text()).into_iter().any(|name| {
+            let scopes = self.scopes(loc);
             let local = |loc: Loc<'f>| self.body_at(loc).local(name, loc.at).map(|local| loc.with(local.decl));
             let members = self.classes_around(loc).into_iter().flat_map(|class| self.own_member(&class, name).entities);
             let globals = enclosing_namespaces(&scopes.namespace)

@@ -5,6 +5,8 @@ use super::scopes::{Frame, Scopes};
 use crate::parse::{DeclKind, Kind};
 use crate::project::{Entity, FileId, Loc, Origin, Source, Symbol, enclosing_namespaces, joined_path};
 
+const MANY_NAMESAKES: usize = 64;
+
 /// What lookup finds.
 #[derive(Clone, Debug, Default)]
 pub struct Binding<'f> {
@@ -166,7 +168,16 @@ impl<'f> Sema<'f> {
     }
 
     /// The declarations of a name in namespaces that are `wanted`, as far as a file can see them.
-    pub fn visible(&self, name: &[u8], file: FileId, wanted: impl FnMut(&Symbol<'f>) -> bool) -> Vec<Entity<'f>> {
+    pub fn visible(&self, name: &[u8], file: FileId, mut wanted: impl FnMut(&Symbol<'f>) -> bool) -> Vec<Entity<'f>> {
+        // It gives the same as the rest, without going through all namesakes.
+        let is_common = self.facts.count_globals(name) > MANY_NAMESAKES;
+        for unit in is_common.then(|| self.facts.near_units(file)).into_iter().flatten() {
+            let mut near = self.facts.global_symbols_among(name, unit);
+            near.retain(&mut wanted);
+            if near.iter().any(|symbol| !symbol.is_forward()) {
+                return self.facts.entities(near, name).collect();
+            }
+        }
         let mut found: Vec<Symbol> = self.facts.global_symbols(name).filter(wanted).collect();
         self.facts.keep_visible(file, &mut found, |symbol| !symbol.is_forward(), |symbol| symbol.file);
         self.facts.entities(found, name).collect()

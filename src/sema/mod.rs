@@ -15,6 +15,7 @@ mod local_classes;
 mod lookup;
 mod made;
 mod members;
+mod namesakes;
 mod operators;
 mod overloads;
 mod qualified;

@@ -56,8 +56,7 @@ impl<'f> Sema<'f> {
         if has_no_other || !entity.loc().kind().is_name() || !entity.source.is_file() {
             return vec![*entity];
         }
-        let named = self.facts.occurrences(entity.name()).filter_map(Loc::named_declaration);
-        self.same_as(entity, named)
+        self.same_as(entity, self.declarations_like(entity).into_iter())
     }
 
     /// Those of some declarations of its name that declare the same thing.

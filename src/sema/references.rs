@@ -22,12 +22,9 @@ impl<'f> Sema<'f> {
     /// The uses of the thing that these declare, with its specialisations but without its other declarations.
     pub fn references(&self, declarations: &[Entity<'f>]) -> Vec<Reference<'f>> {
         let Some(target) = declarations.first() else { return Vec::new() };
-        let mentions = self.mentions_of(target.name(), |name| self.facts.occurrences(name).collect());
+        let mentions = self.mentions_like(target, declarations);
         let reference = |name: Loc<'f>| {
-            let answer = match name
-                .declared()
-                .filter(|_| self.facts.expansion(name).is_none() && self.declaration(name).is_some())
-            {
+            let answer = match self.declared_by(name) {
                 Some(other) => (other.decl.is_type() && specialises(&other, target)).into(),
                 None => self.refers_to(name, declarations),
             };
@@ -35,6 +32,11 @@ impl<'f> Sema<'f> {
             (answer != Answer::No).then_some(Reference { name, written, answer })
         };
         mentions.into_iter().filter_map(reference).collect()
+    }
+
+    /// What a token declares, unless it is a macro or its text consists of statements.
+    pub(super) fn declared_by(&self, name: Loc<'f>) -> Option<Entity<'f>> {
+        name.declared().filter(|_| self.facts.expansion(name).is_none() && self.declaration(name).is_some())
     }
 
     /// The tokens that spell a name: in files, and where the macros that spell it are expanded. `written` gives the tokens

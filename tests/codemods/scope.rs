@@ -140,3 +140,42 @@ fn a_long_braced_argument_is_no_block() {
     let source = format!("template <class T> int g(T t) {{ return t.fetch<Shape<2>{{{long}}}>(); }}\n");
     assert_eq!(reported(&[("a.cpp", &source)]), ["a.cpp"]);
 }
+
+/// Each is in a file that could pass for C, or far from the template that it is compiled in.
+#[test]
+fn no_shortcut_for_plain_c_hides_a_template() {
+    let project = Project::new(&[
+        ("called.h", "#define INNER(p) p.get<1>(0)\n"),
+        ("wrapper.h", "#include \"called.h\"\n#define OUTER(p) INNER(p)\n"),
+        ("user.cpp", "#include \"wrapper.h\"\ntemplate <class P> void run(P p) { OUTER(p); }\n"),
+        ("head.h", "#define HEAD template <class P>\n"),
+        ("headed.h", "#include \"head.h\"\nHEAD void headed(P p) { p.get<2>(0); }\n"),
+        ("piece.h", "void piece(P p) { p.get<3>(0); }\n"),
+        ("whole.h", "template <class P> struct Whole {\n#include \"piece.h\"\n};\n"),
+        ("lambda.h", "inline void generic() { call([](const auto& p) { p.get<4>(0); }); }\n"),
+    ]);
+    let found = findings(&project, &[]);
+    assert_eq!(found, findings(&project, &["--ignore-triggers"]));
+    let paths = Vec::from_iter(found.iter().map(|finding| finding["path"].as_str().unwrap()));
+    assert_eq!(paths, ["called.h", "headed.h", "lambda.h", "piece.h"]);
+}
+
+/// Past some dozens of namesakes, and of names sought, tables take the place of searches.
+#[test]
+fn each_of_many_namesakes_gets_the_fix_of_one() {
+    let one = |number: usize| {
+        format!(
+            "struct S{number} {{\n  int a;\n  ncclResult_t status;\n  void reset() {{\n    status = {{}};\n  }}\n}};\n"
+        )
+    };
+    let mended = |count: usize| {
+        let text = format!("#if WITH_NCCL\n#include <nccl.h>\n#endif\n{}", String::from_iter((0..count).map(one)));
+        let project = Project::new(&[("a.h", &text)]);
+        project.run(&["fix"]).exits(0);
+        project.read("a.h")
+    };
+    let alone = mended(1);
+    let (head, guarded) = alone.split_at(alone.find("struct").unwrap());
+    let each = (0..120).map(|number| guarded.replace("S0", &format!("S{number}")));
+    assert_eq!(mended(120), head.to_owned() + &String::from_iter(each));
+}

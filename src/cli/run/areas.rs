@@ -1,6 +1,6 @@
 //! Runs the engine once for each `cxxmend.toml`, on the files that are nearest to it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::sieve::{Sieve, Sieved};
@@ -14,6 +14,7 @@ use crate::project::{FileId, FileSet, Project, check_conditions};
 
 /// Files that are searched under one configuration.
 pub(super) struct Area {
+    folder: PathBuf,
     config: Arc<Config>,
     /// `None` is everywhere.
     scope: Option<FileSet>,
@@ -38,13 +39,13 @@ pub(super) fn areas(
             Ok(config) => {
                 let config = config.with_known_codemods(|name| codemods.iter().any(|codemod| codemod.name == name));
                 let own = files.extract_if(.., |id| is_inside(&project.file(*id).path)).collect();
-                areas.push(Area { config: Arc::new(config), scope: Some(own) });
+                areas.push(Area { folder: nested.folder.clone(), config: Arc::new(config), scope: Some(own) });
             }
             Err(cause) => warnings.push(format!("{cause}; the settings around it hold for its files")),
         }
     }
     let scope = if areas.is_empty() { scope.cloned() } else { Some(files.into_iter().collect()) };
-    areas.push(Area { config: project.config.clone(), scope });
+    areas.push(Area { folder: PathBuf::new(), config: project.config.clone(), scope });
     areas.reverse();
     areas
 }
@@ -94,6 +95,22 @@ impl Run<'_> {
         Ok(all)
     }
 
+    /// It is the same value each time, because the project keeps some of its tables only for that one.
+    fn config_with_options(&self, area: &Area) -> Result<Arc<Config>> {
+        if let Some(known) = self.configs.borrow().get(&area.folder) {
+            return Ok(known.clone());
+        }
+        let config = self
+            .target
+            .features
+            .iter()
+            .try_fold(Config::clone(&area.config), |config, it| config.with_condition(it))?;
+        check_conditions(&config)?;
+        let config = Arc::new(config.with_targets(&self.target.targets));
+        self.configs.borrow_mut().insert(area.folder.clone(), config.clone());
+        Ok(config)
+    }
+
     fn with_engine<T>(
         &self,
         area: &Area,
@@ -110,13 +127,7 @@ impl Run<'_> {
             woken: Vec::new(),
         };
         let mut project = project.clone();
-        let config = self
-            .target
-            .features
-            .iter()
-            .try_fold(Config::clone(&area.config), |config, it| config.with_condition(it))?;
-        check_conditions(&config)?;
-        project.config = Arc::new(config.with_targets(&self.target.targets));
+        project.config = self.config_with_options(area)?;
         if selection.from_log {
             let plan = Plan::new(&self.codemods, &project.config, &selection)?;
             selection.woken = Engine { scope: area.scope.as_ref(), ..Engine::new(&plan) }.woken_targets(&project)?;

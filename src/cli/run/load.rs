@@ -99,6 +99,7 @@ impl<'t> Run<'t> {
             log,
             scope,
             skipped,
+            configs: RefCell::default(),
             protections: RefCell::default(),
         })
     }

@@ -9,6 +9,7 @@ mod target;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use advice::advise;
 use areas::Area;
@@ -20,6 +21,7 @@ pub use target::Target;
 
 use crate::change::{Finding, Remedy};
 use crate::codemod::{Codemod, Origin};
+use crate::config::Config;
 use crate::engine::{Applied, Batch, Chooser, Outcome, Survey};
 use crate::error::Result;
 use crate::evidence::Log;
@@ -57,6 +59,8 @@ pub struct Run<'t> {
     /// `None` is everywhere.
     scope: Option<FileSet>,
     areas: Vec<Area>,
+    /// By the folders of the areas.
+    configs: RefCell<FxHashMap<PathBuf, Arc<Config>>>,
     /// What `--staged` or `--since` narrows the run to.
     changes: Option<Changes>,
     /// Empty if the run does not heed it.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use bstr::ByteSlice;
+use rustc_hash::FxHashSet;
 
 use super::Device;
 use crate::libraries::DEVICE_WORDS;
@@ -14,16 +15,15 @@ impl Device<'_, '_> {
         if let Some(commands) = project.hints.commands.get(&id) {
             return commands.iter().all(|command| command.language == Language::Device);
         }
-        let by_makefile = |script: &File| {
-            script.role == Role::Script
-                && file.path.starts_with(script.path.parent().unwrap_or(&script.path))
-                && hands_to_device_compiler(script, file)
-        };
-        let marked = self.tables.cuda_sources.get_or_init(|| CudaSources::read(project));
+        let makefiles = self.lasting().make_rules.get_or_init(|| {
+            let rules = self.cuda_scripts().iter().map(|&script| MakeRules::read(self.facts.file(script)));
+            rules.filter(|rules| !rules.names.is_empty() || !rules.variables.is_empty()).collect()
+        });
+        let marked = self.lasting().cuda_sources.get_or_init(|| CudaSources::read(project));
         project.config.device_sources.matches(&file.path)
             || marked.folders.iter().any(|folder| file.path.starts_with(folder))
             || marked.listings.iter().any(|listing| listing.means(project, &file.path))
-            || self.cuda_scripts().iter().any(|&script| by_makefile(self.facts.file(script)))
+            || makefiles.iter().any(|rules| rules.compile(file))
     }
 
     /// A CMake module that makes CUDA of sources which it does not name, as libraries do that run one code on any device.
@@ -31,7 +31,7 @@ impl Device<'_, '_> {
     pub(super) fn blanket_cuda_script(&self) -> Option<FileId> {
         let project = self.facts.project;
         let is_told = !project.hints.commands.is_empty() || !project.hints.errors.is_empty();
-        self.tables.cuda_sources.get_or_init(|| CudaSources::read(project)).blanket.filter(|_| !is_told)
+        self.lasting().cuda_sources.get_or_init(|| CudaSources::read(project)).blanket.filter(|_| !is_told)
     }
 
     /// Whether the build has any way to compile a source as CUDA whatever its suffix.
@@ -50,14 +50,14 @@ impl Device<'_, '_> {
 
     /// Says so if device options are presumed off.
     pub fn blanket_note(&self) -> Option<String> {
-        let script = self.facts.file(self.tables.host.get()?.blanket?).name();
+        let script = self.facts.file(self.lasting().host.get()?.blanket?).name();
         Some(format!(
             "{script} can make any source CUDA, so code under options like USE_CUDA is presumed not to reach a host compiler; compile_commands.json or --from-log tells"
         ))
     }
 
     fn cuda_scripts(&self) -> &[FileId] {
-        self.tables.cuda_scripts.get_or_init(|| {
+        self.lasting().cuda_scripts.get_or_init(|| {
             let is_for_cuda = |file: &File| file.role == Role::Script && names_device_compiler(&file.bytes);
             let scripts = self.facts.project.files().filter(|(_, file)| file.role.is_build() && is_for_cuda(file));
             scripts.map(|(id, _)| id).collect()
@@ -146,29 +146,47 @@ fn names_device_compiler(text: &[u8]) -> bool {
     has_any(&text.to_ascii_lowercase(), &DEVICE_WORDS.device_compilers)
 }
 
-/// Whether a Makefile compiles a source with a device compiler: by a rule for it, or as its compiler for all.
-fn hands_to_device_compiler(script: &File, source: &File) -> bool {
-    let name = source.path.file_name().unwrap_or_default().as_encoded_bytes();
-    let suffix = [b".", source.path.extension().unwrap_or_default().as_encoded_bytes()].concat();
-    let means_source = |word: &[u8]| {
-        let last = word.rsplit_str("/").next().unwrap_or(word);
-        let is_pattern = matches!(last.strip_suffix(&suffix[..]), Some(b"%" | b"*" | b"$*"));
-        last == name || is_pattern || last.strip_prefix(&suffix[..]) == Some(b".o")
-    };
-    let has_source = |line: &[u8]| line.split(|byte| b" \t\r:".contains(byte)).any(means_source);
-    let mut is_in_rule = false;
-    build::statements(script).any(|line| {
-        if line.starts_with(b"\t") {
-            let program = line.fields().next().unwrap_or_default();
-            return names_device_compiler(program) && (is_in_rule || has_source(line));
+/// Which sources a Makefile compiles with a device compiler: by a rule for them, or as its compiler for all.
+#[derive(Default)]
+pub(super) struct MakeRules {
+    folder: PathBuf,
+    /// The last part of each word of those rules.
+    names: FxHashSet<Vec<u8>>,
+    /// The variables, such as `CXX`, that are set to a device compiler.
+    variables: FxHashSet<Vec<u8>>,
+}
+
+impl MakeRules {
+    fn read(script: &File) -> Self {
+        let mut rules = Self { folder: script.path.parent().unwrap_or(&script.path).to_owned(), ..Self::default() };
+        let mut head: &[u8] = b"";
+        for line in build::statements(script) {
+            if !line.starts_with(b"\t") {
+                head = if line.contains(&b':') { line } else { b"" };
+                if let Some((variable, value)) = line.split_once_str("=")
+                    && value.fields().next().is_some_and(names_device_compiler)
+                {
+                    rules.variables.insert(variable.trim_with(|c| " :?".contains(c)).to_vec());
+                }
+            } else if line.fields().next().is_some_and(names_device_compiler) {
+                let words = [head, line].into_iter().flat_map(|text| text.split(|byte| b" \t\r:".contains(byte)));
+                rules.names.extend(words.filter_map(|word| word.rsplit_str("/").next()).map(<[u8]>::to_vec));
+            }
         }
-        is_in_rule = line.contains(&b':') && has_source(line);
-        let compiler: &[u8] = if suffix == b".c" { b"CC" } else { b"CXX" };
-        line.split_once_str("=").is_some_and(|(variable, value)| {
-            variable.trim_with(|c| " :?".contains(c)) == compiler
-                && value.fields().next().is_some_and(names_device_compiler)
-        })
-    })
+        rules
+    }
+
+    fn compile(&self, source: &File) -> bool {
+        let name = source.path.file_name().unwrap_or_default().as_encoded_bytes();
+        let suffix = source.path.extension().unwrap_or_default().as_encoded_bytes();
+        let compiler: &[u8] = if suffix == b"c" { b"CC" } else { b"CXX" };
+        let patterns = [("%.", ""), ("*.", ""), ("$*.", ""), (".", ".o")];
+        let has_pattern = |(before, after): (&str, &str)| {
+            self.names.contains(&[before.as_bytes(), suffix, after.as_bytes()].concat())
+        };
+        source.path.starts_with(&self.folder)
+            && (self.variables.contains(compiler) || self.names.contains(name) || patterns.into_iter().any(has_pattern))
+    }
 }
 
 /// A device compiler that is the value of a compiler's variable, or that compiles what a variable lists.

@@ -17,6 +17,7 @@ use crate::project::{
 /// How many build options are followed exactly. Any other may be either way.
 const MAX_OPTIONS: usize = 12;
 
+/// It is a part of `Lasting`, and keeps to its rules.
 pub struct Host {
     world: World,
     /// The same where only those options are set that a host compiler is known to get. Others may be nvcc's alone.
@@ -46,13 +47,13 @@ fn is_named_for_device(file: &File) -> bool {
         .any(|word| DEVICE_WORDS.device_paths.iter().any(|sign| sign == word))
 }
 
-fn mentions_device_code(file: &File) -> bool {
-    file.bytes.contains_str("<<<") || DEVICE_WORDS.device.iter().any(|word| file.bytes.contains_str(word))
+pub(super) fn mentions_device_code(text: &[u8]) -> bool {
+    text.contains_str("<<<") || DEVICE_WORDS.device.iter().any(|word| text.contains_str(word))
 }
 
 impl<'f> Device<'_, 'f> {
     pub(super) fn host(&self) -> &'f Host {
-        self.tables.host.get_or_init(|| {
+        self.lasting().host.get_or_init(|| {
             let fixed = DEVICE_WORDS.undefined.iter().map(|name| (name.clone().into_bytes(), None)).collect();
             let blanket = self.blanket_cuda_script();
             let undefined = blanket.map(|_| DEVICE_WORDS.device_options.clone()).unwrap_or_default();
@@ -74,7 +75,7 @@ impl<'f> Device<'_, 'f> {
                 .collect();
             let project = self.facts.project;
             let is_suspect = |&(id, file): &(FileId, &File)| {
-                file.role != Role::Header && mentions_device_code(file) && !project.code(id).all().is_empty()
+                file.role != Role::Header && mentions_device_code(&file.bytes) && !project.code(id).all().is_empty()
             };
             let suspects = crate::parallel::map(&candidates, is_suspect);
             let (mut roots, mut doubtful) = (FileSet::default(), FileSet::default());
@@ -230,7 +231,7 @@ impl<'f> Device<'_, 'f> {
 
     /// The test under which a device compiler sees what the host must not.
     pub fn device_condition(&self) -> &'static str {
-        let uses_hip = *self.tables.uses_hip.get_or_init(|| {
+        let uses_hip = *self.lasting().uses_hip.get_or_init(|| {
             self.facts.project.files().filter(|(_, file)| !file.foreign).any(|(_, file)| {
                 let lines = file.outline.live().filter(|(_, line)| line.kind != DirectiveKind::Define);
                 file.path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("hip"))

@@ -39,17 +39,21 @@ impl Device<'_, '_> {
 impl Device<'_, '_> {
     /// A warning of the includes that mix two copies of a toolkit library, if the toolkit comes first on the path.
     pub fn second_copy_note(&self) -> Option<String> {
-        let host = self.tables.host.get()?;
-        let reached = self.facts.project.files().map(|(id, _)| id).filter(|&id| host.reaches(id));
-        let mut places = reached.flat_map(|id| self.facts.graph().from(id)).filter_map(|edge| {
-            let file = self.facts.file(edge.from);
-            let line = &file.outline.directives[edge.directive];
-            let header = file.spelling(line.include(&file.bytes).filter(|include| !include.quoted)?.header);
-            let place = Place { file: edge.from, offset: line.span.start };
-            let is_shipped = TOOLKIT.libraries.iter().any(|library| library.headers.matches(header));
-            let stays = is_shipped && !TOOLKIT.device_headers.matches(header) && host.reads(self.facts, place);
-            (stays && self.would_clash(edge.to)).then(|| self.facts.describe(place))
+        let host = self.lasting().host.get()?;
+        let shipped = self.lasting().shipped_includes.get_or_init(|| {
+            let stays = |edge: &&Edge| {
+                let file = self.facts.file(edge.from);
+                let include = file.outline.directives[edge.directive].include(&file.bytes);
+                include.filter(|include| !include.quoted).is_some_and(|include| {
+                    let header = file.spelling(include.header);
+                    let is_shipped = TOOLKIT.libraries.iter().any(|library| library.headers.matches(header));
+                    is_shipped && !TOOLKIT.device_headers.matches(header) && host.follows(self.facts, edge)
+                })
+            };
+            host.files().flat_map(|id| self.facts.graph().from(id)).filter(stays).copied().collect()
         });
+        let clashing = shipped.iter().filter(|edge| self.would_clash(edge.to));
+        let mut places = clashing.map(|edge| self.facts.describe(self.facts.include_place(edge)));
         let shown: Vec<String> = places.by_ref().take(MAX_NAMED).collect();
         let more = if places.next().is_some() { " and elsewhere" } else { "" };
         (!shown.is_empty()).then(|| {

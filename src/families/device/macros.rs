@@ -1,5 +1,7 @@
 //! What a host compiler makes of a qualifier, and of a macro of the project.
 
+use rustc_hash::FxHashSet;
+
 use super::provided::is_unconditional;
 use super::rejections::{Judge, is_macro_for_host};
 use crate::libraries::{DEVICE_WORDS, Group, NameKind, TOOLKIT};
@@ -19,6 +21,9 @@ pub struct Call {
 
 impl<'f> Judge<'_, 'f> {
     pub fn rejects_word(&mut self, name: &'f [u8], place: Place, is_dependent: bool) -> Answer {
+        if !self.may_lead_to_cuda(name) {
+            return Answer::No;
+        }
         let after = self.device.facts.file(place.file).outline.count_until(place.offset);
         self.rejects_call(name, place, Call { is_dependent, after }, 0)
     }
@@ -46,6 +51,21 @@ impl<'f> Judge<'_, 'f> {
         };
         self.macros.insert((name, call), answer.clone());
         answer
+    }
+
+    /// Whether a word is CUDA's, or a macro that spells one through any of its definitions. Few are.
+    fn may_lead_to_cuda(&self, name: &'f [u8]) -> bool {
+        self.device.lasting().cuda_macros.get_by(name, || {
+            let (mut pending, mut seen) = (vec![name], FxHashSet::default());
+            while let Some(word) = pending.pop() {
+                if word == b"<<<" || TOOLKIT.group_of(word).is_some() {
+                    return true;
+                }
+                let spelled = self.device.facts.definitions(word).iter().flat_map(|&found| self.spelled(found));
+                pending.extend(spelled.filter(|inner| seen.insert(*inner)));
+            }
+            false
+        })
     }
 
     fn read_definitions(&self, name: &[u8], place: Place) -> Vec<Definition> {

@@ -5,6 +5,7 @@ mod host;
 mod implicit;
 mod includes;
 mod instances;
+mod lasting;
 mod macros;
 mod provided;
 mod rejections;
@@ -15,11 +16,9 @@ mod verdicts;
 
 use std::sync::{Arc, OnceLock};
 
-use build_files::CudaSources;
-use host::Host;
+use lasting::Lasting;
 use rejections::Rejection;
 use remedies::{compile_as_cuda, hide_from_host, portable_qualifiers, split_header};
-use rustc_hash::FxHashSet;
 use spread::Spread;
 
 use crate::change::{Blocked, Fix};
@@ -36,11 +35,7 @@ pub struct Device<'a, 'f> {
 
 #[derive(Default)]
 struct Tables {
-    host: OnceLock<Host>,
-    cuda_sources: OnceLock<CudaSources>,
-    cuda_scripts: OnceLock<Vec<FileId>>,
-    uses_hip: OnceLock<bool>,
-    hidden_from_host: OnceLock<FxHashSet<Box<[u8]>>>,
+    lasting: OnceLock<Arc<Lasting>>,
     rejections: Memo<FileId, Arc<[Rejection]>>,
     spread: OnceLock<Spread>,
 }

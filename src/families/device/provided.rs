@@ -22,20 +22,21 @@ pub(super) enum Provider {
 pub(super) struct Unprovided {
     /// The files that some source enters without one.
     entered: FileSet,
-    /// Where a file first includes one.
+    /// The number of the directive by which a file first includes one.
     until: FxHashMap<FileId, usize>,
 }
 
 impl Unprovided {
-    fn contains(&self, place: Place) -> bool {
-        self.entered.contains(place.file) && self.until.get(&place.file).is_none_or(|&end| place.offset < end)
+    fn contains(&self, facts: &Facts, place: Place) -> bool {
+        let is_before = |&end: &usize| place.offset < facts.file(place.file).outline.directives[end].span.start;
+        self.entered.contains(place.file) && self.until.get(&place.file).is_none_or(is_before)
     }
 }
 
 impl Host {
     /// Whether a header from outside has declared the names of a group wherever the host reads a place.
     pub(super) fn knows(&self, facts: &Facts, place: Place, group: &Group) -> Answer {
-        let lacks = |provider| self.unprovided(facts, group, provider).contains(place);
+        let lacks = |provider| self.unprovided(facts, group, provider).contains(facts, place);
         let is_lacking = || lacks(Provider::Known) || lacks(Provider::Always) && is_unconditional(facts, place);
         if group.accepted_after.is_none() {
             Answer::No
@@ -63,13 +64,15 @@ impl Host {
             let mut until = FxHashMap::default();
             for file in self.files() {
                 let first = self.outside_includes(facts, file).find(|(place, header)| provides(*place, header));
-                until.extend(first.map(|(place, _)| (file, place.offset)));
+                until.extend(first.map(|(place, _)| (file, facts.file(file).outline.count_until(place.offset) - 1)));
             }
             let leading = facts.graph().includers(until.keys().copied(), |edge| self.follows(facts, edge));
             for edge in leading.iter().flat_map(|file| facts.graph().to(file)).filter(|edge| self.follows(facts, edge))
             {
-                let offset = facts.include_place(edge).offset;
-                until.entry(edge.from).and_modify(|first| *first = offset.min(*first)).or_insert(offset);
+                until
+                    .entry(edge.from)
+                    .and_modify(|first| *first = edge.directive.min(*first))
+                    .or_insert(edge.directive);
             }
             let is_forced = |root: FileId| {
                 let commands = facts.project.hints.commands.get(&root);
@@ -79,7 +82,7 @@ impl Host {
             let entered = facts.graph().closure(self.starts().filter(|&root| !is_forced(root)), |edge| {
                 let place = facts.include_place(edge);
                 self.follows(facts, edge)
-                    && until.get(&edge.from).is_none_or(|&end| place.offset <= end)
+                    && until.get(&edge.from).is_none_or(|&end| edge.directive <= end)
                     && (provider != Provider::Always || is_unconditional(facts, place))
             });
             Arc::new(Unprovided { entered, until })

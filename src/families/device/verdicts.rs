@@ -51,7 +51,7 @@ impl<'f> Device<'_, 'f> {
 
     /// Whether a file that the host reads declares this name where the host does not look.
     pub(super) fn is_hidden_from_host(&self, name: &[u8]) -> bool {
-        let names = self.tables.hidden_from_host.get_or_init(|| {
+        let names = self.lasting().hidden_from_host.get_or_init(|| {
             let mut names = FxHashSet::default();
             let hides = |&file: &FileId| {
                 let mut starts =

@@ -119,7 +119,10 @@ impl<'f> Features<'_, 'f> {
         needs_feature: impl Fn(FileId) -> bool,
     ) -> bool {
         let (project, path) = (self.facts.project, &self.facts.file(id).path);
-        let beside = || project.files().filter(|(_, file)| file.path.parent() == path.parent());
+        let folder = path.parent().unwrap_or(path).as_os_str().as_encoded_bytes();
+        let below = project.files().filter(|(_, file)| file.path.as_os_str().as_encoded_bytes().starts_with(folder));
+        let siblings: Vec<(FileId, &File)> = below.filter(|(_, file)| file.path.parent() == path.parent()).collect();
+        let beside = || siblings.iter().copied();
         let is_makefile = |file: &File| {
             file.path.file_stem().is_some_and(|stem| stem == "Makefile")
                 && file.path.extension().is_none_or(|it| it == "in" || it == "am")

@@ -70,7 +70,7 @@ pub(super) fn infer(features: &Features, feature: &Feature, library: &FileSet) -
             None => "its guards do not agree".to_owned(),
         };
         let (name, origin) = (&feature.name, facts.describe(origin));
-        features.tables.notes.push(format!(
+        features.lasting().notes.push(format!(
             "{name} counts as mandatory although {origin} guards it: {why}; if it is optional, give --feature {name}='{condition}'"
         ));
     }

@@ -80,8 +80,10 @@ impl<'f> Features<'_, 'f> {
                 }
             }
             // A function that has a library type in its signature cannot exist without the library either.
-            for (id, _) in self.facts.project.files().filter(|(id, _)| optional.world.reach(*id).meets(&optional.off)) {
-                let (code, symbols) = (self.facts.project.code(id), &self.feature(optional).symbols);
+            let symbols = &self.feature(optional).symbols;
+            let exposed = self.facts.project.files().filter(|(id, _)| optional.world.reach(*id).meets(&optional.off));
+            for (id, _) in exposed.filter(|(_, file)| symbols.may_be_in(&file.bytes)) {
+                let code = self.facts.project.code(id);
                 let functions = code.decls.iter().filter(|decl| decl.kind == DeclKind::Function && decl.has_body());
                 let is_bound =
                     |decl: &&Decl| (decl.first..decl.body).any(|at| at != decl.name && symbols.matches(code.text(at)));
@@ -172,14 +174,13 @@ impl<'f> Features<'_, 'f> {
         let is_symbol =
             self.feature(optional).symbols.matches(loc.text()) && !optional.is_named_by_condition(loc.text());
         let is_candidate = is_symbol || loc.is_macro() || self.hidden_names(optional).contains(loc.text());
-        if !is_candidate
-            || !self.is_exposed(optional, loc.place())
-            || self.facts.is_dropped(&|place| self.is_exposed(optional, place), loc)
-        {
+        if !is_candidate || !self.is_exposed(optional, loc.place()) {
             return None;
         }
         let is_direct = match self.macro_leaks(optional, loc.text(), loc.place(), loc.after() == Kind::LParen, 0) {
-            Some(leaks) => leaks.then_some(false)?,
+            Some(false) => return None,
+            _ if self.facts.is_dropped(&|place| self.is_exposed(optional, place), loc) => return None,
+            Some(true) => false,
             // `FOR_EACH(i) call(x);` reads like the declaration of a variable.
             None if is_symbol
                 && loc.after() == Kind::LParen

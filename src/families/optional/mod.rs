@@ -4,6 +4,7 @@ mod build_files;
 mod certainty;
 mod include_order;
 mod inference;
+mod lasting;
 mod leaks;
 mod macros;
 mod naming;
@@ -16,15 +17,14 @@ mod stand_ins;
 mod unseen;
 
 use std::rc::Rc;
-use std::sync::OnceLock;
 
+use lasting::Tables;
 pub use optionals::Inference;
-use optionals::OptionalFeature;
 use remedies::{Going, SerialPlan, fallback, guard, guard_uses, has_fallback, is_only_written, stub};
 
 use crate::change::Blocked;
 use crate::parse::Tok;
-use crate::project::{Definition, Facts, FileId, FileSet, LocKey, Site};
+use crate::project::{Definition, Facts, FileId, LocKey, Site};
 use crate::rule::{Action, Hint, Key, Predicate, Property, Words};
 use crate::sema::{Cache, Sema};
 
@@ -36,12 +36,6 @@ pub struct Features<'a, 'f> {
     caches: &'a Caches,
 }
 
-#[derive(Default)]
-struct Tables {
-    optionals: OnceLock<Vec<OptionalFeature>>,
-    notes: boxcar::Vec<String>,
-}
-
 /// The number in a key is that of a feature.
 #[derive(Default)]
 struct Caches {
@@ -49,8 +43,6 @@ struct Caches {
     leaks: Cache<(FileId, usize), Rc<[Tok]>>,
     /// Whether a type can have its fallback, by its name.
     fallback_checks: Cache<Vec<u8>, Result<(), Blocked>>,
-    /// What a source includes in a build without the feature.
-    included_without: Cache<(FileId, usize), Rc<FileSet>>,
     serial_plans: Cache<(LocKey, usize), Rc<SerialPlan>>,
     /// Whether an `#if` of the project tests a name.
     tested: Cache<(Vec<u8>, usize), bool>,
@@ -68,7 +60,7 @@ impl<'a, 'f> Features<'a, 'f> {
 
     /// The `prefer` key of the feature that leaks at a site, or else the header if it has many sites.
     pub fn preference(&self, site: &Site<'f>) -> Option<&'f str> {
-        let optional = self.tables.optionals.get().and_then(|_| self.leak(site))?.optional;
+        let optional = self.lasting().optionals.get().and_then(|_| self.leak(site))?.optional;
         let configured = self.feature(optional).prefer.as_ref().map(|mention| mention.name.as_str());
         configured.or_else(|| remedies::sites(self, optional).are_many().then_some("serial-header"))
     }

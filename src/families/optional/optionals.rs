@@ -6,13 +6,11 @@ use super::Features;
 use super::certainty::Certainty;
 use super::inference::infer;
 use super::leaks::Hidden;
-use super::presumption::Judged;
-use super::remedies::Sites;
 use super::roots::Roots;
 use crate::config::Feature;
 use crate::parse::{Decl, DirectiveKind};
 use crate::project::{
-    File, FileId, FileSet, Memo, Place, Premises, Reader, Role, Set, World, build, joined, macros_in, number_in,
+    File, FileId, FileSet, Place, Premises, Reader, Role, Set, World, build, joined, macros_in, number_in,
     simple_condition, spelled, variables_in, version_check,
 };
 use crate::text::{self, Span, count};
@@ -22,7 +20,7 @@ const MAX_NAMED: usize = 3;
 /// How many macros that an `#error` or a `#define` ties to the condition's own are followed exactly.
 const MAX_RELATED: usize = 12;
 
-/// A feature that the project can be built without.
+/// A feature that the project can be built without. It is a part of `Lasting`, and keeps to its rules.
 pub struct OptionalFeature {
     pub(super) index: usize,
     pub condition: String,
@@ -40,18 +38,15 @@ pub struct OptionalFeature {
     pub world: World,
     /// The headers that some file includes only with the feature.
     pub(super) guarded_headers: std::sync::OnceLock<FileSet>,
-    pub sites: std::sync::OnceLock<Sites>,
     pub(super) hidden: std::sync::OnceLock<Hidden>,
-    pub(super) made: Memo<Box<[u8]>, bool>,
     /// The macros by which a file may test the condition.
     pub(super) switches: Vec<Vec<u8>>,
-    pub(super) judged: Judged,
     pub(super) certainty: Certainty,
 }
 
 impl<'f> Features<'_, 'f> {
     pub fn optionals(&self) -> &'f [OptionalFeature] {
-        self.tables.optionals.get_or_init(|| {
+        self.lasting().optionals.get_or_init(|| {
             (0..self.facts.project.config.features.len()).filter_map(|index| self.optional(index)).collect()
         })
     }
@@ -131,7 +126,7 @@ impl<'f> Features<'_, 'f> {
         let library = self.library_files(feature);
         if let Some(copy) = library.iter().find(|&copy| self.stands_in_for_library(feature, copy)) {
             let note = format!("{} stands in for {}, so no build lacks it", self.facts.file(copy).name(), feature.name);
-            self.tables.notes.push(note);
+            self.lasting().notes.push(note);
             return None;
         }
         let (alternatives, origin) = match &feature.condition {
@@ -187,16 +182,13 @@ impl<'f> Features<'_, 'f> {
             alternatives,
             origin,
             guarded_headers: Default::default(),
-            sites: Default::default(),
             presumed,
             library,
             off,
             on,
             world,
             hidden: Default::default(),
-            made: Default::default(),
             switches,
-            judged: Default::default(),
             certainty,
         })
     }
@@ -272,8 +264,8 @@ impl<'f> Features<'_, 'f> {
 
     /// What the user should know of how the project was read, one sentence each.
     pub fn feature_notes(&self) -> Vec<String> {
-        let mut notes: Vec<String> = self.tables.notes.iter().map(|(_, note)| note.clone()).collect();
-        for optional in self.tables.optionals.get().into_iter().flatten() {
+        let mut notes: Vec<String> = self.lasting().notes.iter().map(|(_, note)| note.clone()).collect();
+        for optional in self.lasting().optionals.get().into_iter().flatten() {
             let (name, condition) = (&self.feature(optional).name, &optional.condition);
             if optional.off == Set::TooLarge {
                 notes.push(format!("the condition of {name} is past the limit of what can be compared"));
@@ -285,7 +277,7 @@ impl<'f> Features<'_, 'f> {
                 ));
             }
             notes.extend(self.build_lines_note(optional));
-            let presumed = optional.presumed_so_far();
+            let presumed = self.presumed_so_far(optional);
             if !presumed.is_empty() {
                 let shown: Vec<String> =
                     presumed.iter().take(MAX_NAMED).map(|&file| self.facts.file(file).name()).collect();

@@ -9,7 +9,7 @@ use crate::sema::is_macro_list;
 impl<'f> Features<'_, 'f> {
     /// Whether a build without the feature has the name, although no declaration or `#define` spells it.
     pub(super) fn is_made_by_project(&self, optional: &OptionalFeature, name: &[u8]) -> bool {
-        optional.made.get(name.into(), || {
+        self.present(optional).made.get(name.into(), || {
             let is_whole_argument = |loc: &Loc| {
                 matches!(loc.before(), Kind::LParen | Kind::Comma) && matches!(loc.after(), Kind::RParen | Kind::Comma)
             };

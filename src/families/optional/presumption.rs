@@ -13,19 +13,21 @@ use crate::sema::Sema;
 #[derive(Default)]
 pub(super) struct Judged(Mutex<BTreeMap<FileId, bool>>);
 
-impl OptionalFeature {
-    fn judged(&self) -> MutexGuard<'_, BTreeMap<FileId, bool>> {
-        self.judged.0.lock().unwrap_or_else(PoisonError::into_inner)
+impl<'f> Features<'_, 'f> {
+    fn judged(&self, optional: &OptionalFeature) -> MutexGuard<'f, BTreeMap<FileId, bool>> {
+        self.present(optional).judged.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The presumed sources, with those that the search has met.
-    pub(super) fn presumed_so_far(&self) -> Vec<FileId> {
-        let mut all = self.presumed.clone();
-        all.extend(self.judged().iter().filter(|(_, is_presumed)| **is_presumed).map(|(file, _)| *file));
+    pub(super) fn presumed_so_far(&self, optional: &OptionalFeature) -> Vec<FileId> {
+        let mut all = optional.presumed.clone();
+        all.extend(self.judged(optional).iter().filter(|(_, is_presumed)| **is_presumed).map(|(file, _)| *file));
         all.sort();
         all
     }
+}
 
+impl OptionalFeature {
     pub(super) fn is_named_by_condition(&self, name: &[u8]) -> bool {
         self.condition.as_bytes().split(|&byte| !is_name_byte(byte)).any(|word| word == name)
     }
@@ -37,7 +39,7 @@ impl<'f> Features<'_, 'f> {
         for (id, _) in self.facts.project.files().filter(|(id, _)| optional.world.reach(*id).meets(&optional.off)) {
             Features::of(&Sema::new(self.facts)).is_presumed_to_need(optional, id);
         }
-        optional.presumed_so_far()
+        self.presumed_so_far(optional)
     }
 
     /// The macros of a condition, and the flags that are defined only under a test of one of those.
@@ -71,7 +73,7 @@ impl<'f> Features<'_, 'f> {
         if optional.origin.is_none() || !matches!(self.facts.file(file).role, Role::Source(_)) {
             return false;
         }
-        if let Some(&known) = optional.judged().get(&file) {
+        if let Some(&known) = self.judged(optional).get(&file) {
             return known;
         }
         let (hints, source) = (&self.facts.project.hints, self.facts.source(file));
@@ -80,7 +82,7 @@ impl<'f> Features<'_, 'f> {
             && !hints.commands.contains_key(&file)
             && !hints.errors.iter().any(|error| error.file == file)
             && uses.any(|loc| !self.is_incidental(loc));
-        optional.judged().insert(file, is_presumed);
+        self.judged(optional).insert(file, is_presumed);
         is_presumed
     }
 

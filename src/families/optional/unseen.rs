@@ -1,7 +1,7 @@
 //! What a build without the feature has, but not where it is used: a header that the file then does not include, or a
 //! function that is declared and not defined.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Features;
 use super::optionals::OptionalFeature;
@@ -27,22 +27,21 @@ impl<'f> Features<'_, 'f> {
 
     /// Whether some source that compiles `user` without the feature includes a header only with it.
     pub(super) fn is_included_only_with(&self, optional: &'f OptionalFeature, user: FileId, header: FileId) -> bool {
-        let graph = self.facts.graph();
+        let (graph, present) = (self.facts.graph(), self.present(optional));
         let is_taken = |edge: &Edge| self.is_exposed(optional, self.facts.include_place(edge));
         let lacks_it = |source: FileId| {
-            let without = self
-                .caches
-                .included_without
-                .get((source, optional.index), || Rc::new(graph.closure([source], is_taken)));
-            !without.contains(header) && self.facts.included(source).contains(header)
+            let without = || present.included_without.get(source, || Arc::new(graph.closure([source], is_taken)));
+            self.facts.included(source).contains(header) && !without().contains(header)
         };
-        self.guarded_headers(optional).contains(header) && {
+        let first_sources = || {
             let readers = graph.includers([user], is_taken);
             let sources = readers
                 .iter()
                 .filter(|&id| graph.to(id).is_empty() && matches!(self.facts.file(id).role, Role::Source(_)));
-            sources.take(MAX_SOURCES).any(lacks_it)
-        }
+            sources.take(MAX_SOURCES).collect()
+        };
+        self.guarded_headers(optional).contains(header)
+            && present.first_sources.get(user, first_sources).iter().copied().any(lacks_it)
     }
 
     /// Whether the linker would miss a function that a source calls, since an `#if` hides each of its definitions.
@@ -63,13 +62,15 @@ impl<'f> Features<'_, 'f> {
         {
             return false;
         }
-        // Any namesake may be the other definition, however it spells its parameters.
-        let named = self.facts.occurrences(function.name()).filter_map(Loc::named_declaration);
-        let definitions: Vec<Entity> =
-            named.filter(|it| it.kind() == DeclKind::Function && it.decl.has_body()).collect();
         let is_under_guard = |it: &Entity| {
             optional.world.reach(it.source.file).meets(&optional.off) && self.is_hidden(optional, it.loc().place())
         };
+        // Any namesake may be the other definition, however it spells its parameters.
+        let are_all_guarded = self.present(optional).defined_only_with.get_by(function.name(), || {
+            let mut definitions = self.facts.declarations_named(function.name());
+            definitions.retain(|it| it.kind() == DeclKind::Function && it.decl.has_body());
+            !definitions.is_empty() && definitions.iter().all(is_under_guard)
+        });
         // The compiler drops a branch whose test is a constant.
         let may_be_dropped = || {
             let body = sema.body_at(call);
@@ -90,8 +91,7 @@ impl<'f> Features<'_, 'f> {
                 word.is_macro() || word.kind() == Kind::Constexpr || is_first && is_fixed()
             })
         };
-        !definitions.is_empty()
-            && definitions.iter().all(is_under_guard)
+        are_all_guarded
             && !self.facts.is_spelled_by_macro(function.name())
             && self
                 .facts

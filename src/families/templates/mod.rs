@@ -27,6 +27,8 @@ impl<'a, 'f> Templates<'a, 'f> {
 pub const TEMPLATE_WORDS: Words = Words {
     predicates: &[
         Predicate::new("dependent", |context, site, _| Templates::of(context).is_dependent(site))
+            .holds_only_in_cxx()
+            .holds_only(Hint::Lastly(|context, name, _| context.facts.may_be_in_template(name)))
             .in_expansions()
             .in_plain_code(),
         Predicate::new("template-id", |context, site, _| site.ask(|name| Templates::of(context).is_template_id(name)))
@@ -45,6 +47,7 @@ pub const TEMPLATE_WORDS: Words = Words {
         })
         .in_expansions()
         .in_plain_code()
+        .holds_only_in_cxx()
         .holds_only(Hint::At(|context, file| Templates::of(context).possibly_inherited(file))),
         Predicate::new("needs-argument-list", |context, site, _| {
             site.ask(|name| Templates::of(context).needs_argument_list_anywhere(name))

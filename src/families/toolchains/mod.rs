@@ -48,6 +48,7 @@ pub const TOOLCHAIN_WORDS: Words = Words {
     predicates: &[
         Predicate::new("constructor-name", |_, site, _| site.ask(|name| is_constructor_name(name).into()))
             .in_plain_code()
+            .holds_only_in_cxx()
             .holds_only(Hint::Where(|_, name, _| is_constructor_name(name))),
         Predicate::new("standard-name", |context, site, _| {
             site.ask(|name| StandardNames::of(context).means_standard_name(name))

@@ -60,6 +60,12 @@ impl Listing {
     }
 
     pub fn means(&self, project: &Project, path: &Path) -> bool {
+        // Comparing bytes rules out nearly every pair, and is far quicker than comparing paths.
+        let last_part = self.path.rsplit(['/', '\\']).find(|part| !matches!(*part, "" | ".")).unwrap_or_default();
+        let may_be_meant = |path: &Path| path.as_os_str().as_encoded_bytes().ends_with(last_part.as_bytes());
+        if self.glob.is_none() && !may_be_meant(path) {
+            return false;
+        }
         let script = project.file(self.file);
         let folder = script.path.parent().unwrap_or(Path::new(""));
         if let Some(glob) = &self.glob {
@@ -82,7 +88,12 @@ impl Listing {
             // A list may get its folder later. Then the end of the path must leave no choice.
             _ => {
                 let end: PathBuf = written.components().filter(|it| matches!(it, Component::Normal(_))).collect();
-                let fitting = || project.files().map(|(_, file)| &file.path).filter(|other| other.ends_with(&end));
+                let fitting = || {
+                    project
+                        .files()
+                        .map(|(_, file)| &file.path)
+                        .filter(|other| may_be_meant(other) && other.ends_with(&end))
+                };
                 fitting().eq([path]) || fitting().filter(|other| other.starts_with(folder)).eq([path])
             }
         }

@@ -20,6 +20,8 @@ pub(super) enum Mention {
     Directive,
     /// It is the path of a namespace.
     Namespace,
+    /// It is the name of a declaration that lookup does not find, such as a constructor.
+    Unfound,
 }
 
 bitflags::bitflags! {
@@ -107,6 +109,7 @@ fn entries(code: &Code) -> Vec<Entry> {
                 continue;
             }
             _ if declares_name(code, decl) => (decl.name, if is_global { Mention::Global } else { Mention::Member }),
+            _ if decl.is_named() => (decl.name, Mention::Unfound),
             _ => continue,
         };
         let mut marks = Marks::empty();

@@ -9,4 +9,5 @@ mod symbols;
 pub use declarations::{constructor_name, declares_name, enclosing_namespaces, holder, joined_path};
 pub use declaring_calls::DeclaringCall;
 pub use digest::Digest;
+pub(super) use occurrences::Occurrences;
 pub use symbols::{Symbol, Symbols};

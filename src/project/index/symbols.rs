@@ -5,7 +5,7 @@ use crate::parse::{Kinds, name_hash};
 use crate::project::entity::Entity;
 use crate::project::facts::Facts;
 use crate::project::file::FileId;
-use crate::project::includes::Edge;
+use crate::project::includes::{Edge, FileSet};
 use crate::project::loc::Loc;
 
 /// An entry of a file's digest.
@@ -106,7 +106,7 @@ impl<'f> Symbol<'f> {
 
 impl<'f> Facts<'f> {
     fn digest(&self, file: FileId) -> &'f Digest {
-        self.project.digest(file, self.is_searched(file))
+        self.project.digest(file, self.is_searched(file) && self.file(file).looks_like_cxx())
     }
 
     /// An include of the file inside a class or a function.
@@ -117,6 +117,11 @@ impl<'f> Facts<'f> {
         *self.project.by_declarations.embeddings[file.index()].get_or_init(find)
     }
 
+    /// The files that one includes inside a class or a function.
+    pub(in crate::project) fn included_in_declarations(&self, file: FileId) -> impl Iterator<Item = FileId> {
+        self.digest(file).inner_includes.iter().flat_map(move |&directive| self.graph().targets(file, directive))
+    }
+
     /// The token after that include.
     pub fn embedding(&self, file: FileId) -> Option<Loc<'_>> {
         let Edge { from, directive, .. } = self.embedded_at(file)?;
@@ -125,14 +130,54 @@ impl<'f> Facts<'f> {
     }
 
     fn symbols(&self, name: &[u8], mention: Mention) -> impl Iterator<Item = Symbol<'f>> + use<'_, 'f> {
-        self.project.by_declarations.symbols.get_or_init(|| Symbols::new(self)).find(name, mention).iter().map(|row| {
-            let digest = self.digest(row.file);
-            Symbol { file: row.file, digest, entry: &digest.entries[row.entry as usize] }
-        })
+        self.rows(name, mention).iter().map(|row| self.symbol(row))
+    }
+
+    fn rows(&self, name: &[u8], mention: Mention) -> &'f [Row] {
+        self.project.by_declarations.symbols.get_or_init(|| Symbols::new(self)).find(name, mention)
+    }
+
+    fn symbol(&self, row: &Row) -> Symbol<'f> {
+        // The table was made from the digests, so this scans nothing.
+        let digest = self.project.digest(row.file, false);
+        Symbol { file: row.file, digest, entry: &digest.entries[row.entry as usize] }
+    }
+
+    /// It takes as long as the shorter of the two lists, so a name may be in any number of unrelated files.
+    fn symbols_among(&self, name: &[u8], mention: Mention, files: &FileSet) -> Vec<Symbol<'f>> {
+        let rows = self.rows(name, mention);
+        if rows.len() <= 8 * files.len() {
+            return rows.iter().filter(|row| files.contains(row.file)).map(|row| self.symbol(row)).collect();
+        }
+        let of_file =
+            |file| rows[rows.partition_point(|row| row.file < file)..].iter().take_while(move |row| row.file == file);
+        files.iter().flat_map(of_file).map(|row| self.symbol(row)).collect()
+    }
+
+    pub fn global_symbols_among(&self, name: &[u8], files: &FileSet) -> Vec<Symbol<'f>> {
+        self.symbols_among(name, Mention::Global, files)
+    }
+
+    pub fn member_symbols_among(&self, name: &[u8], files: &FileSet) -> Vec<Symbol<'f>> {
+        self.symbols_among(name, Mention::Member, files)
+    }
+
+    pub fn count_globals(&self, name: &[u8]) -> usize {
+        self.rows(name, Mention::Global).len()
+    }
+
+    /// Every declaration outside function bodies that has this name, in the order of the project.
+    pub fn declarations_named(&'f self, name: &[u8]) -> Vec<Entity<'f>> {
+        let mentions = [Mention::Global, Mention::Member, Mention::Directive, Mention::Unfound];
+        let symbols = mentions.into_iter().flat_map(|mention| self.symbols(name, mention));
+        let mut names: Vec<Loc> = self.entities(symbols, name).map(|entity| entity.loc()).collect();
+        names.sort_by_key(|loc| (loc.source.file, loc.at));
+        names.dedup_by_key(|loc| loc.key());
+        names.into_iter().filter_map(Loc::named_declaration).collect()
     }
 
     fn is_mentioned(&self, name: &[u8], mention: Mention) -> bool {
-        self.symbols(name, mention).next().is_some()
+        !self.rows(name, mention).is_empty()
     }
 
     /// `None` if a full scan refuses the file, although a skim did not.

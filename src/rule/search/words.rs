@@ -16,14 +16,20 @@ pub(super) fn find_words<'c, 'f>(
     spots: &Spots,
     take: &mut dyn FnMut(&Found<'c, 'f>),
 ) {
-    let (mut tests, mut listing) = (Vec::new(), None);
+    let rules_out_file = |rule: &Rule| matches!(rule, Rule::Fact { predicate, arguments, .. } if !(predicate.may_hold_in)(context, file, arguments));
+    if conditions.iter().any(rules_out_file) {
+        return;
+    }
+    let (mut tests, mut slow_tests, mut listing) = (Vec::new(), Vec::new(), None);
     for (_, hint, arguments) in conditions.iter().filter_map(Rule::hint) {
         match hint {
             Hint::Where(test) => tests.push((test, arguments)),
+            Hint::Lastly(test) => slow_tests.push((test, arguments)),
             Hint::At(sites) => listing = listing.or(Some(sites)),
             Hint::Anywhere => {}
         }
     }
+    tests.append(&mut slow_tests);
     let is_near = |word: Loc| spots.kind != SpotKind::InCapture || !spots.within(word.code().span(word.at)).is_empty();
     let is_wanted = |word: Loc<'f>| {
         words.has_token(word) && is_near(word) && tests.iter().all(|(test, arguments)| test(context, word, arguments))

@@ -9,7 +9,7 @@ use super::overloads::is_same_class;
 use super::types::{Layer, Type};
 use crate::libraries::Holder;
 use crate::parse::{Decl, DeclKind, Kind, Statement, StatementKind, Tok, Toks, Traits};
-use crate::project::{Definition, Entity, FileId, Loc, Memo, Place, Source};
+use crate::project::{Definition, Entity, FileId, FileSet, Loc, Memo, Place, Source};
 
 /// Through how many arrays and containers the class of a list that a macro writes is sought.
 const MAX_NESTED_CONTAINERS: usize = 4;
@@ -64,13 +64,14 @@ impl<'f> Sema<'f> {
     pub fn constructions(&self, is_read: &dyn Fn(Place) -> bool, class: &Entity<'f>) -> Vec<Construction<'f>> {
         let mut found = Vec::new();
         let files = self.facts.graph().includers([class.source.file], |_| true);
+        let naming: FileSet = self.facts.occurrences(class.name()).map(|loc| loc.source.file).collect();
         for file in self.facts.graph().closure(files.iter(), |_| true).iter() {
             // A header need not include what it uses, but any class cannot be meant there.
             let is_meant = |list: &&List| match list.class {
                 Some((home, index)) => self.takes_constructors(&self.facts.entity(home, index), class),
                 None => files.contains(file),
             };
-            if !files.contains(file) && !self.facts.occurrences(class.name()).any(|loc| loc.source.file == file) {
+            if !files.contains(file) && !naming.contains(file) {
                 continue;
             }
             found.extend(self.lists_of(file).iter().filter(is_meant).map(|list| Construction {

@@ -15,12 +15,12 @@ fn titles(actions: &[Value]) -> Vec<&str> {
     actions.iter().map(|action| action["title"].as_str().unwrap()).collect()
 }
 
-/// Takes an action in one copy of a project and runs `fix` in another.
+/// Takes an action in one copy of a project and runs `fix` in another. The server gets the same `--only`.
 fn assert_same_as_fix(project: &Project, capabilities: Value, (path, line, words): (&str, usize, &str), fix: &[&str]) {
     let (before, twin) = (project.contents(), Project::of(&project.contents()));
     twin.run(&[&["fix"], fix].concat());
     assert!(twin.contents() != before);
-    let mut editor = Editor::start_with(project, &[], capabilities);
+    let mut editor = Editor::start_with(project, if fix[0] == "--only" { fix } else { &[] }, capabilities);
     editor.open(path);
     editor.take_action(path, line, words);
     let lossy = |project: &Project| {
@@ -78,7 +78,7 @@ fn a_quick_fix_creates_and_renames_files() {
     {
         let project = Project::new(&[("kernels.h", KERNELS), ("main.cpp", main), ("launch.cu", launcher)]);
         project.write("CMakeLists.txt", "project(p CXX CUDA)\nadd_executable(p main.cpp launch.cu)\n");
-        let mut unable = Editor::start_with(&project, &[], json!({}));
+        let mut unable = Editor::start_with(&project, &["--only", codemod], json!({}));
         unable.open(path);
         let offered = titles(&unable.actions(path, line)).concat();
         assert!(offered.contains("Ignore") && !offered.contains(codemod), "{offered}");

@@ -3,11 +3,13 @@
 mod access;
 mod rivals;
 
+use std::rc::Rc;
+
 use super::Templates;
 use crate::libraries::{bases, is_device_builtin};
 use crate::parse::{DeclKind, Kind, Kinds, Tok, Toks};
-use crate::project::{Answer, Entity, FileId, Loc, Origin, Role, Site, Source};
-use crate::sema::{Base, Dependence};
+use crate::project::{Answer, Entity, FileId, FileSet, Loc, Origin, Role, Site, Source};
+use crate::sema::{Base, Cache, Dependence};
 use crate::text::Span;
 
 struct Inherited<'f> {
@@ -71,17 +73,14 @@ impl<'f> Templates<'_, 'f> {
         {
             return self.facts.member_kinds(name.text());
         }
-        let is_near = self.facts.companions(file);
-        self.facts
-            .member_symbols(name.text())
-            .filter(|member| is_near(member.file))
-            .map(|member| member.kinds())
-            .collect()
+        let near = self.sema.caches::<Cache<FileId, Rc<FileSet>>>().get(file, || Rc::new(self.facts.companions(file)));
+        self.facts.member_symbols_among(name.text(), &near).iter().map(|member| member.kinds()).collect()
     }
 
     /// The names in a file and in its macros that are worth a lookup.
     pub fn possibly_inherited(&self, file: FileId) -> Vec<Site<'f>> {
         let bodies = self.facts.file(file).outline.live().filter_map(|(index, _)| self.facts.macro_body(file, index));
+        let bodies = bodies.filter(|body| self.facts.may_be_in_template(body.at(1)));
         let in_macros = bodies.flat_map(|body| body.code.all().map(|at| body.at(at)));
         let in_macros = in_macros.filter(|&name| name.kind() == Kind::Ident && self.may_be_inherited(name));
         self.names_in_class_templates(self.facts.source(file)).into_iter().chain(in_macros).map(Site::token).collect()

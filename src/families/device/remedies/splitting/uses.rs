@@ -5,12 +5,20 @@ use crate::parse::{DeclKind, Kind};
 use crate::project::{Answer, Entity, FileId, FileSet, Loc};
 use crate::sema::{Space, specialises};
 
+const FEW_INCLUDERS: usize = 16;
+
 /// The files that are compiled together with a header.
 pub fn audience(device: &Device, header: FileId) -> FileSet {
-    let includers = device.facts.graph().includers([header], |_| true);
-    let mut all = device.facts.graph().closure(includers.iter(), |_| true).iter().collect::<Vec<_>>();
-    all.retain(|&file| includers.contains(file) || !device.facts.included(header).contains(file));
-    all.into_iter().collect()
+    let (facts, mut all) = (device.facts, FileSet::default());
+    let includers = facts.graph().includers([header], |_| true);
+    match includers.len() {
+        // What each of them includes is kept, so a source with many headers is gone through only once.
+        ..=FEW_INCLUDERS => includers.iter().for_each(|file| all.add_all(facts.included(file))),
+        _ => all = facts.graph().closure(includers.iter(), |_| true),
+    }
+    all.remove_all(facts.included(header));
+    all.add_all(&includers);
+    all
 }
 
 /// Whether it is used without being named: an operator, a constructor, a using-directive.

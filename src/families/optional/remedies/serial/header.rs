@@ -38,7 +38,7 @@ impl Sites {
 }
 
 pub fn sites<'f>(features: &Features<'_, 'f>, optional: &'f OptionalFeature) -> &'f Sites {
-    optional.sites.get_or_init(|| {
+    features.present(optional).sites.get_or_init(|| {
         let feature = features.feature(optional);
         let is_compiled = |id: FileId| optional.world.reach(id).meets(&optional.off) && !optional.library.contains(id);
         let files = features.facts.project.files().filter(|(id, file)| {
