@@ -25,7 +25,7 @@ pub struct Project {
     pub hints: Hints,
     pub(super) files: Vec<Arc<File>>,
     /// Every path of the store, whether or not it was read.
-    listed: Arc<FxHashSet<PathBuf>>,
+    pub(super) listed: Arc<FxHashSet<PathBuf>>,
     /// A submodule is not checked out, so a header that is not found may be one of its.
     pub lacks_submodule: bool,
     pub(super) by_directives: Arc<DirectiveTables>,
@@ -110,7 +110,8 @@ impl Project {
 
     /// Whether a new file could not be given this path.
     pub fn has_path(&self, path: &Path) -> bool {
-        self.listed.contains(path) || self.files.iter().any(|file| file.path == path)
+        let unlisted = || self.files.iter().map(|file| &file.path).filter(|own| !self.listed.contains(*own)).cloned();
+        self.listed.contains(path) || self.by_directives.new_paths.get_or_init(|| unlisted().collect()).contains(path)
     }
 
     pub fn shapes(&self) -> &Shapes {
@@ -158,7 +159,7 @@ fn is_other_language(path: &Path) -> bool {
     path.extension().is_some_and(|own| suffixes.iter().any(|suffix| own.eq_ignore_ascii_case(suffix)))
 }
 
-fn holds_fortran(file: &File) -> bool {
+pub(super) fn holds_fortran(file: &File) -> bool {
     matches!(file.role, Role::Header | Role::HeaderTemplate)
         && file.refusal().is_none()
         && is_fortran(&file.bytes, &file.outline)

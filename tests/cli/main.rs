@@ -16,6 +16,7 @@ mod hook;
 mod interactive;
 mod library;
 mod logs;
+mod lsp;
 mod manual;
 mod multi_file;
 mod nested;

@@ -1,6 +1,6 @@
 //! Runs the engine once for each `cxxmend.toml`, on the files that are nearest to it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::sieve::{Sieve, Sieved};
@@ -11,17 +11,22 @@ use crate::config::Config;
 use crate::engine::{Chooser, Engine, Outcome, Plan, Selection, Survey};
 use crate::error::Result;
 use crate::project::{FileId, FileSet, Project, check_conditions};
-use crate::report::output;
 
 /// Files that are searched under one configuration.
 pub(super) struct Area {
+    folder: PathBuf,
     config: Arc<Config>,
     /// `None` is everywhere.
     scope: Option<FileSet>,
 }
 
 /// The root's comes first, and is there even if it has no files.
-pub(super) fn areas(project: &Project, codemods: &[Codemod], scope: Option<&FileSet>) -> Vec<Area> {
+pub(super) fn areas(
+    project: &Project,
+    codemods: &[Codemod],
+    scope: Option<&FileSet>,
+    warnings: &mut Vec<String>,
+) -> Vec<Area> {
     let files = project.files().filter(|(id, file)| file.role.is_code() && scope.is_none_or(|all| all.contains(*id)));
     let mut files: Vec<FileId> = files.map(|(id, _)| id).collect();
     let mut areas = Vec::new();
@@ -34,18 +39,26 @@ pub(super) fn areas(project: &Project, codemods: &[Codemod], scope: Option<&File
             Ok(config) => {
                 let config = config.with_known_codemods(|name| codemods.iter().any(|codemod| codemod.name == name));
                 let own = files.extract_if(.., |id| is_inside(&project.file(*id).path)).collect();
-                areas.push(Area { config: Arc::new(config), scope: Some(own) });
+                areas.push(Area { folder: nested.folder.clone(), config: Arc::new(config), scope: Some(own) });
             }
-            Err(cause) => output::warning(&format!("{cause}; the settings around it hold for its files")),
+            Err(cause) => warnings.push(format!("{cause}; the settings around it hold for its files")),
         }
     }
     let scope = if areas.is_empty() { scope.cloned() } else { Some(files.into_iter().collect()) };
-    areas.push(Area { config: project.config.clone(), scope });
+    areas.push(Area { folder: PathBuf::new(), config: project.config.clone(), scope });
     areas.reverse();
     areas
 }
 
 impl Run<'_> {
+    /// From now on findings count only in these files. Returns warnings about their configurations.
+    pub fn narrow_to(&mut self, scope: FileSet) -> Vec<String> {
+        let mut warnings = Vec::new();
+        self.areas = areas(&self.project, &self.codemods, Some(&scope), &mut warnings);
+        self.scope = Some(scope);
+        warnings
+    }
+
     pub(super) fn survey_areas(&self, project: &Project, sought: Sought) -> Result<Survey> {
         let mut all = Survey::default();
         for area in &self.areas {
@@ -82,6 +95,22 @@ impl Run<'_> {
         Ok(all)
     }
 
+    /// It is the same value each time, because the project keeps some of its tables only for that one.
+    fn config_with_options(&self, area: &Area) -> Result<Arc<Config>> {
+        if let Some(known) = self.configs.borrow().get(&area.folder) {
+            return Ok(known.clone());
+        }
+        let config = self
+            .target
+            .features
+            .iter()
+            .try_fold(Config::clone(&area.config), |config, it| config.with_condition(it))?;
+        check_conditions(&config)?;
+        let config = Arc::new(config.with_targets(&self.target.targets));
+        self.configs.borrow_mut().insert(area.folder.clone(), config.clone());
+        Ok(config)
+    }
+
     fn with_engine<T>(
         &self,
         area: &Area,
@@ -98,22 +127,16 @@ impl Run<'_> {
             woken: Vec::new(),
         };
         let mut project = project.clone();
-        let config = self
-            .target
-            .features
-            .iter()
-            .try_fold(Config::clone(&area.config), |config, it| config.with_condition(it))?;
-        check_conditions(&config)?;
-        project.config = Arc::new(config.with_targets(&self.target.targets));
+        project.config = self.config_with_options(area)?;
         if selection.from_log {
             let plan = Plan::new(&self.codemods, &project.config, &selection)?;
-            selection.woken =
-                Engine { plan: &plan, scope: area.scope.as_ref(), progress: &|_| {} }.woken_targets(&project);
+            selection.woken = Engine { scope: area.scope.as_ref(), ..Engine::new(&plan) }.woken_targets(&project)?;
             project.config = Arc::new(project.config.with_targets(&selection.woken));
         }
         let plan = Plan::new(&self.codemods, &project.config, &selection)?;
         let progress = Progress::new();
-        work(&Engine { plan: &plan, scope: area.scope.as_ref(), progress: &|files| progress.advance(files) }, &project)
+        let (scope, is_cancelled) = (area.scope.as_ref(), self.is_cancelled);
+        work(&Engine { plan: &plan, scope, progress: &|files| progress.advance(files), is_cancelled }, &project)
     }
 }
 

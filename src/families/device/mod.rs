@@ -8,6 +8,7 @@ mod implicit;
 mod includes;
 mod instances;
 mod kept;
+mod lasting;
 mod macros;
 mod paths;
 mod plan;
@@ -23,12 +24,10 @@ mod verdicts;
 
 use std::sync::{Arc, OnceLock};
 
-use build_files::CudaSources;
-use host::Host;
+use lasting::Lasting;
 use plan::Spread;
 use rejections::Rejection;
 use remedies::{compile_as_cuda, hide_from_host, portable_qualifiers, split_header};
-use rustc_hash::FxHashSet;
 use stops::Stops;
 
 use crate::change::{Blocked, Fix};
@@ -45,11 +44,7 @@ pub struct Device<'a, 'f> {
 
 #[derive(Default)]
 struct Tables {
-    host: OnceLock<Host>,
-    cuda_sources: OnceLock<CudaSources>,
-    cuda_scripts: OnceLock<Vec<FileId>>,
-    uses_hip: OnceLock<bool>,
-    hidden_from_host: OnceLock<FxHashSet<Box<[u8]>>>,
+    lasting: OnceLock<Arc<Lasting>>,
     rejections: Memo<FileId, Arc<[Rejection]>>,
     spread: OnceLock<Spread>,
     stops: OnceLock<Stops>,

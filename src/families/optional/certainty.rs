@@ -60,8 +60,10 @@ impl<'f> Features<'_, 'f> {
             .filter(|&arm| !file.outline.branches[arm].include_guard)
             .filter_map(|arm| spelled(file, arm))
             .collect();
-        let is_other_switch =
-            |name: &[u8]| names_feature(feature, name) && !optional.switches.iter().any(|own| own == name);
+        let is_other_switch = |name: &[u8]| {
+            (names_feature(feature, name) || name.starts_with(b"_") && !name.starts_with(b"__"))
+                && !optional.switches.iter().any(|own| own == name)
+        };
         let shows_it = |id: FileId| {
             let hints = &facts.project.hints;
             facts.names_any(id, &optional.switches)

@@ -57,10 +57,12 @@ pub(super) fn infer(features: &Features, feature: &Feature, library: &FileSet) -
     let first = guards.first().cloned();
     let from_includes =
         (unguarded.len() <= guards.len()).then(|| alternatives(facts, feature, guards.clone())).flatten();
+    // One part of a large project may look for a common library, and say nothing of the rest.
+    let is_left_to_build = guards.len() + 1 >= unguarded.len() && (feature.words.is_empty() || guards.is_empty());
     let inferred = from_includes.or_else(|| {
         let guard = inferrer
             .guard_of_uses(&unguarded)
-            .or_else(|| features.switch_of_build(feature).filter(|_| guards.len() + 1 >= unguarded.len()));
+            .or_else(|| is_left_to_build.then(|| features.switch_of_build(feature)).flatten());
         guard.filter(|_| !unguarded.is_empty()).map(|(condition, origin)| (vec![condition], origin))
     });
     let inferred = inferred.filter(|(guards, _)| guards.iter().all(|guard| is_valid(guard.as_bytes())));
@@ -70,7 +72,7 @@ pub(super) fn infer(features: &Features, feature: &Feature, library: &FileSet) -
             None => "its guards do not agree".to_owned(),
         };
         let (name, origin) = (&feature.name, facts.describe(origin));
-        features.tables.notes.push(format!(
+        features.lasting().notes.push(format!(
             "{name} counts as mandatory although {origin} guards it: {why}; if it is optional, give --feature {name}='{condition}'"
         ));
     }

@@ -4,6 +4,7 @@ mod build_files;
 mod certainty;
 mod include_order;
 mod inference;
+mod lasting;
 mod leaks;
 mod macros;
 mod naming;
@@ -16,16 +17,15 @@ mod stand_ins;
 mod unseen;
 
 use std::rc::Rc;
-use std::sync::OnceLock;
 
+use lasting::Tables;
 pub use optionals::Inference;
-use optionals::OptionalFeature;
 use remedies::{Going, SerialPlan, fallback, guard, guard_uses, has_fallback, is_only_written, stub};
 
 use crate::change::Blocked;
 use crate::parse::Tok;
-use crate::project::{Definition, Facts, FileId, FileSet, LocKey, Site};
-use crate::rule::{Action, Hint, Key, Predicate, Property, Words};
+use crate::project::{Answer, Definition, Facts, FileId, LocKey, Site};
+use crate::rule::{Action, Context, Hint, Key, Predicate, Property, Words};
 use crate::sema::{Cache, Sema};
 
 /// The questions about optional dependencies.
@@ -36,12 +36,6 @@ pub struct Features<'a, 'f> {
     caches: &'a Caches,
 }
 
-#[derive(Default)]
-struct Tables {
-    optionals: OnceLock<Vec<OptionalFeature>>,
-    notes: boxcar::Vec<String>,
-}
-
 /// The number in a key is that of a feature.
 #[derive(Default)]
 struct Caches {
@@ -49,8 +43,6 @@ struct Caches {
     leaks: Cache<(FileId, usize), Rc<[Tok]>>,
     /// Whether a type can have its fallback, by its name.
     fallback_checks: Cache<Vec<u8>, Result<(), Blocked>>,
-    /// What a source includes in a build without the feature.
-    included_without: Cache<(FileId, usize), Rc<FileSet>>,
     serial_plans: Cache<(LocKey, usize), Rc<SerialPlan>>,
     /// Whether an `#if` of the project tests a name.
     tested: Cache<(Vec<u8>, usize), bool>,
@@ -68,10 +60,21 @@ impl<'a, 'f> Features<'a, 'f> {
 
     /// The `prefer` key of the feature that leaks at a site, or else the header if it has many sites.
     pub fn preference(&self, site: &Site<'f>) -> Option<&'f str> {
-        let optional = self.tables.optionals.get().and_then(|_| self.leak(site))?.optional;
+        let optional = self.lasting().optionals.get().and_then(|_| self.leak(site))?.optional;
         let configured = self.feature(optional).prefer.as_ref().map(|mention| mention.name.as_str());
         configured.or_else(|| remedies::sites(self, optional).are_many().then_some("serial-header"))
     }
+}
+
+/// These questions take a plan, which is wasted on a site that is not judged, unless a log may settle it.
+fn ask_if_certain<'f>(
+    context: &Context<'_, 'f>,
+    site: &Site<'f>,
+    question: fn(&Features<'_, 'f>, &Site<'f>) -> bool,
+) -> Answer {
+    let features = Features::of(context.sema);
+    let is_worth_it = !context.facts.project.hints.errors.is_empty() || features.is_available(site) == Answer::No;
+    (is_worth_it && question(&features, site)).into()
 }
 
 pub const OPTIONAL_WORDS: Words = Words {
@@ -83,15 +86,11 @@ pub const OPTIONAL_WORDS: Words = Words {
             let features = Features::of(context.sema);
             features.leak(site).is_some_and(|leak| is_only_written(&features, leak.optional, site.first())).into()
         }),
-        Predicate::new("has-serial-form", |context, site, _| {
-            remedies::has_serial_form(&Features::of(context.sema), site).into()
-        }),
+        Predicate::new("has-serial-form", |context, site, _| ask_if_certain(context, site, remedies::has_serial_form)),
         Predicate::new("only-for-guarded-code", |context, site, _| {
-            remedies::can_go_whole(&Features::of(context.sema), site).into()
+            ask_if_certain(context, site, remedies::can_go_whole)
         }),
-        Predicate::new("has-serial-header", |context, site, _| {
-            remedies::has_header(&Features::of(context.sema), site).into()
-        }),
+        Predicate::new("has-serial-header", |context, site, _| ask_if_certain(context, site, remedies::has_header)),
     ],
     actions: &[
         Action::new("serialise", &[], |context, site, _| remedies::serialise(&Features::of(context.sema), site)),
