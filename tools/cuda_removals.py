@@ -51,7 +51,9 @@ FIXED = re.compile(
     r"""::( cudaThread(Synchronize|Exit|[GS]etLimit|[GS]etCacheConfig)
           | cudaDevAttrMaxTimelineSemaphoreInteropSupported
           | (cuCtxCreate|cudaStreamGetCaptureInfo)_v[23]
-          | (cudaGetDeviceProperties|cudaEventElapsedTime)_v2
+          | (cudaGetDeviceProperties|cudaEventElapsedTime|cuStreamGetCaptureInfo)_v2
+          | cuda(MemAdvise|MemPrefetchAsync|StreamUpdateCaptureDependencies)_v2
+          | cuda(Signal|Wait)ExternalSemaphoresAsync_v2
           | cudaGraph((Add|Remove|NodeGet)Dependencies|GetEdges|NodeGetDependentNodes|AddNode)_v2 )""",
     re.VERBOSE,
 )
@@ -71,10 +73,6 @@ ROWS = {
     r"::CU_TARGET_COMPUTE_101[AF]?": (
         "CUDA 13 numbers this architecture 11.0; use the name with `110` under `#if CUDA_VERSION >= 13000`"
     ),
-    r"::cuda\w+_v2": "Under `#if CUDART_VERSION >= 13000`, pass the same arguments to the name without `_v2`",
-    r"::cuStreamGetCaptureInfo_v2": (
-        "Call `cuStreamGetCaptureInfo_v3`, with `NULL` for the edge data before the last argument"
-    ),
     r"::cudaExternalSemaphore\w+_v1": "Use the struct without `_v1`, and zero its reserved fields",
     r"::PFN_\w+": "Use the `PFN_` type whose version matches the one that you pass to `cuGetProcAddress`",
     r"cub::(BAR|BFI|FFMA_RZ|FMUL_RZ|IADD3|PRMT|SH[LR]_ADD|CTA_SYNC_\w+|WARP_\w+|SHFL_\w+|LaneMask\w+)": (
@@ -90,7 +88,7 @@ ROWS = {
     r"::CUB_(QUOTIENT|ROUND)_\w+": "Write the arithmetic out; `::cuda::ceil_div` divides and rounds up",
     r"::CUB_IS_\w+": "Use `NV_IF_TARGET` of <nv/target>, with `NV_IS_DEVICE` or `NV_IS_HOST`",
 }
-HEADER_ADVICE = "Delete the include, and replace whatever the file still uses from it"
+HEADER_ADVICE = "Delete `${match}`, and replace whatever the file still uses from it"
 
 
 def fail(message: str) -> NoReturn:
@@ -178,10 +176,10 @@ def removed_codemod(names: set[str], headers: Iterable[str]) -> list[str]:
             fail(f"no removed name matches {pattern}")
         rest -= set(row)
         where = '\nwhere = ["@match external"]' if row[0].startswith(EXTERNAL) else ""
-        parts.append(f'[[rewrite]]\nadvice = "{advice}"\n{array("names", row)}{where}')
+        parts.append(f'[[rewrite]]\nadvice = "`${{match}}`: {advice}"\n{array("names", row)}{where}')
     if rest:
         fail(f"no advice for {' '.join(sorted(rest))}")
-    patterns = "".join(f'  "#include <{header}>",\n' for header in sorted(headers))
+    patterns = "".join(f"""  '#include <{name}>', '#include "{name}"',\n""" for name in sorted(headers))
     return [*parts, f'[[rewrite]]\nadvice = "{HEADER_ADVICE}"\npattern = [\n{patterns}]']
 
 

@@ -57,8 +57,11 @@ impl Check {
         let unanswered = run.log.as_ref().map(|log| log.unanswered(project, &survey.findings, &survey.explained));
         let (unanswered, unjudged) = (unanswered.unwrap_or_default(), run.unjudged(project, &survey));
         let checked = Checked { project, survey: &survey, unjudged: &unjudged, unanswered: &unanswered };
+        let statistics = || {
+            report::statistics(&survey.findings) + &report::distances(&survey.findings, &run.codemods, &run.targets())
+        };
         match self.format {
-            Format::Text if self.statistics => output::text(&report::statistics(&survey.findings))?,
+            Format::Text if self.statistics => output::text(&statistics())?,
             Format::Concise => output::text(&report::concise(project, &survey.findings))?,
             Format::Text => output::text(&report::excerpts(project, &survey.findings, &objection))?,
             Format::Json => output::bytes(report::json(&checked)?.as_bytes())?,
@@ -73,7 +76,7 @@ impl Check {
         }
         let is_text = matches!(self.format, Format::Text);
         if self.statistics && !is_text {
-            output::aside(&report::statistics(&survey.findings));
+            output::aside(&statistics());
         }
         run.print_notes(project, &survey);
         run.print_passed(passed);

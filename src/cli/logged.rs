@@ -1,9 +1,12 @@
 //! `--from-log`: reports the errors in the log that no codemod explains.
 
+use std::collections::BTreeSet;
+
 use super::run::Run;
 use crate::engine::Survey;
 use crate::error::Result;
 use crate::evidence::{LoggedError, Unanswered};
+use crate::libraries::TARGETS;
 use crate::report::output;
 use crate::report::style::{self, paint};
 use crate::text::{count, printable};
@@ -38,12 +41,15 @@ pub fn mention_omitted(omitted: usize) {
     }
 }
 
-/// Prints a line for each error.
+/// Prints a line for each error, and once each the advice that is known for them.
 pub fn list<'l>(run: &Run, label: &str, errors: impl Iterator<Item = &'l LoggedError>) {
     let line = |error: &LoggedError| {
         let trouble = error.trouble.as_deref().or_else(|| run.why_not_searched(error.lines.first()?.0));
         let trouble = trouble.map_or_else(String::new, |trouble| format!(" ({trouble})"));
         format!("{}: {}\n", paint(style::ERROR, label), printable(&format!("{error}{trouble}")))
     };
-    output::aside(&errors.map(line).collect::<String>());
+    let errors: Vec<&LoggedError> = errors.collect();
+    output::aside(&errors.iter().copied().map(line).collect::<String>());
+    let advice: BTreeSet<&str> = errors.iter().filter_map(|error| TARGETS.advice_for(&error.message)).collect();
+    advice.into_iter().for_each(output::note);
 }

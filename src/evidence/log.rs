@@ -225,9 +225,9 @@ impl Reader<'_> {
     }
 
     fn other(&mut self, text: &str) {
-        if let Some(target) = TARGETS.target.iter().find(|it| it.signs.iter().any(|sign| text.contains(sign))) {
+        if let Some(target) = TARGETS.shown_by(text).filter(|_| record::speaks_of_an_error(text)) {
             self.close();
-            self.log.errors.iter_mut().for_each(|error| error.target = Some(&target.name));
+            self.log.errors.iter_mut().for_each(|error| error.target = Some(target));
         }
         let last = self.open.as_mut().and_then(|open| open.mentions.last_mut());
         if let Some(mention) = last.filter(|mention| self.wants_excerpt && mention.loose.len() < MAX_LOOSE_LINES) {
@@ -313,6 +313,7 @@ impl Reader<'_> {
                     lines: [vec![line], macros].concat(),
                     names: message::names(&open.message),
                     undeclared: message::undeclared(&open.message),
+                    target: TARGETS.shown_by(&open.message),
                     ..LoggedError::default()
                 });
                 self.log.errors.len() - 1

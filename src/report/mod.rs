@@ -13,7 +13,7 @@ pub mod style;
 mod summary;
 mod unjudged;
 
-pub use brief::{concise, statistics};
+pub use brief::{concise, distances, statistics};
 pub use ci::{MAX_SARIF_RESULTS, github, sarif};
 pub use excerpt::{excerpts, shown};
 pub use json::{Checked, json};

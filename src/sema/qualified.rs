@@ -132,8 +132,20 @@ impl<'f> Sema<'f> {
                 Some((owner, _)) => self.has_type(&object, owner),
             })),
             None if self.is_declaration_of(name) => wanted.contains(&name.text()).into(),
-            None => self.outside_names(name).iter().any(|full| is_wanted(full)).into(),
+            None => (self.outside_names(name).iter().any(|full| is_wanted(full))
+                || self.is_through_alias(name, &wanted))
+            .into(),
         }
+    }
+
+    /// Whether a name is a wanted member of a class from outside, after an alias of that class.
+    fn is_through_alias(&self, name: Loc<'f>, wanted: &[&[u8]]) -> bool {
+        let qualifier =
+            name.selector().filter(|it| it.kind() == Kind::Scope).and_then(|it| it.code().part_before(it.at));
+        qualifier.map(|part| self.guessing().type_named(name.to(part))).is_some_and(|scope| {
+            let mut owners = wanted.iter().filter_map(|it| it.rsplit_once_str("::")).filter(|it| !it.0.is_empty());
+            !scope.aliases.is_empty() && owners.any(|(owner, _)| self.has_type(&scope, owner).is_yes())
+        })
     }
 
     /// The qualified names of the project's declarations that a name may mean. A constructor means its class.

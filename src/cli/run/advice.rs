@@ -2,7 +2,9 @@
 
 use super::{Passed, Run};
 use crate::change::Finding;
+use crate::config::EVERY_TARGET;
 use crate::engine::Survey;
+use crate::libraries::TARGETS;
 use crate::project::Project;
 use crate::report::{self, Unjudged, output};
 use crate::text::count;
@@ -34,6 +36,19 @@ impl Run<'_> {
             let lines = count(mended, "line");
             output::note(&format!("no finding is left for {lines} of the baseline; run `cxxmend baseline --prune`"));
         }
+    }
+
+    /// The targets of the root's configuration and of the command line, with `all` spelled out.
+    pub fn targets(&self) -> Vec<&str> {
+        let given = self.project.config.targets.iter().map(|it| &it.name).chain(&self.target.targets);
+        let mut names: Vec<&str> = given.map(String::as_str).collect();
+        if names.contains(&EVERY_TARGET) {
+            names.extend(self.codemods.iter().flat_map(|codemod| &codemod.targets).map(String::as_str));
+            names.extend(TARGETS.target.iter().map(|target| target.name.as_str()));
+        }
+        names.sort_unstable();
+        names.dedup();
+        names
     }
 
     fn is_narrowed_to_codemods(&self) -> bool {

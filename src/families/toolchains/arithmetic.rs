@@ -2,15 +2,14 @@
 
 use bstr::ByteSlice;
 
-use crate::libraries::DEVICE_WORDS;
-use crate::parse::{DeclKind, Kind, Operand, Toks, is_macro_case};
-use crate::project::{Answer, Entity, Loc};
+use crate::parse::{DeclKind, Kind, Operand, Toks};
+use crate::project::{Entity, Loc};
 use crate::rule::Context;
 use crate::sema::{Space, Type};
 
 /// Macros and parentheses are followed this deep.
 const MAX_DEPTH: usize = 8;
-pub const KINDS: [&str; 5] = ["integer", "mixed-integer", "floating", "mixed-floating", "unknown"];
+const KINDS: [&str; 5] = ["integer", "mixed-integer", "floating", "mixed-floating", "unknown"];
 
 /// In the order of the usual arithmetic conversions. `Narrow` is promoted to `int`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,6 +84,7 @@ impl Number {
     }
 }
 
+/// The type of an expression that is made of arithmetic alone.
 fn number<'f>(context: &Context<'_, 'f>, from: Loc<'f>, tokens: Toks, depth: usize) -> Option<Number> {
     let code = from.code();
     let is_arithmetic = |&at: &u32| matches!(code.text(at), b"+" | b"-" | b"*" | b"/" | b"%");
@@ -128,6 +128,10 @@ fn arguments<'f>(context: &Context<'_, 'f>, name: Loc<'f>) -> Option<Vec<Number>
     code.items(code.inside(name.call_arguments()?.at)).map(|item| number(context, name, item, 0)).collect()
 }
 
+pub fn check_kind(kind: &str) -> Result<(), String> {
+    if KINDS.contains(&kind) { Ok(()) } else { Err(format!("it is one of: {}", KINDS.join(", "))) }
+}
+
 /// Whether a call that no macro or function of the project takes has arguments of one of some `KINDS`.
 pub fn computes_in<'f>(context: &Context<'_, 'f>, name: Loc<'f>, kinds: &[String]) -> bool {
     let sema = context.sema;
@@ -148,20 +152,10 @@ pub fn computes_in<'f>(context: &Context<'_, 'f>, name: Loc<'f>, kinds: &[String
         return false;
     }
     let kind = match arguments(context, name).as_deref() {
-        Some([a, b]) if a.min(b) >= &Number::Float => {
-            if a == b {
-                "floating"
-            } else {
-                "mixed-floating"
-            }
-        }
-        Some([a, b]) if a.max(b) < &Number::Float => {
-            if a == b && *a != Number::Narrow {
-                "integer"
-            } else {
-                "mixed-integer"
-            }
-        }
+        Some(&[a, b]) if a == b && a >= Number::Float => "floating",
+        Some(&[a, b]) if a.min(b) >= Number::Float => "mixed-floating",
+        Some(&[a, b]) if a == b && a != Number::Narrow => "integer",
+        Some(&[a, b]) if a.max(b) < Number::Float => "mixed-integer",
         _ if own.is_empty() => "unknown",
         _ => return false,
     };
@@ -170,23 +164,4 @@ pub fn computes_in<'f>(context: &Context<'_, 'f>, name: Loc<'f>, kinds: &[String
 
 pub fn common_type<'f>(context: &Context<'_, 'f>, name: Loc<'f>) -> Option<&'static str> {
     arguments(context, name)?.into_iter().max().map(Number::spelling)
-}
-
-/// Whether a token is in the body of a function that only the host runs.
-pub fn is_in_host_code<'f>(context: &Context<'_, 'f>, loc: Loc<'f>) -> Answer {
-    let sema = context.sema;
-    let Some(here) = sema.outward(loc).find(|it| it.source.is_file() && sema.is_in_body(*it)) else {
-        return Answer::No;
-    };
-    let Some(function) = here.declaration() else { return Answer::No };
-    let code = here.code();
-    // These are also the qualifiers of the lambdas so far.
-    let inner = code.masked_before(function.decl.body..here.at).iter().map(|it| code.masked_text(it));
-    let mut qualifiers = context.facts.spelled_out(inner.collect(), here.place());
-    qualifiers.extend(sema.declarations_of(&function).iter().chain([&function]).flat_map(|it| sema.qualifiers_of(it)));
-    if qualifiers.iter().any(|word| DEVICE_WORDS.device.iter().any(|it| it.as_bytes() == *word)) {
-        return Answer::No;
-    }
-    let is_unread = |word: &&[u8]| is_macro_case(word) && context.facts.definitions(word).is_empty();
-    if qualifiers.iter().any(is_unread) { Answer::Unknown } else { Answer::Yes }
 }

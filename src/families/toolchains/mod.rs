@@ -1,48 +1,31 @@
 //! What a newer or another toolchain rejects.
 
 mod arithmetic;
-mod directives;
+mod characters;
+mod copies;
 mod exceptions;
 mod filled_fields;
-mod library_types;
+mod host_code;
 mod members;
+mod nearby;
+mod pragmas;
+mod read_only;
 mod reading;
 mod shadowing;
+mod specialisations;
 mod standard_names;
+mod type_names;
 mod typedef_bases;
+mod version_tests;
 
-use std::rc::Rc;
-
-use rustc_hash::FxHashSet;
+use standard_names::StandardNames;
 
 use crate::parse::Kind;
-use crate::project::{Answer, Entity, Facts, FileId, Loc, Site, constructor_name};
-use crate::rule::{Action, Context, Hint, Key, Predicate, Property, Words};
-use crate::sema::{Cache, Sema};
-
-/// The questions about names of the standard library and of Thrust.
-struct StandardNames<'a, 'f> {
-    facts: &'f Facts<'f>,
-    sema: &'a Sema<'f>,
-}
-
-/// A file, a name as written, whether members could be meant, and how many files are included by then.
-type Lookup = (FileId, Vec<u8>, bool, usize);
-
-#[derive(Default)]
-struct Caches {
-    headers: Cache<FileId, Rc<FxHashSet<&'static str>>>,
-    /// Whether the project declares the name.
-    shadowed: Cache<Lookup, bool>,
-}
-
-impl<'a, 'f> StandardNames<'a, 'f> {
-    fn of(context: &Context<'a, 'f>) -> Self {
-        Self { facts: context.facts, sema: context.sema }
-    }
-}
+use crate::project::{Answer, Entity, Loc, Site, constructor_name};
+use crate::rule::{Action, Hint, Key, Predicate, Property, Words};
 
 const SPELLED_LIKE_ONE: Hint = Hint::Where(|context, name, _| StandardNames::of(context).standard_name(name).is_some());
+const ASSIGNED: Hint = Hint::Where(|_, name, _| read_only::is_assigned(name));
 
 pub const TOOLCHAIN_WORDS: Words = Words {
     predicates: &[
@@ -65,25 +48,40 @@ pub const TOOLCHAIN_WORDS: Words = Words {
         .taking(1..=usize::MAX)
         .checking(reading::check_toolchain),
         Predicate::new("oldest-standard", |context, _, years| reading::has_oldest_standard(context, years).into())
-            .taking(1..=usize::MAX),
-        Predicate::new("before-word", |_, site, wanted| reading::is_before(site, wanted).into()).taking(1..=usize::MAX),
+            .taking(1..=usize::MAX)
+            .checking(reading::check_standard),
+        Predicate::new("before-word", |_, site, wanted| nearby::is_before(site, wanted).into()).taking(1..=usize::MAX),
         Predicate::new("exception-specification", |context, site, _| {
             exceptions::is_specification(context, site.first()).into()
         }),
-        Predicate::new("in-host-code", |context, site, _| arithmetic::is_in_host_code(context, site.first()))
+        Predicate::new("in-host-code", |context, site, _| host_code::is_in_host_code(context, site.first()))
             .in_expansions(),
         Predicate::new("computes-in", |context, site, kinds| {
             site.ask(|name| arithmetic::computes_in(context, name, kinds).into())
         })
         .taking(1..=usize::MAX)
-        .checking(|kind| {
-            arithmetic::KINDS
-                .contains(&kind)
-                .then_some(())
-                .ok_or_else(|| format!("it is one of: {}", arithmetic::KINDS.join(", ")))
-        }),
-        Predicate::new("misleads-clang", |context, site, _| directives::misleads_clang(context, site).into()),
-        Predicate::new("pragma-in-macro", |_, site, _| directives::is_pragma_in_macro(site.first()).into()),
+        .checking(arithmetic::check_kind),
+        Predicate::new("compares-otherwise", |context, site, names| {
+            version_tests::compares_otherwise(context, site, names).into()
+        })
+        .taking(2..=2)
+        .checking(reading::check_toolchain),
+        Predicate::new("in-test", |context, site, regexes| {
+            version_tests::is_in_test(context, site, &regexes[0]).into()
+        })
+        .taking(1..=1)
+        .checking(version_tests::check_regex),
+        Predicate::new("const-field-assigned", |context, site, _| {
+            site.ask(|name| read_only::is_const_field_assigned(context, name).into())
+        })
+        .in_plain_code()
+        .holds_only(ASSIGNED),
+        Predicate::new("assigned-in-const", |context, site, _| {
+            site.ask(|name| read_only::is_assigned_in_const(context, name).into())
+        })
+        .in_plain_code()
+        .holds_only(ASSIGNED),
+        Predicate::new("pragma-in-macro", |_, site, _| pragmas::is_pragma_in_macro(site.first()).into()),
         Predicate::new("repeats-class", |_, site, _| is_word_of(site, members::repeated_class))
             .in_plain_code()
             .holds_only(Hint::At(|context, file| members::member_names(context, file, members::repeated_class))),
@@ -92,22 +90,21 @@ pub const TOOLCHAIN_WORDS: Words = Words {
         })
         .in_plain_code()
         .holds_only(Hint::At(|context, file| members::member_names(context, file, members::used_name))),
-        Predicate::new("specialised-in-class", |_, site, _| is_word_of(site, members::specialisation))
-            .holds_only(Hint::At(|context, file| members::member_names(context, file, members::specialisation))),
+        Predicate::new("specialised-in-class", |_, site, _| is_word_of(site, specialisations::specialisation))
+            .holds_only(Hint::At(|context, file| {
+                members::member_names(context, file, specialisations::specialisation)
+            })),
         Predicate::new("odd-character", |context, site, _| {
-            site.ask(|name| library_types::odd_character(context, name).is_some().into())
+            site.ask(|name| characters::odd_character(context, name).is_some().into())
         }),
-        Predicate::new("takes-signature", |_, site, _| {
-            site.ask(|name| library_types::signature(name).is_some().into())
-        }),
+        Predicate::new("takes-signature", |_, site, _| site.ask(|name| type_names::signature(name).is_some().into())),
         Predicate::new("copied-as", |context, site, types| {
-            site.ask(|name| library_types::is_copied_as(context, name, types[0].as_bytes()).into())
+            site.ask(|name| copies::is_copied_as(context, name, types[0].as_bytes()).into())
         })
         .taking(1..=1)
         .holds_only(Hint::Where(|context, name, types| {
             let last = types[0].rsplit("::").next().unwrap_or_default();
-            matches!(name.after(), Kind::RParen | Kind::Comma | Kind::Semi)
-                && context.facts.occurrences(last.as_bytes()).next().is_some()
+            copies::ends_operand(name) && context.facts.occurrences(last.as_bytes()).next().is_some()
         })),
     ],
     actions: &[
@@ -120,28 +117,32 @@ pub const TOOLCHAIN_WORDS: Words = Words {
             typedef_bases::drop_base(context, site, keys)
         }),
         Action::new("drop-exceptions", &[], |context, site, _| exceptions::drop_specification(context, site)),
-        Action::new("count-clang-as-recent", &[], |context, site, _| directives::count_clang_as_recent(context, site)),
-        Action::new("pragma-operator", &[], |context, site, _| directives::pragma_operator(context, site)),
+        Action::new("compare-as", &[Key::text("toolchain"), Key::text("if")], |context, site, keys| {
+            version_tests::compare_as(context, site, &keys.text("toolchain"), &keys.text("if"))
+        }),
+        Action::new("delete-body", &[], |context, site, _| read_only::delete_body(context, site)),
+        Action::new("delete-const", &[], |context, site, _| read_only::delete_const(context, site)),
+        Action::new("pragma-operator", &[], |context, site, _| pragmas::pragma_operator(context, site)),
         Action::new("delete-qualifier", &[], |_, site, _| members::delete_qualifier(site)),
-        Action::new("move-out-of-class", &[], |context, site, _| members::move_out_of_class(context, site)),
+        Action::new("move-out-of-class", &[], |context, site, _| specialisations::move_out_of_class(context, site)),
         Action::new("replace-type", &[Key::text("text")], |context, site, keys| {
-            library_types::replace_type(context, site, keys.bytes("text"))
+            type_names::replace_type(context, site, keys.bytes("text"))
         }),
         Action::new("template-arguments", &[Key::text("text")], |context, site, keys| {
-            library_types::template_arguments(context, site, keys.bytes("text"))
+            type_names::template_arguments(context, site, keys.bytes("text"))
         }),
-        Action::new("split-signature", &[], |context, site, _| library_types::split_signature(context, site)),
+        Action::new("split-signature", &[], |context, site, _| type_names::split_signature(context, site)),
         Action::new("delete-selected", &[Key::text("member")], |context, site, keys| {
-            library_types::delete_selected(context, site, keys.bytes("member"))
+            type_names::delete_selected(context, site, keys.bytes("member"))
         }),
     ],
     properties: &[
         Property::new("standard-header", |context, site| StandardNames::of(context).standard_header(site.name()?)),
-        Property::new("null", |context, site| Some(reading::null(context, site).into())),
+        Property::new("null", |context, site| Some(nearby::null(context, site).into())),
         Property::new("common-type", |context, site| Some(arithmetic::common_type(context, site.name()?)?.into())),
-        Property::new("character", |context, site| Some(library_types::odd_character(context, site.name()?)?.into())),
-        Property::new("qualifier", |_, site| library_types::qualifier(site.name()?)),
-        Property::new("declared-type", library_types::declared_type),
+        Property::new("character", |context, site| Some(characters::odd_character(context, site.name()?)?.into())),
+        Property::new("qualifier", |_, site| type_names::qualifier(site.name()?)),
+        Property::new("declared-type", type_names::declared_type),
     ],
 };
 

@@ -1,13 +1,9 @@
 //! Which toolchains read a place, and which standard the project keeps to.
 
 use crate::libraries::{Reads, TARGETS};
-use crate::parse::{Kind, words};
 use crate::project::{Language, Place, Role, Site, SiteKind};
 use crate::rule::Context;
-use crate::text::{Span, did_you_mean};
-
-/// How far the end of a statement is sought.
-const MAX_STATEMENT_BYTES: usize = 1000;
+use crate::text::did_you_mean;
 
 pub fn check_toolchain(name: &str) -> Result<(), String> {
     match TARGETS.toolchain.contains_key(name) {
@@ -45,22 +41,12 @@ fn reading_place(context: &Context, site: &Site) -> Place {
     }
 }
 
+pub fn check_standard(number: &str) -> Result<(), String> {
+    let is_year = number.len() == 2 && number.bytes().all(|byte| byte.is_ascii_digit());
+    if is_year { Ok(()) } else { Err("a standard is two digits, such as `98` or `17`".to_owned()) }
+}
+
 /// Each of `standards` is a number such as `17`.
 pub fn has_oldest_standard(context: &Context, standards: &[String]) -> bool {
     context.facts.standard().is_some_and(|year| standards.iter().any(|it| it.parse() == Ok(year % 100)))
-}
-
-/// Whether one of some words comes before the next `;`.
-pub fn is_before(site: &Site, wanted: &[String]) -> bool {
-    let bytes = &site.code().bytes;
-    let rest = words(bytes, Span::new(site.span.end, bytes.len().min(site.span.end + MAX_STATEMENT_BYTES)));
-    let mut statement = rest.iter().take_while(|word| !matches!(word.kind, Kind::Semi | Kind::LBrace));
-    statement.any(|word| wanted.iter().any(|it| it.as_bytes() == &*word.text))
-}
-
-/// The null pointer as the file spells it.
-pub fn null<'f>(context: &Context<'_, 'f>, site: &Site<'f>) -> &'static str {
-    let code = &context.facts.source(site.file()).code;
-    let is_modern = code.all().any(|at| code.kind(at) == Kind::Literal && code.text(at) == b"nullptr");
-    if is_modern && !context.sema.needs_c_syntax(site.file()) { "nullptr" } else { "NULL" }
 }

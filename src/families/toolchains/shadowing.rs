@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::{Caches, StandardNames};
+use super::standard_names::{Caches, StandardNames};
 use crate::parse::{Code, Decl, DeclKind, Kind};
 use crate::project::{Answer, FileId, Loc, holder};
 

@@ -2,10 +2,35 @@
 
 use std::rc::Rc;
 
-use super::{Caches, StandardNames};
+use rustc_hash::FxHashSet;
+
 use crate::libraries::standard;
 use crate::parse::{Kind, Tok};
-use crate::project::{Answer, FileId, Language, Loc};
+use crate::project::{Answer, Facts, FileId, Language, Loc};
+use crate::rule::Context;
+use crate::sema::{Cache, Sema};
+
+/// The questions about names of the standard library and of Thrust.
+pub struct StandardNames<'a, 'f> {
+    pub facts: &'f Facts<'f>,
+    pub sema: &'a Sema<'f>,
+}
+
+/// A file, a name as written, whether members could be meant, and how many files are included by then.
+type Lookup = (FileId, Vec<u8>, bool, usize);
+
+#[derive(Default)]
+pub struct Caches {
+    headers: Cache<FileId, Rc<FxHashSet<&'static str>>>,
+    /// Whether the project declares the name.
+    pub shadowed: Cache<Lookup, bool>,
+}
+
+impl<'a, 'f> StandardNames<'a, 'f> {
+    pub fn of(context: &Context<'a, 'f>) -> Self {
+        Self { facts: context.facts, sema: context.sema }
+    }
+}
 
 impl StandardNames<'_, '_> {
     /// The header that declares a name, with its angle brackets.
