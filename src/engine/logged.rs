@@ -15,6 +15,13 @@ pub fn errors_at(project: &Project, clause: &Clause, found: &Found, must_name: b
     here.filter(|(_, error)| error.file == site.file() && lines.iter().any(|span| error.span.overlaps(*span)))
         .filter(|(_, error)| match &error.undeclared {
             Some(name) => has_word(site.text(), name) || !must_name && declares(site, name),
+            // A message about a call also quotes its result type, and the name that a macro from outside gives it.
+            None if clause.is_pattern()
+                && error.points.iter().any(|&point| site.span.contains(point))
+                && !must_name =>
+            {
+                true
+            }
             None => names(error, site) || !must_name && !names_something_else(error, site),
         })
         .filter(|(_, error)| !clause.is_pattern() || !points_at_namesake(error, found))

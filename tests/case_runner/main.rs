@@ -10,6 +10,7 @@ mod builds;
 mod case;
 mod file;
 mod fixing;
+mod rows;
 mod section;
 mod self_tests;
 mod update;
@@ -40,6 +41,7 @@ fn run() -> Result<ExitCode, String> {
         }
     }
     let mut trials = self_tests::trials();
+    trials.extend(rows::trials(&folder));
     trials.extend(case::load(&folder)?.into_iter().flat_map(trials_of));
     Ok(libtest_mimic::run(&arguments, trials).exit_code())
 }

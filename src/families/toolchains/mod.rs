@@ -97,6 +97,10 @@ pub const TOOLCHAIN_WORDS: Words = Words {
         Predicate::new("odd-character", |context, site, _| {
             site.ask(|name| characters::odd_character(context, name).is_some().into())
         }),
+        Predicate::new("expands-to", |context, site, names| {
+            site.ask(|name| type_names::is_qualified_by_macro(context, name, names).into())
+        })
+        .taking(1..=usize::MAX),
         Predicate::new("takes-signature", |_, site, _| site.ask(|name| type_names::signature(name).is_some().into())),
         Predicate::new("copied-as", |context, site, types| {
             site.ask(|name| copies::is_copied_as(context, name, types[0].as_bytes()).into())

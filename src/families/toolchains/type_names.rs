@@ -89,3 +89,12 @@ pub fn template_arguments(context: &Context, site: &Site, shape: &[u8]) -> Resul
     let old = code.span_of(list.start - 1..list.end + 1);
     Ok(if old.of(&code.bytes) == new { Fix::default() } else { put(site, old, &new) })
 }
+
+/// Whether a macro of the project makes one of some qualified names of its argument, as `STD(name)` does.
+pub fn is_qualified_by_macro<'f>(context: &Context<'_, 'f>, name: Loc<'f>, wanted: &[String]) -> bool {
+    let Some(expansion) = name.macros_around().last().and_then(|call| context.facts.expansion(call)) else {
+        return false;
+    };
+    let is_wanted = |copy: Loc<'f>| copy.before() == Kind::Scope && context.sema.resolves_to(copy, wanted).is_yes();
+    name.selector().is_none() && expansion.copies_of(name.place()).any(is_wanted)
+}
