@@ -161,7 +161,8 @@ fn every_built_in_has_a_page_a_snapshot_and_a_row_in_the_readme() {
         assert!(page(&path).starts_with(&format!("# {name}\n\n")), "{path}");
         assert!(readme.contains(&format!("[`{name}`]({path})")), "the README lacks {name}");
         let recorded = crate::support::contents(&repository().join("snapshots").join(&name));
-        assert!(recorded.keys().any(|path| path.ends_with("fix-1.diff")), "{name} has no snapshot of a fix");
+        let expected = if page(&path).contains("It changes nothing.") { "findings.txt" } else { "fix-1.diff" };
+        assert!(recorded.keys().any(|path| path.ends_with(expected)), "{name} has no snapshot with a {expected}");
     }
 }
 
@@ -170,6 +171,7 @@ fn every_built_in_has_a_page_a_snapshot_and_a_row_in_the_readme() {
 fn the_diffs_on_the_codemods_pages_are_real() {
     let settings = "[[feature]]\nname = \"nccl\"\ncondition = \"WITH_NCCL\"\n";
     for name in built_ins() {
+        let is_for_cuda_sources = page(&format!("codemods/{name}/codemod.toml")).contains("clang-cuda");
         let page = page(&format!("codemods/{name}/README.md"));
         let is_of_one_file = |diff: &&str| !diff.contains("+++ ") && !diff.contains("rename from ");
         for diff in blocks(&page, "diff").into_iter().filter(is_of_one_file) {
@@ -178,7 +180,8 @@ fn the_diffs_on_the_codemods_pages_are_real() {
                 kept.flat_map(|line| [line.get(1..).unwrap_or(""), "\n"]).collect()
             };
             let source = "#include \"example.h\"\n";
-            let project = Project::new(&[("example.h", &side('+')), ("main.cpp", source), ("cxxmend.toml", settings)]);
+            let main = if is_for_cuda_sources { "main.cu" } else { "main.cpp" };
+            let project = Project::new(&[("example.h", &side('+')), (main, source), ("cxxmend.toml", settings)]);
             project.run(&["fix", "--only", &name]).exits(0);
             assert_eq!(project.read("example.h"), side('-'), "{name}");
         }

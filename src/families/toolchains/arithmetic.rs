@@ -151,7 +151,8 @@ pub fn computes_in<'f>(context: &Context<'_, 'f>, name: Loc<'f>, kinds: &[String
     {
         return false;
     }
-    let kind = match arguments(context, name).as_deref() {
+    // In a `#define` the types may differ from use to use.
+    let kind = match arguments(context, name).filter(|_| name.source.is_file()).as_deref() {
         Some(&[a, b]) if a == b && a >= Number::Float => "floating",
         Some(&[a, b]) if a.min(b) >= Number::Float => "mixed-floating",
         Some(&[a, b]) if a == b && a != Number::Narrow => "integer",

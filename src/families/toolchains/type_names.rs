@@ -76,6 +76,9 @@ pub fn declared_type<'f>(context: &Context<'_, 'f>, site: &Site<'f>) -> Option<V
 /// Replaces the `<...>` after a name by a text in which `%1` to `%9` stand for its arguments.
 pub fn template_arguments(context: &Context, site: &Site, shape: &[u8]) -> Result<Fix, Blocked> {
     let (name, code) = (site.first(), site.code());
+    if code.kind_before(name.name_start(), 1) == Kind::Using {
+        return Ok(Fix::default());
+    }
     let lacking = || Blocked(format!("{} lacks a template argument", context.facts.mention(name)));
     let list = name.template_arguments().ok_or_else(lacking)?;
     let arguments: Vec<Toks> = code.items(list.clone()).collect();

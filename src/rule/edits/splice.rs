@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use crate::change::{Blocked, Edit, Fix};
-use crate::parse::is_name_byte;
+use crate::parse::{Kind, is_name_byte};
 use crate::project::{Loc, Origin, Site};
 use crate::rule::vocabulary::Context;
 use crate::text::{self, Span};
@@ -19,6 +19,12 @@ pub fn before_qualified(site: &Site, new: &[u8]) -> Fix {
 pub fn replace_name(site: &Site, new: &[u8]) -> Fix {
     let (code, name) = (site.code(), site.name().unwrap_or(site.first()));
     let start = code.span(name.name_start()).start;
+    let is_used = code.kind_before(name.name_start(), 1) == Kind::Using && name.after() == Kind::Semi;
+    // A using-declaration cannot have such a name, and its users get the new name in full.
+    if is_used && (new.contains(&b'<') || !new.contains_str("::")) && code.kind(name.at - 1) == Kind::Scope {
+        let tokens = name.name_start() - 1..name.at + 2;
+        return put(site, with_its_space(&Site { span: code.span_of(tokens.clone()), tokens, ..site.clone() }), b"");
+    }
     // In C++98, `<:` is a digraph.
     let gap: &[u8] = if new.starts_with(b"::") && code.bytes[..start].ends_with(b"<") { b" " } else { b"" };
     put(site, Span::new(start, code.span(name.at).end), &[gap, new].concat())

@@ -1,0 +1,3 @@
+#include <string>
+std::basic_string<unsigned char> bytes;
+std::basic_string<wchar_t> wide;
