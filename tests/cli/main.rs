@@ -24,5 +24,6 @@ mod one_offs;
 mod reformat;
 mod round_trips;
 mod safety;
+mod targets;
 mod undo;
 mod verify;

@@ -37,14 +37,16 @@ fn assigned_field<'f>(context: &Context<'_, 'f>, name: Loc<'f>) -> Option<Entity
     let given = sema.guessing().entity_type(&field);
     let is_scalar = !given.is_guess && (given.is_number() || given.is_pointer());
     let mut spellings = given.aliases.iter().filter_map(|alias| alias.declared()).chain([field]);
-    (is_own && !in_closure && is_scalar && !spellings.any(|it| may_be_writable(&it))).then_some(field)
+    // A macro may stand for `mutable`.
+    let may_be_mutable = !field.code().masked_before(field.decl.first..field.decl.name).is_empty();
+    (is_own && !in_closure && is_scalar && !may_be_mutable && !spellings.any(|it| lifts_const(&it))).then_some(field)
 }
 
-/// A reference or a `mutable` field is so in a `const` method, and a macro may stand for `mutable`.
-fn may_be_writable(declaration: &Entity) -> bool {
+/// A reference and a `mutable` field can be assigned to in a `const` method.
+fn lifts_const(declaration: &Entity) -> bool {
     let (code, decl) = (declaration.code(), &declaration.decl);
-    let lifts_const = |at| matches!(code.kind(at), Kind::Amp | Kind::AmpAmp) || code.text(at) == b"mutable";
-    (decl.first..decl.declarator_end).any(lifts_const) || !code.masked_before(decl.first..decl.name).is_empty()
+    (decl.first..decl.declarator_end)
+        .any(|at| matches!(code.kind(at), Kind::Amp | Kind::AmpAmp) || code.text(at) == b"mutable")
 }
 
 fn is_const(field: &Entity) -> bool {
