@@ -51,6 +51,8 @@ pub const TOOLCHAIN_WORDS: Words = Words {
             .taking(1..=usize::MAX)
             .checking(reading::check_standard),
         Predicate::new("before-word", |_, site, wanted| nearby::is_before(site, wanted).into()).taking(1..=usize::MAX),
+        Predicate::new("file-has", |context, site, texts| nearby::file_has(context, site, texts).into())
+            .taking(1..=usize::MAX),
         Predicate::new("exception-specification", |context, site, _| {
             exceptions::is_specification(context, site.first()).into()
         }),

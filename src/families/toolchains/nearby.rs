@@ -1,5 +1,7 @@
 //! What the words around a site tell.
 
+use bstr::ByteSlice;
+
 use crate::parse::{Kind, words};
 use crate::project::Site;
 use crate::rule::Context;
@@ -14,6 +16,11 @@ pub fn is_before(site: &Site, wanted: &[String]) -> bool {
     let rest = words(bytes, Span::new(site.span.end, bytes.len().min(site.span.end + MAX_STATEMENT_BYTES)));
     let mut statement = rest.iter().take_while(|word| !matches!(word.kind, Kind::Semi | Kind::LBrace));
     statement.any(|word| wanted.iter().any(|it| it.as_bytes() == &*word.text))
+}
+
+/// Whether the file of a site holds one of some texts, in a comment or not.
+pub fn file_has(context: &Context, site: &Site, texts: &[String]) -> bool {
+    texts.iter().any(|text| context.facts.file(site.file()).bytes.contains_str(text))
 }
 
 /// The null pointer as the file spells it.

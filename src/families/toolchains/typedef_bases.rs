@@ -39,12 +39,12 @@ pub fn drop_base<'f>(context: &Context<'_, 'f>, site: &Site<'f>, keys: &Argument
     {
         return Err(Blocked(format!("{} uses the base as a whole", context.facts.mention(other))));
     }
-    let bases: Vec<Toks> = code.items(class.decl.initial_value(code)).collect();
-    let index = bases.iter().position(|base| base.contains(&name.at) && base.end == own.end);
-    let index = index.ok_or_else(|| blocked("is used as more than a base class"))?;
-    let removed = match (index, bases.get(1)) {
-        (0, Some(next)) => Span::new(code.span(bases[0].start).start, code.span(next.start).start),
-        _ => Span::new(code.span(bases[index].start - 2).end, code.span(own.end - 1).end),
+    let base = code.items(class.decl.initial_value(code)).find(|base| base.contains(&name.at));
+    let start = base.map(|base| base.start).filter(|_| code.kind(own.end) == Kind::Comma || own.end == class.decl.body);
+    let start = start.ok_or_else(|| blocked("is used as more than a base class"))?;
+    let removed = match (code.kind(start - 1), code.kind(own.end)) {
+        (Kind::Colon, Kind::Comma) => Span::new(code.span(start).start, code.span(own.end + 1).start),
+        _ => Span::new(code.span(start - 2).end, code.span(own.end - 1).end),
     };
     let outline = &context.facts.file(site.file()).outline;
     if site.source.is_file() && outline.count_until(removed.start) != outline.count_until(removed.end) {
@@ -77,7 +77,10 @@ fn mention(name: Loc) -> Option<Mention> {
     let code = name.code();
     let call = name.macros_around().next().filter(|call| call.macro_call().end == name.at + 2);
     let (first, less) = call.map_or((name.name_start(), name.at + 1), |call| (call.at, name.at + 2));
-    let close = code.partner(less).filter(|_| code.kind(less) == Kind::Less)?;
+    // After a macro's `)`, the parser has taken the `<` for a comparison.
+    let ends = |&at: &Tok| matches!(code.kind(at), Kind::Greater | Kind::Semi | Kind::LBrace);
+    let close = code.partner(less).or_else(|| call.and_then(|_| code.top_level(less + 1..code.all().end).find(ends)));
+    let close = close.filter(|&close| code.kind(less) == Kind::Less && code.kind(close) == Kind::Greater)?;
     Some(Mention { first: name.to(first), end: close + 1, arguments: code.items(less + 1..close).collect() })
 }
 
