@@ -19,13 +19,13 @@ fn a_plain_run_is_quiet_and_statistics_count_by_target() {
 
 #[test]
 fn an_error_that_needs_a_change_of_the_build_gets_advice_once() {
-    let project = Project::new(&[("a.cpp", "#include <thrust/sort.h>\n#include <cub/cub.cuh>\n")]);
+    let project = Project::new(&[("a.cpp", "#include <thrust/sort.h>\n#include <cuda/atomic>\n")]);
     for (log, advice) in [
         ("nvcc fatal   : Unsupported gpu architecture 'compute_70'\n", "CUDA 13 starts at 7.5"),
         ("/sdk/thrust/cpp_dialect.h:74:6: error: #error Thrust requires at least C++17.\n", "`-std=c++17`"),
         (
             "a.cpp:1:10: fatal error: thrust/sort.h: No such file or directory\n\
-             a.cpp:2:10: fatal error: 'cub/cub.cuh' file not found\n",
+             a.cpp:2:10: fatal error: 'cuda/atomic' file not found\n",
             "`include/cccl`",
         ),
     ] {

@@ -94,12 +94,11 @@ fn number<'f>(context: &Context<'_, 'f>, from: Loc<'f>, tokens: Toks, depth: usi
             && !code.partner(at - 1).is_some_and(|open| code.is_cast_at(open))
     };
     let operand = |tokens: Toks| number(context, from, tokens, depth + 1);
-    if depth > MAX_DEPTH || tokens.is_empty() {
-        return None;
-    } else if code.top_level(tokens.clone()).any(|at| {
+    let is_other_operator = |at: u32| {
         !is_arithmetic(&at)
             && matches!(code.kind(at), Kind::Punct | Kind::Question | Kind::Greater | Kind::AmpAmp | Kind::Amp)
-    }) {
+    };
+    if depth > MAX_DEPTH || tokens.is_empty() || code.top_level(tokens.clone()).any(is_other_operator) {
         return None;
     } else if let Some(operator) = code.top_level(tokens.clone()).filter(is_arithmetic).find(is_binary) {
         return Some(operand(tokens.start..operator)?.max(operand(operator + 1..tokens.end)?).max(Number::Int));

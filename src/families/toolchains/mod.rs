@@ -117,7 +117,7 @@ pub const TOOLCHAIN_WORDS: Words = Words {
         Action::new(
             "ask-instead",
             &[Key::text("after"), Key::text("type"), Key::text("call"), Key::text("which")],
-            |context, site, keys| filled_fields::ask_instead(context, site, keys),
+            filled_fields::ask_instead,
         ),
         Action::new("drop-base", &[Key::text("members"), Key::text("adaptors")], |context, site, keys| {
             typedef_bases::drop_base(context, site, keys)
