@@ -169,7 +169,8 @@ fn every_built_in_has_a_page_a_snapshot_and_a_row_in_the_readme() {
 /// A diff without file names is of a header that a host source includes, in a project that has NCCL as an option.
 #[test]
 fn the_diffs_on_the_codemods_pages_are_real() {
-    let settings = "[[feature]]\nname = \"nccl\"\ncondition = \"WITH_NCCL\"\n";
+    let settings = "[[feature]]\nname = \"nccl\"\ncondition = \"WITH_NCCL\"\n\
+                    [[feature]]\nname = \"mpi\"\ncondition = \"defined(HAVE_MPI)\"\n";
     for name in built_ins() {
         let is_for_cuda_sources = page(&format!("codemods/{name}/codemod.toml")).contains("clang-cuda");
         let page = page(&format!("codemods/{name}/README.md"));

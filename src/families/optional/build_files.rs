@@ -142,7 +142,7 @@ impl<'f> Features<'_, 'f> {
             .min_by_key(|file| file.path.extension().is_none_or(|it| it != "am"));
         let lists: Vec<(&[u8], bool, Vec<FileId>)> = makefile
             .into_iter()
-            .flat_map(|file| build::make_variables(file))
+            .flat_map(build::make_variables)
             .map(|variable| {
                 (variable.name, variable.is_always, variable.value.fields().filter_map(source_named).collect())
             })

@@ -1,16 +1,21 @@
 //! Whether a build without the feature that somebody makes really fails at a leak.
 
+use std::ffi::OsStr;
+use std::path::Path;
 use std::sync::OnceLock;
 
 use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 
 use super::Features;
+use super::leaks::Leak;
 use super::naming::names_feature;
 use super::optionals::OptionalFeature;
 use super::stand_ins::names_stand_in;
-use crate::parse::{DirectiveKind, is_name_byte};
-use crate::project::{FileId, FileSet, Place, Premises, Reader, Role, Set, World, build, macros_in, spelled};
+use crate::parse::{DeclKind, DirectiveKind, is_name_byte};
+use crate::project::{
+    FileId, FileSet, Loc, Place, Premises, Reader, Role, Set, Site, World, build, macros_in, spelled,
+};
 
 /// What is needed only once there is a leak.
 pub(super) struct Certainty {
@@ -48,13 +53,26 @@ impl<'f> Features<'_, 'f> {
 
     /// Large projects leave whole folders to a common library, and name it in many macros. So where its condition is
     /// inferred, or any condition comes from a build file, a header needs a sign that some build reads it without.
-    pub(super) fn is_known_to_be_built_without(&self, optional: &OptionalFeature, place: Place) -> bool {
+    pub(super) fn is_known_to_be_built_without(&self, leak: Leak<'f>, site: &Site<'f>) -> bool {
+        let (optional, place) = (leak.optional, site.place());
         let (facts, feature) = (self.facts, self.feature(optional));
-        let is_weak = |origin: Place| !feature.words.is_empty() || facts.file(origin.file).role.is_build();
+        let is_common = !feature.words.is_empty();
+        let is_weak =
+            |origin: Place| is_common || optional.alternatives.len() > 1 || facts.file(origin.file).role.is_build();
         if !optional.origin.is_some_and(is_weak) {
             return true;
         }
         let file = facts.file(place.file);
+        let is_named = |path: Option<&OsStr>| path.is_some_and(|it| names_feature(feature, it.as_encoded_bytes()));
+        let is_its_own = is_named(file.path.parent().map(Path::as_os_str))
+            || is_named(file.path.file_name()) && !facts.names_any(place.file, &optional.switches);
+        // An alias for one vendor's library often stands for a type that another vendor's declares.
+        let is_alias = |name: Loc<'f>| self.sema.referents(name).iter().any(|it| it.kind() == DeclKind::Alias);
+        if is_its_own && (is_common || file.role == Role::Header)
+            || is_common && !leak.is_direct && site.name().is_some_and(is_alias)
+        {
+            return false;
+        }
         let arms = file.outline.enclosing(file.outline.branch_at(place.offset));
         let tests: Vec<String> = arms
             .filter(|&arm| !file.outline.branches[arm].include_guard)

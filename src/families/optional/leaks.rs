@@ -116,7 +116,7 @@ impl<'f> Features<'_, 'f> {
         };
         let is_certain = optional.world.compiling(self.facts, place).and(&optional.off) != Set::TooLarge
             && self.is_plainly_exposed(optional, place)
-            && self.is_known_to_be_built_without(optional, place)
+            && self.is_known_to_be_built_without(Leak { optional, is_direct }, site)
             && site.name().is_none_or(is_name_certain);
         if is_certain { Answer::No } else { Answer::Unknown }
     }
@@ -324,7 +324,7 @@ impl<'f> Features<'_, 'f> {
     }
 
     /// A declaration that starts in one arm and ends outside it has another head in another arm.
-    fn is_wholly_hidden(&self, optional: &OptionalFeature, entity: &Entity<'f>) -> bool {
+    pub(super) fn is_wholly_hidden(&self, optional: &OptionalFeature, entity: &Entity<'f>) -> bool {
         let has_body = entity.decl.has_body();
         self.is_hidden(optional, entity.loc().place())
             && !(has_body && self.is_exposed(optional, entity.source.at(entity.decl.end - 1).place()))

@@ -41,6 +41,8 @@ impl<'f> Features<'_, 'f> {
             sources.take(MAX_SOURCES).collect()
         };
         self.guarded_headers(optional).contains(header)
+            && !optional.library.contains(header)
+            && !self.facts.file(header).foreign
             && present.first_sources.get(user, first_sources).iter().copied().any(lacks_it)
     }
 
@@ -63,7 +65,7 @@ impl<'f> Features<'_, 'f> {
             return false;
         }
         let is_under_guard = |it: &Entity| {
-            optional.world.reach(it.source.file).meets(&optional.off) && self.is_hidden(optional, it.loc().place())
+            optional.world.reach(it.source.file).meets(&optional.off) && self.is_wholly_hidden(optional, it)
         };
         // Any namesake may be the other definition, however it spells its parameters.
         let are_all_guarded = self.present(optional).defined_only_with.get_by(function.name(), || {

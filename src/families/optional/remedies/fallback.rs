@@ -43,9 +43,10 @@ fn may_be_old(features: &Features, file: FileId) -> bool {
     if let Some(year) = facts.standard() {
         return year < 2011;
     }
+    let is_own =
+        |&id: &FileId| !facts.file(id).foreign && features.optionals().iter().all(|it| !it.library.contains(id));
     let around = facts.graph().closure(facts.graph().includers([file], |_| true).iter(), |_| true);
-    let codes: Vec<&Code> =
-        around.iter().filter(|&id| !facts.file(id).foreign).map(|id| &*facts.source(id).code).collect();
+    let codes: Vec<&Code> = around.iter().filter(is_own).map(|id| &*facts.source(id).code).collect();
     let is_newer = |code: &Code, at: Tok| match code.kind(at) {
         Kind::Using => code.kind(at + 2) == Kind::Assign,
         Kind::Auto | Kind::Constexpr | Kind::Decltype | Kind::Noexcept => true,

@@ -1,6 +1,6 @@
 //! `stub`: without the feature, the code that needs it fails with a clear message.
 
-use super::serial_work::{is_always_called, serial_work_in};
+use super::serial_work::{is_always_called, is_under_no_test, serial_work_in};
 use super::{unused, widest_region};
 use crate::change::{Blocked, Edit, Fix, Line};
 use crate::families::optional::Features;
@@ -54,8 +54,10 @@ pub fn stub<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> Result<Fix, Blo
     let note = format!("without {feature}, `{title}` {} at {}", failure.verb(), features.facts.describe(place));
     let doubt = serial_work_in(features, optional, &region)
         .map(|work| format!("it also drops {}, which does not need {feature}", features.facts.mention(work)));
-    let is_unavoidable =
-        region.is_unconditional && failure != Failure::None && is_always_called(features, optional, function);
+    let is_unavoidable = region.is_unconditional
+        && failure != Failure::None
+        && is_under_no_test(features, name)
+        && is_always_called(features, optional, function);
     let doubt = doubt.or_else(|| is_unavoidable.then(|| format!("every run of the program calls `{title}`")));
     let fix = Fix { doubt, ..Fix::new(edits) };
     Ok(if region.is_declaration { fix } else { fix.with_note(note) })

@@ -104,7 +104,7 @@ pub fn is_under_no_test<'f>(features: &Features<'_, 'f>, loc: Loc<'f>) -> bool {
     };
     let is_success = |at: Tok| {
         let is_code = code.kind(at + 2) == Kind::Semi && !matches!(code.text(at + 1), b"0" | b"EXIT_SUCCESS");
-        code.kind(at) == Kind::Return && code.text(at + 1) != b"-" && !is_code
+        code.kind(at) == Kind::Return && code.text(at + 1) != b"-" && !is_code || code.text(at) == b"goto"
     };
     let start = body.around(loc.at).next().map_or(loc.at, |(_, statement)| statement.tokens.start);
     body.around(loc.at).all(|(_, statement)| is_plain(statement))
