@@ -64,7 +64,7 @@ impl<'f> Features<'_, 'f> {
         {
             return false;
         }
-        let is_under_guard = |it: &Entity| {
+        let is_under_guard = |it: &Entity<'f>| {
             optional.world.reach(it.source.file).meets(&optional.off) && self.is_wholly_hidden(optional, it)
         };
         // Any namesake may be the other definition, however it spells its parameters.
