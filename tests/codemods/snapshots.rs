@@ -57,9 +57,12 @@ const UNPROVEN: &[(&str, &[&str])] = &[
     ("fallback-typedef", &["not-available", "has-fallback"]),
     ("guard-device-code", &["host-reached"]),
     ("guard-field", &["not-in-body", "not-available", "in-body", "leak-only-written"]),
+    ("guard-function", &["not-available"]),
     ("guard-type", &["in-class", "not-in-body"]),
     ("host-device-macro", &["host-reached"]),
     ("rename-to-cu", &["host-compiled"]),
+    ("serial-fallback", &["not-available"]),
+    ("serial-header", &["not-available"]),
     ("split-device-header", &["host-reached"]),
     ("stub-function", &["in-body"]),
 ];

@@ -41,6 +41,14 @@ impl Writer<'_> {
         for wrap in wraps {
             match merged.last_mut() {
                 Some(last) if last.span == wrap.span => last.otherwise.extend(wrap.otherwise),
+                // An include that has joined its neighbour still takes the lines of each fix that wraps it.
+                Some(last)
+                    if last.span.end == wrap.span.end
+                        && self.text[wrap.span.start] == b'#'
+                        && self.text[last.span.start] == b'#' =>
+                {
+                    last.otherwise.extend(wrap.otherwise)
+                }
                 Some(last) if last.span.covers(wrap.span) => {}
                 Some(last) if last.guard == wrap.guard && self.are_neighbours(last, &wrap) => {
                     last.span.end = wrap.span.end;

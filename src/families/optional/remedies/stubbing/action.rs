@@ -12,7 +12,7 @@ use crate::rule::{Failure, extent, outside_braces};
 pub fn stub<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> Result<Fix, Blocked> {
     let (optional, name) = (leak(features, site)?.optional, site.name().unwrap_or(site.first()));
     let in_function = |Blocked(why)| match name.declaration() {
-        Some(function) if function.kind() == DeclKind::Function => {
+        Some(function) if function.kind() == DeclKind::Function && !why.ends_with("`main`") => {
             Blocked(format!("{why}, in `{}`", Failure::subject(features.sema, &function)))
         }
         _ => Blocked(why),
