@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Runs a default `check` on projects that build as they are published, and counts the findings that are false.
+"""Runs a default `check` on projects that build as they are published, and counts the false findings.
 
     tools/precision.py [NAME...]
 
-tools/precision.toml lists the projects, with the findings that are real defects. Any other finding counts as false, and
-makes the exit code 1.
+tools/precision.toml lists the projects, with the findings that are real defects. Any other finding counts as
+false, and makes the exit code 1.
 """
 
 import argparse

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Checks data/presets.toml against the real headers of its libraries, which it fetches without installing them.
+"""Checks data/presets.toml against the real headers of its libraries, which it fetches and does not install.
 
-Each header and each pattern of symbols must be in some of those headers, and each call with a serial meaning must be
-declared there with as many parameters. NCCL is left to nccl_versions.py.
+Each header and each pattern of symbols must be in some of those headers, and each call with a serial meaning
+must be declared there with as many parameters. NCCL is left to nccl_versions.py.
 """
 
 import fnmatch
@@ -67,7 +67,7 @@ def mistakes(headers: list[str], symbols: list[str], serial: list[str], folder: 
     for key in serial:
         name, is_call, parameters = key.partition("(")
         count = len(re.findall(r"\w+", parameters))
-        if name not in names or is_call and count not in parameter_counts(name, text):
+        if name not in names or (is_call and count not in parameter_counts(name, text)):
             found.append(key)
     return found
 

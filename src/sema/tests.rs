@@ -31,7 +31,7 @@ fn has_type(marked: &str, wanted: &str) -> Answer {
 #[test]
 fn lookup_finds_the_innermost_declaration() {
     for (text, expected) in [
-        ("int n; struct S { int n; int f(int n) { return «n»; } };", "Parameter n"),
+        ("int n; struct S { int n; int f(int n) { return «n»; } };", "Parameter (a.cpp:1)::n"),
         ("int n; struct S { int f() { return «n»; } int n; };", "Variable S::n"),
         ("int n; namespace a { int n; namespace b { int f() { return «n»; } } }", "Variable a::n"),
         ("namespace a { struct S { int n; int f(); }; } int a::S::f() { return «n»; }", "Variable a::S::n"),
@@ -58,7 +58,7 @@ fn lookup_passes_over_what_is_not_in_scope() {
 fn lookup_sees_what_macros_declare() {
     for (text, expected) in [
         ("#define FIELD(x) int x##_;\nstruct S { FIELD(n) int f() { return «n_»; } };", "Variable S::n_"),
-        ("#define EACH(i) for (int i = 0; i < 3; ++i)\nvoid f() { EACH(k) { g(«k»); } }", "Variable k"),
+        ("#define EACH(i) for (int i = 0; i < 3; ++i)\nvoid f() { EACH(k) { g(«k»); } }", "Variable (a.cpp:2)::k"),
         ("#define EACH(i) for (int i = 0; i < 3; ++i)\nvoid f() { EACH(k) { } g(«k»); }", ""),
     ] {
         assert_eq!(looked_up(text), expected, "{text}");

@@ -82,6 +82,7 @@ impl<'f> Reader<'f> {
         let outer = self.file.replace(id);
         let truth = match opener.kind {
             _ if branch.include_guard => Truth::TRUE,
+            DirectiveKind::Ifndef if self.is_inner_include_guard(file, branch.opener) => Truth::TRUE,
             DirectiveKind::Ifdef | DirectiveKind::Elifdef => self.defined(file.subject(opener)),
             DirectiveKind::Ifndef | DirectiveKind::Elifndef => self.defined(file.subject(opener)).negated(),
             DirectiveKind::Else => Truth::TRUE,
@@ -89,6 +90,22 @@ impl<'f> Reader<'f> {
         };
         self.file = outer;
         truth
+    }
+
+    /// An `#ifndef` inside another `#if` that has the only definition of its macro, and more. The first reading enters it.
+    fn is_inner_include_guard(&self, file: &File, opener: usize) -> bool {
+        let [test, next, after, ..] = &file.outline.directives[opener..] else { return false };
+        let name = file.subject(test);
+        let has_more = after.kind != DirectiveKind::Endif
+            || !words(&file.bytes, Span::new(next.span.end, after.span.start)).is_empty();
+        next.kind == DirectiveKind::Define
+            && file.subject(next) == name
+            && name
+                .rsplit(|&byte| byte == b'_')
+                .find(|part| !part.is_empty())
+                .is_some_and(|last| matches!(last, b"H" | b"HH" | b"HPP" | b"INCLUDED"))
+            && has_more
+            && self.facts.definitions(name).len() == 1
     }
 
     /// The condition of a branch, with those of the arms before it and the branches around it.
