@@ -60,7 +60,7 @@ fn a_stale_or_broken_one_is_a_warning() {
 #[test]
 #[ignore = "needs cmake; .ci/run runs it"]
 fn the_one_that_cmake_writes_is_read() {
-    let lists = "cmake_minimum_required(VERSION 3.20)\nproject(p CXX)\nadd_library(ring ring.cpp)\n\
+    let lists = "cmake_minimum_required(VERSION 3.20)\nproject(p CXX)\nfile(GLOB ALL *.cpp)\nadd_library(ring ${ALL})\n\
                  if(NCCL)\n  target_compile_definitions(ring PRIVATE USE_NCCL)\nendif()\n";
     let files =
         [("a.h", GUARDED), ("b.h", GUARDED), ("ring.cpp", RING), ("CMakeLists.txt", lists), (".gitignore", "/build\n")];

@@ -175,5 +175,5 @@ fn thousands_of_device_operators_of_a_class_that_is_everywhere() {
     let users = lines(2000, |n| format!("void use{n}(Lane*);"));
     let header = format!("struct Lane {{}};\ntemplate <int> struct Tag {{}};\n{operators}{users}");
     let report = Project::with_header("odd.h", header).run(&["check"]).exits(1).stdout;
-    assert!(report.contains("too much of the project would be hidden"), "{report:.2000}");
+    assert!(report.contains("help: Hide the device code from the host"), "{report:.2000}");
 }

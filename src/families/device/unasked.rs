@@ -35,7 +35,8 @@ impl<'f> Device<'_, 'f> {
     /// The header that the host lacks for a name.
     pub fn unasked_header(&self, name: Loc<'f>) -> Option<&'static str> {
         let (host, place) = (self.host(), name.place());
-        let is_global = name.selector().is_none() || name.name_start() + 1 == name.at;
+        let is_global =
+            name.selector().is_none_or(|it| it.kind() == Kind::Scope && it.code().part_before(it.at).is_none());
         if !name.kind().is_name() || !name.source.is_file() || !is_global || !host.reaches(place.file) {
             return None;
         }

@@ -58,7 +58,8 @@ fn going<'f>(features: &Features<'_, 'f>, optional: &'f OptionalFeature, functio
             {
                 return None;
             }
-            for reference in references.iter().filter(|it| features.is_exposed(optional, it.written.place())) {
+            // A use under a further option, such as in a test driver, is taken to be for builds with the feature.
+            for reference in references.iter().filter(|it| features.is_plainly_exposed(optional, it.written.place())) {
                 let user = reference
                     .written
                     .declaration()
