@@ -1,7 +1,9 @@
 //! Patterns over paths and over names.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use globset::{Glob, GlobSet, GlobSetBuilder};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
@@ -65,6 +67,10 @@ pub struct NamePatterns {
     globs: GlobSet,
     /// What each pattern starts with. Nearly every name fails this cheaper test.
     prefixes: Vec<String>,
+    /// For each byte, a bit for each that can follow it at the start of a name. It is cheaper still.
+    openings: Vec<u128>,
+    /// The prefixes for a search of a text, made when it is first needed.
+    searcher: OnceLock<Option<AhoCorasick>>,
     patterns: Vec<String>,
 }
 
@@ -76,7 +82,9 @@ impl NamePatterns {
             builder.add(Glob::new(pattern).map_err(|error| (index, error.to_string()))?);
             prefixes.extend(pattern.split(['*', '?', '[', '{', '\\']).next().map(str::to_owned));
         }
-        Ok(Self { globs: builder.build().map_err(|error| (0, error.to_string()))?, prefixes, patterns })
+        let globs = builder.build().map_err(|error| (0, error.to_string()))?;
+        let openings = (0..=u8::MAX).map(|first| second_bytes(&prefixes, first)).collect();
+        Ok(Self { globs, prefixes, openings, searcher: OnceLock::new(), patterns })
     }
 
     /// With more patterns, which must be valid.
@@ -90,13 +98,31 @@ impl NamePatterns {
 
     /// False only if no name in a text matches.
     pub fn may_be_in(&self, text: &[u8]) -> bool {
-        self.prefixes.iter().any(|prefix| memchr::memmem::find(text, prefix.as_bytes()).is_some())
+        let searcher = self
+            .searcher
+            .get_or_init(|| AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(&self.prefixes).ok());
+        searcher.as_ref().is_none_or(|searcher| {
+            let starts_word = |at: usize| at == 0 || !text[at - 1].is_ascii_alphanumeric() && text[at - 1] != b'_';
+            searcher.find_iter(text).any(|hit| starts_word(hit.start()))
+        })
     }
 
+    #[inline]
     pub fn matches(&self, name: &[u8]) -> bool {
-        self.prefixes.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
+        let [first, second] = [0, 1].map(|at| name.get(at).copied().unwrap_or(0));
+        self.openings.get(usize::from(first)).is_some_and(|seconds| seconds >> (second % 128) & 1 == 1)
+            && self.prefixes.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
             && std::str::from_utf8(name).is_ok_and(|name| self.globs.is_match(name))
     }
+}
+
+fn second_bytes(prefixes: &[String], first: u8) -> u128 {
+    let allowed = |prefix: &String| match prefix.as_bytes() {
+        [own, ..] if *own != first => 0,
+        [_, second, ..] => 1 << (second % 128),
+        _ => u128::MAX,
+    };
+    prefixes.iter().map(allowed).fold(0, |all, one| all | one)
 }
 
 impl<'de> serde::Deserialize<'de> for NamePatterns {

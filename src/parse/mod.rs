@@ -18,6 +18,7 @@ mod mask;
 pub mod precedence;
 mod read;
 mod shapes;
+mod sieve;
 mod skeleton;
 mod skim;
 mod statements;
@@ -38,6 +39,7 @@ pub use lexer::{Word, has_split_name, is_name_byte, name_hash, names_in, without
 pub use mask::Masked;
 pub use precedence::Precedence;
 pub use shapes::{Shapes, Text, is_macro_case};
+pub use sieve::Sieve;
 pub use token::Kind;
 pub use trivia::skip_trivia;
 

@@ -50,6 +50,14 @@ impl Code {
         code
     }
 
+    /// The tokens that follow one of these kinds.
+    pub fn tokens_after(&self, kinds: &[Kind]) -> Vec<Tok> {
+        let mut is_wanted = [false; 256];
+        kinds.iter().for_each(|&kind| is_wanted[kind as usize] = true);
+        let earlier = select(&self.tokens, 0..self.all().end.saturating_sub(1), |kind| is_wanted[kind as usize]);
+        earlier.into_iter().map(|at| at + 1).collect()
+    }
+
     fn scan(
         bytes: &Arc<Vec<u8>>,
         spans: &[Span],

@@ -8,7 +8,9 @@ use rustc_hash::FxHashMap;
 use super::MAX_DEPTH;
 use super::directives::{Define, DirectiveKind, Outline};
 use super::lexer::{Word, without_splices, words};
+use super::sieve::Sieve;
 use super::token::Kind;
+use crate::text::Span;
 
 /// A macro that is reached through more others is learned in its own turn.
 const MAX_MACRO_DEPTH: usize = 64;
@@ -38,15 +40,7 @@ pub(super) struct Learned {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Shapes {
     macros: FxHashMap<Box<[u8]>, Learned>,
-    /// For each first and last byte, a bit for each length that a macro has. Nearly every other token fails this test.
-    lengths: Vec<u32>,
-}
-
-/// The entry of `Shapes::lengths` for a word, and its bit there.
-#[inline]
-fn filter_slot(word: &[u8]) -> (usize, u32) {
-    let [first, last] = [word.first(), word.last()].map(|byte| byte.map_or(0, |byte| usize::from(byte % 128)));
-    (first * 128 + last, 1 << (word.len() % 32))
+    sieve: Sieve,
 }
 
 #[derive(serde::Deserialize)]
@@ -72,7 +66,9 @@ struct Definition<'a> {
     takes_arguments: bool,
     /// It stands in an `#if` that has no other arm, and that does not ask whether it is defined already.
     is_optional: bool,
-    body: Vec<Word<'a>>,
+    /// The text of its file, and its body there. The words of all macros at once would outweigh the project.
+    text: &'a [u8],
+    body: Span,
 }
 
 /// A file to learn from.
@@ -99,7 +95,7 @@ impl Shapes {
         let mut names = Vec::new();
         for (name, definition) in found.into_iter().flatten() {
             names.push(name);
-            learner.pending.entry(name).or_default().push(definition);
+            learner.pending.entry(name).or_insert_with(|| Vec::with_capacity(1)).push(definition);
         }
         for (words, takes_arguments) in [(&ATTRIBUTES.words, false), (&ATTRIBUTES.calls, true)] {
             for word in words {
@@ -112,8 +108,7 @@ impl Shapes {
             learner.learn(name, 0);
         }
         let mut shapes = learner.shapes;
-        shapes.lengths = vec![0; 128 * 128];
-        shapes.macros.keys().map(|name| filter_slot(name)).for_each(|(entry, bit)| shapes.lengths[entry] |= bit);
+        shapes.sieve = Sieve::new(shapes.macros.keys().map(|name| &**name));
         shapes
     }
 
@@ -126,8 +121,7 @@ impl Shapes {
     /// False for most words that are no macro.
     #[inline]
     pub(super) fn may_have(&self, word: &[u8]) -> bool {
-        let (entry, bit) = filter_slot(word);
-        self.lengths.get(entry).is_some_and(|lengths| lengths & bit != 0)
+        self.sieve.may_have(word)
     }
 
     pub(super) fn get(&self, name: &[u8], file: usize) -> Option<&Learned> {
@@ -159,14 +153,7 @@ fn definitions<'a>(file: usize, text: &'a [u8], outline: &'a Outline, header: bo
             latest.insert(name, (found.len(), included.len()));
             found.push((
                 name,
-                Definition {
-                    file,
-                    private: !header,
-                    lent_to: Vec::new(),
-                    takes_arguments,
-                    is_optional,
-                    body: words(text, body),
-                },
+                Definition { file, private: !header, lent_to: Vec::new(), takes_arguments, is_optional, text, body },
             ));
         } else if let Some(include) = directive.include(text) {
             included.extend(outline.spelling(text, include.header).rsplit_str("/").next());
@@ -193,8 +180,10 @@ impl Learner<'_> {
         {
             let private = definitions.iter().all(|definition| definition.private);
             definitions.retain(|definition| private || !definition.private);
-            let shapes: Vec<Shape> =
-                definitions.iter().map(|definition| self.shape_of(&definition.body, depth)).collect();
+            let shapes: Vec<Shape> = definitions
+                .iter()
+                .map(|definition| self.shape_of(&words(definition.text, definition.body), depth))
+                .collect();
             let learned = Learned {
                 shape: common_shape(shapes),
                 takes_arguments: definitions.iter().any(|definition| definition.takes_arguments),

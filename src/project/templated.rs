@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::cache::Memo;
 use super::entity::Entity;
 use super::facts::Facts;
-use super::file::{File, FileId};
+use super::file::{File, FileId, Language, Role};
 use super::includes::FileSet;
 use super::loc::Loc;
 use super::macros::Definition;
@@ -22,6 +22,9 @@ use crate::parse::{Code, DeclKind, Kind, Tok, Toks, words};
 static SIGN_OF_CXX: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)template|auto[\s&*]|::[\s~]*\w|class\s+\w+\s*[:{]").expect("the regex is valid")
 });
+
+/// A `.c` file that is compiled as C++ says so more plainly.
+static TEMPLATE_HEAD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)template\s*<").expect("the regex is valid"));
 
 #[derive(Default)]
 pub(super) struct Templated {
@@ -36,12 +39,13 @@ struct Reach {
     /// The files that may have C++ of their own, by a macro or by being included in it.
     cxx_files: FileSet,
     /// The macros that may be expanded in a template, or make one.
-    macros: FxHashSet<Box<[u8]>>,
+    macros: FxHashSet<Definition>,
 }
 
 impl File {
     pub(super) fn looks_like_cxx(&self) -> bool {
-        *self.looks_like_cxx.get_or_init(|| self.has_code && SIGN_OF_CXX.is_match(&self.bytes))
+        let sign = if self.role == Role::Source(Language::C) { &TEMPLATE_HEAD } else { &SIGN_OF_CXX };
+        *self.looks_like_cxx.get_or_init(|| self.has_code && sign.is_match(&self.bytes))
     }
 }
 
@@ -50,17 +54,17 @@ impl<'f> Facts<'f> {
     pub fn may_be_cxx(&'f self, id: FileId) -> bool {
         let file = self.file(id);
         let Some(reach) = (!file.looks_like_cxx()).then(|| self.reach()).flatten() else { return true };
-        let mut defined = file.outline.live().filter_map(|(_, line)| line.define(&file.bytes));
-        reach.cxx_files.contains(id) || defined.any(|define| reach.macros.contains(file.spelling(define.name)))
+        reach.cxx_files.contains(id)
+            || file.outline.live().any(|(directive, _)| reach.macros.contains(&Definition { file: id, directive }))
     }
 
     /// Whether a token may be compiled in a template or a generic lambda. One in a macro is, if any call is.
     pub fn may_be_in_template(&'f self, loc: Loc<'f>) -> bool {
         match loc.source.origin {
             Origin::File => self.is_near_template(loc),
-            Origin::MacroBody(directive) => self.reach().is_none_or(|reach| {
-                reach.macros.contains(self.macro_name(Definition { file: loc.source.file, directive }))
-            }),
+            Origin::MacroBody(directive) => {
+                self.reach().is_none_or(|reach| reach.macros.contains(&Definition { file: loc.source.file, directive }))
+            }
             _ => true,
         }
     }
@@ -96,11 +100,8 @@ impl<'f> Facts<'f> {
     /// Whether a macro, or one that it uses, has the head of a template or of a generic lambda.
     fn may_make_template(&'f self, name: &'f [u8]) -> bool {
         self.templated.makers.get_by(name, || {
-            let used = self.with_their_words(vec![name]);
-            let mut bodies = used
-                .iter()
-                .flat_map(|name| self.definitions(name))
-                .filter_map(|it| self.macro_body(it.file, it.directive));
+            let used = self.with_their_words(vec![name], |_| true);
+            let mut bodies = used.iter().filter_map(|it| self.macro_body(it.file, it.directive));
             bodies.any(|body| introduces_parameters(&body.code, body.code.all()))
         })
     }
@@ -115,7 +116,10 @@ impl<'f> Facts<'f> {
                 let cxx_files = self.cxx_files(plainly_cxx, &makers);
                 let called =
                     crate::parallel::map(&Vec::from_iter(cxx_files.iter()), |&id| self.called_in_templates(id));
-                let macros = self.with_their_words(makers.into_iter().chain(called.into_iter().flatten()).collect());
+                let graph = self.graph();
+                let near = graph.closure(graph.includers(cxx_files.iter(), |_| true).iter(), |_| true);
+                let names = makers.into_iter().chain(called.into_iter().flatten()).collect();
+                let macros = self.with_their_words(names, |file| near.contains(file));
                 Reach { cxx_files, macros }
             })
         })
@@ -163,15 +167,14 @@ impl<'f> Facts<'f> {
         calls.filter(|&call| self.is_near_template(call)).map(Loc::text).collect()
     }
 
-    /// The macros, with all that their definitions use.
-    fn with_their_words(&self, mut pending: Vec<&'f [u8]>) -> FxHashSet<Box<[u8]>> {
-        let mut all = FxHashSet::default();
+    /// The definitions of the macros and of all that those use. Where some are near, the others do not count.
+    fn with_their_words(&self, mut pending: Vec<&'f [u8]>, is_near: impl Fn(FileId) -> bool) -> FxHashSet<Definition> {
+        let (mut all, mut seen) = (FxHashSet::default(), FxHashSet::default());
         while let Some(name) = pending.pop() {
-            if all.contains(name) {
-                continue;
-            }
-            all.insert(name.into());
-            for &found in self.definitions(name) {
+            let definitions = if seen.insert(name) { self.definitions(name) } else { &[] };
+            let has_near = definitions.iter().any(|found| is_near(found.file));
+            for &found in definitions.iter().filter(|found| !has_near || is_near(found.file)) {
+                all.insert(found);
                 let body = self.define(found).map(|define| words(&self.file(found.file).bytes, define.body));
                 let used = body.iter().flatten().filter_map(|word| self.definitions(&word.text).first());
                 pending.extend(used.map(|&used| self.macro_name(used)));

@@ -59,7 +59,7 @@ pub const CORE_WORDS: Words = Words {
             site.ask(|name| (name.selector().is_some() && !name.is_macro()).into())
         })
         .in_expansions()
-        .holds_only(Hint::Where(|_, word, _| word.before().selects() || word.before() == Kind::Template)),
+        .holds_only(Hint::After(&[Kind::Dot, Kind::Arrow, Kind::Scope, Kind::Template])),
         Predicate::new("in-body", |context, site, _| context.sema.is_in_body(site.first()).into()).in_expansions(),
         Predicate::new("in-class", |context, site, _| context.sema.any_class_around(site.first(), |_| true).into())
             .in_expansions(),

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::template::{Captures, Template};
 use crate::change::{Blocked, Fix};
+use crate::parse::Kind;
 use crate::project::{Answer, Facts, FileId, Loc, Site};
 use crate::sema::Sema;
 
@@ -71,6 +72,8 @@ type FileTest = for<'f> fn(&Context<'_, 'f>, FileId, &[String]) -> bool;
 #[derive(Clone, Copy)]
 pub enum Hint {
     Anywhere,
+    /// At the words that follow a token of one of these kinds.
+    After(&'static [Kind]),
     /// At the words that pass this quick test as they are written.
     Where(for<'f> fn(&Context<'_, 'f>, Loc<'f>, &[String]) -> bool),
     /// The same for a slower test, which is made after the quick ones.

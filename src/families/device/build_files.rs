@@ -66,8 +66,7 @@ impl Device<'_, '_> {
 
     /// Whether the build may give every source the qualifiers, by a flag or a precompiled header.
     pub(super) fn build_may_provide(&self) -> bool {
-        let scripts = self.facts.project.files().filter(|(_, file)| file.role.is_build() && !file.foreign);
-        scripts.flat_map(|(_, file)| build::statements(file)).any(|line| has_any(line, &DEVICE_WORDS.forced))
+        DEVICE_WORDS.forced.iter().any(|sign| self.facts.build_mentions(sign))
     }
 }
 
@@ -114,7 +113,7 @@ impl CudaSources {
             all.listings.extend(listings);
         }
         for (_, script) in project.files().filter(|(_, file)| file.role == Role::Script) {
-            if build::statements(script).any(|line| has_any(line, &DEVICE_WORDS.all_as_cuda)) {
+            if DEVICE_WORDS.all_as_cuda.iter().any(|flag| build::says(script, flag)) {
                 all.folders.push(script.path.parent().unwrap_or(&script.path).to_owned());
             }
         }

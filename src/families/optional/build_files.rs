@@ -82,7 +82,11 @@ impl<'f> Features<'_, 'f> {
     }
 
     /// The sources that CMake lists for a target outside of any `if`.
-    pub(super) fn always_built(&self) -> FileSet {
+    pub(super) fn always_built(&self) -> &'f FileSet {
+        self.lasting().always_built.get_or_init(|| self.read_always_built())
+    }
+
+    fn read_always_built(&self) -> FileSet {
         let (project, cmake) = (self.facts.project, self.facts.project.cmake());
         let is_plain = |command: &&Command| command.conditions.is_empty() && !command.is_in_function;
         let mut folders = vec![std::path::PathBuf::new()];

@@ -1,7 +1,5 @@
 //! Whether a build without the feature that somebody makes really fails at a leak.
 
-use std::ffi::OsStr;
-use std::path::Path;
 use std::sync::OnceLock;
 
 use bstr::ByteSlice;
@@ -9,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Features;
 use super::leaks::Leak;
-use super::naming::names_feature;
+use super::naming::{is_named_after, names_feature};
 use super::optionals::OptionalFeature;
 use super::stand_ins::names_stand_in;
 use crate::parse::{DeclKind, DirectiveKind, is_name_byte};
@@ -27,13 +25,12 @@ pub(super) struct Certainty {
     unread_stand_ins: OnceLock<Vec<FileId>>,
     /// The files that some translation unit reads together with an include of the library.
     beside_library: OnceLock<FileSet>,
-    always_built: OnceLock<FileSet>,
 }
 
 impl Certainty {
     pub fn new(premises: Premises, roots: Vec<(FileId, Set)>) -> Self {
-        let (plain, unread_stand_ins, beside_library, always_built) = Default::default();
-        Self { premises, roots, plain, unread_stand_ins, beside_library, always_built }
+        let (plain, unread_stand_ins, beside_library) = Default::default();
+        Self { premises, roots, plain, unread_stand_ins, beside_library }
     }
 }
 
@@ -63,9 +60,9 @@ impl<'f> Features<'_, 'f> {
             return true;
         }
         let file = facts.file(place.file);
-        let is_named = |path: Option<&OsStr>| path.is_some_and(|it| names_feature(feature, it.as_encoded_bytes()));
-        let is_its_own = is_named(file.path.parent().map(Path::as_os_str))
-            || is_named(file.path.file_name()) && !facts.names_any(place.file, &optional.switches);
+        let is_its_own = file.path.parent().is_some_and(|folder| is_named_after(feature, folder.as_os_str()))
+            || file.path.file_name().is_some_and(|name| names_feature(feature, name.as_encoded_bytes()))
+                && !facts.names_any(place.file, &optional.switches);
         // An alias for one vendor's library often stands for a type that another vendor's declares.
         let is_alias = |name: Loc<'f>| self.sema.referents(name).iter().any(|it| it.kind() == DeclKind::Alias);
         if is_its_own && (is_common || file.role == Role::Header)
@@ -85,7 +82,7 @@ impl<'f> Features<'_, 'f> {
         let shows_it = |id: FileId| {
             let hints = &facts.project.hints;
             facts.names_any(id, &optional.switches)
-                || optional.certainty.always_built.get_or_init(|| self.always_built()).contains(id)
+                || self.always_built().contains(id)
                 || hints.commands.contains_key(&id)
                 || hints.errors.iter().any(|error| error.file == place.file)
         };

@@ -21,6 +21,7 @@ pub(super) struct Tables {
 #[derive(Default)]
 pub(super) struct Lasting {
     pub optionals: OnceLock<Vec<OptionalFeature>>,
+    pub always_built: OnceLock<FileSet>,
     pub notes: boxcar::Vec<String>,
 }
 

@@ -2,14 +2,12 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
-
 use super::Features;
 use super::naming::names_feature;
 use super::optionals::OptionalFeature;
 use super::own_names::is_in_macro_head;
 use crate::libraries::standard;
-use crate::parse::{Body, Decl, DeclKind, Kind, Local, Tok, Toks};
+use crate::parse::{DeclKind, Kind, Local, Tok, Toks};
 use crate::project::{Answer, Entity, FileId, Loc, Place, Role, Set, Site, SiteKind};
 
 /// A name in capitals that is this short is too common to be a library's alone.
@@ -21,9 +19,6 @@ pub struct Leak<'f> {
     /// It names the library itself, not something of the project's that needs it.
     pub is_direct: bool,
 }
-
-/// The names of project declarations and macros that some build has and the one without the feature lacks.
-pub(super) type Hidden = FxHashSet<Box<[u8]>>;
 
 impl<'f> Features<'_, 'f> {
     /// Whether a build without the feature compiles a place.
@@ -43,54 +38,6 @@ impl<'f> Features<'_, 'f> {
     pub fn is_hidden(&self, optional: &OptionalFeature, place: Place) -> bool {
         let compiling = optional.world.compiling(self.facts, place);
         !compiling.is_empty() && !compiling.meets(&optional.off)
-    }
-
-    pub(super) fn hidden_names(&self, optional: &'f OptionalFeature) -> &'f Hidden {
-        optional.hidden.get_or_init(|| {
-            let mut names = FxHashSet::default();
-            for (id, file) in self.facts.project.files().filter(|(id, _)| !optional.world.reach(*id).is_empty()) {
-                let is_guarded = self.guarded_headers(optional).contains(id);
-                let is_hidden = |offset| is_guarded || self.is_hidden(optional, Place { file: id, offset });
-                let starts =
-                    file.outline.branches.iter().map(|branch| file.outline.directives[branch.opener].span.start);
-                if std::iter::once(0).chain(starts).any(is_hidden) {
-                    let code = self.facts.project.code(id);
-                    let declared = code
-                        .decls
-                        .iter()
-                        .flat_map(|decl| {
-                            let whole = code.span_of(decl.tokens());
-                            let is_divided = decl.kind == DeclKind::Function
-                                && decl.has_body()
-                                && file.outline.count_until(whole.start) != file.outline.count_until(whole.end);
-                            let locals = if is_divided { Body::read(code, decl).locals } else { Vec::new() };
-                            locals.into_iter().map(|local| local.decl).chain([*decl])
-                        })
-                        .filter(|decl| {
-                            decl.is_named() && !matches!(decl.kind, DeclKind::Namespace | DeclKind::MacroCall)
-                        })
-                        .map(|decl| code.span(decl.name));
-                    let defined = file.outline.live().filter_map(|(_, line)| Some(line.define(&file.bytes)?.name));
-                    names.extend(
-                        declared
-                            .chain(defined)
-                            .filter(|name| is_hidden(name.start))
-                            .map(|name| name.of(&file.bytes).into()),
-                    );
-                }
-            }
-            // A function that has a library type in its signature cannot exist without the library either.
-            let symbols = &self.feature(optional).symbols;
-            let exposed = self.facts.project.files().filter(|(id, _)| optional.world.reach(*id).meets(&optional.off));
-            for (id, _) in exposed.filter(|(_, file)| symbols.may_be_in(&file.bytes)) {
-                let code = self.facts.project.code(id);
-                let functions = code.decls.iter().filter(|decl| decl.kind == DeclKind::Function && decl.has_body());
-                let is_bound =
-                    |decl: &&Decl| (decl.first..decl.body).any(|at| at != decl.name && symbols.matches(code.text(at)));
-                names.extend(functions.filter(is_bound).map(|decl| code.text(decl.name).into()));
-            }
-            names
-        })
     }
 
     /// Whether a file gets what another declares, wherever it is compiled without the feature.
@@ -173,8 +120,7 @@ impl<'f> Features<'_, 'f> {
         }
         let is_symbol =
             self.feature(optional).symbols.matches(loc.text()) && !optional.is_named_by_condition(loc.text());
-        let is_candidate = is_symbol || loc.is_macro() || self.hidden_names(optional).contains(loc.text());
-        if !is_candidate || !self.is_exposed(optional, loc.place()) {
+        if !is_symbol && !self.is_suspect(optional, loc) || !self.is_exposed(optional, loc.place()) {
             return None;
         }
         let is_direct = match self.macro_leaks(optional, loc.text(), loc.place(), loc.after() == Kind::LParen, 0) {

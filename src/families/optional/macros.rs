@@ -3,7 +3,7 @@
 use super::Features;
 use super::optionals::OptionalFeature;
 use crate::parse::{Kind, is_macro_case};
-use crate::project::{Definition, Entity, Place};
+use crate::project::{Definition, Entity, Loc, Place};
 
 const MAX_MACRO_DEPTH: usize = 12;
 
@@ -50,28 +50,28 @@ impl<'f> Features<'_, 'f> {
         Some(depth < MAX_MACRO_DEPTH && exposed.iter().any(leaks))
     }
 
+    /// Whether a build without the feature has a declaration of this name, in any scope.
+    pub(super) fn is_declared_without(&self, optional: &OptionalFeature, name: &[u8]) -> bool {
+        let mut declarations = self.facts.globals_named(name).chain(self.facts.members_named(name));
+        declarations.any(|found| self.is_exposed(optional, found.loc().place()))
+    }
+
     fn body_leaks(&self, optional: &'f OptionalFeature, definition: Definition, place: Place, depth: usize) -> bool {
         let Some(body) = self.facts.macro_body(definition.file, definition.directive) else { return false };
         let parameters = self.facts.macro_parameters(definition);
-        let locals = self.sema.body(body, None);
         body.code.all().map(|at| body.at(at)).any(|loc| {
             let name = loc.text();
-            let is_plain = loc.kind().is_name()
-                && !loc.before().selects()
-                && loc.before() != Kind::Paste
-                && loc.after() != Kind::Paste;
-            let is_exposed = |entity: Entity| self.is_exposed(optional, entity.loc().place());
             let is_missing = || {
-                let is_hidden = || {
-                    self.hidden_names(optional).contains(name)
-                        && self.facts.globals_named(name).any(|found| self.is_hidden(optional, found.loc().place()))
+                let is_hidden = |found: Entity| {
+                    self.facts.may_see(place.file, found.source.file) && self.is_hidden(optional, found.loc().place())
                 };
-                (self.feature(optional).symbols.matches(name) || is_hidden())
-                    && locals.local(name, loc.at).is_none()
-                    && !self.facts.globals_named(name).chain(self.facts.members_named(name)).any(is_exposed)
+                (self.feature(optional).symbols.matches(name)
+                    || self.suspects(optional).has(name) && self.facts.globals_named(name).any(is_hidden))
+                    && self.sema.body(body, None).local(name, loc.at).is_none()
+                    && !self.is_declared_without(optional, name)
                     && !self.is_made_by_project(optional, name)
             };
-            is_plain
+            is_looked_up(loc)
                 && !parameters.contains(&name)
                 && self
                     .macro_leaks(optional, name, place, matches!(loc.after(), Kind::LParen | Kind::End), depth + 1)
@@ -79,4 +79,13 @@ impl<'f> Features<'_, 'f> {
                 && !self.facts.is_dropped_from(&|place| self.is_exposed(optional, place), loc, place, &[definition])
         })
     }
+}
+
+/// Whether a word of a macro is a name in its own right: no member, label or piece of another.
+pub(super) fn is_looked_up(word: Loc) -> bool {
+    word.kind().is_name()
+        && !word.before().selects()
+        && word.before() != Kind::Paste
+        && word.before() != Kind::Jump
+        && word.after() != Kind::Paste
 }

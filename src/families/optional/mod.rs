@@ -14,6 +14,7 @@ mod presumption;
 mod remedies;
 mod roots;
 mod stand_ins;
+mod suspects;
 mod unseen;
 
 use std::rc::Rc;

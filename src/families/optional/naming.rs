@@ -1,5 +1,7 @@
 //! What the names of a feature, of macros and of files tell about each other.
 
+use std::ffi::OsStr;
+
 use bstr::ByteSlice;
 
 use crate::config::Feature;
@@ -15,4 +17,11 @@ pub fn names_feature(feature: &Feature, text: &[u8]) -> bool {
     let (text, name) = (text.to_ascii_lowercase(), feature.name.to_ascii_lowercase());
     let is_its_word = |word: &[u8]| word == name.as_bytes() || feature.words.iter().any(|own| own.as_bytes() == word);
     text.split(|byte| !byte.is_ascii_alphanumeric()).any(is_its_word) || name.len() > 3 && text.contains_str(&name)
+}
+
+/// The same for a path, where the name must start a word: `cudautils` is about CUDA, and `znzlib` not about zlib.
+pub fn is_named_after(feature: &Feature, path: &OsStr) -> bool {
+    let (path, name) = (path.as_encoded_bytes().to_ascii_lowercase(), feature.name.to_ascii_lowercase());
+    let mut words = path.split(|byte| !byte.is_ascii_alphanumeric());
+    words.any(|word| names_feature(feature, word) && word.find(&name).is_none_or(|at| at == 0))
 }

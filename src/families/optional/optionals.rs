@@ -5,8 +5,8 @@ use std::path::Path;
 use super::Features;
 use super::certainty::Certainty;
 use super::inference::infer;
-use super::leaks::Hidden;
 use super::roots::Roots;
+use super::suspects::Suspects;
 use crate::config::Feature;
 use crate::parse::{Decl, DirectiveKind};
 use crate::project::{
@@ -38,7 +38,7 @@ pub struct OptionalFeature {
     pub world: World,
     /// The headers that some file includes only with the feature.
     pub(super) guarded_headers: std::sync::OnceLock<FileSet>,
-    pub(super) hidden: std::sync::OnceLock<Hidden>,
+    pub(super) suspects: std::sync::OnceLock<Suspects>,
     /// The macros by which a file may test the condition.
     pub(super) switches: Vec<Vec<u8>>,
     pub(super) certainty: Certainty,
@@ -187,7 +187,7 @@ impl<'f> Features<'_, 'f> {
             off,
             on,
             world,
-            hidden: Default::default(),
+            suspects: Default::default(),
             switches,
             certainty,
         })

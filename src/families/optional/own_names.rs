@@ -13,8 +13,9 @@ impl<'f> Features<'_, 'f> {
             let is_whole_argument = |loc: &Loc| {
                 matches!(loc.before(), Kind::LParen | Kind::Comma) && matches!(loc.after(), Kind::RParen | Kind::Comma)
             };
-            let given =
-                self.facts.occurrences(name).filter(is_whole_argument).filter_map(|loc| loc.macros_around().last());
+            let written = self.facts.is_given_to_macro(name).then(|| self.facts.occurrences(name));
+            let arguments: Vec<Loc> = written.into_iter().flatten().filter(is_whole_argument).collect();
+            let given = arguments.iter().filter_map(|loc| loc.macros_around().last());
             let listing = self.facts.macros_spelling(name).into_iter().flat_map(|list| self.facts.calls_of(list));
             let calls = given
                 .chain(listing)
@@ -26,11 +27,7 @@ impl<'f> Features<'_, 'f> {
                 is_macro_list(self.facts.file(loc.source.file)) && self.facts.embedding(loc.source.file).is_none()
             };
             build::defines(self.facts.project, name)
-                || self
-                    .facts
-                    .occurrences(name)
-                    .filter(is_whole_argument)
-                    .any(|loc| is_listed(loc) && !self.sema.is_in_body(loc))
+                || arguments.iter().any(|&loc| is_listed(loc) && !self.sema.is_in_body(loc))
                 || words
                     .any(|word| word.text() == name && (self.sema.is_declaration_of(word) || self.is_enumerator(word)))
         })

@@ -3,7 +3,7 @@
 use super::Features;
 use super::naming::is_its_own;
 use crate::config::Feature;
-use crate::parse::{Kind, is_name_byte};
+use crate::parse::{Code, Kind, is_name_byte};
 use crate::project::{Facts, FileId, FileSet, Reader, Role, Set, number_in};
 
 pub(super) struct Roots<'a, 'f> {
@@ -32,7 +32,6 @@ impl Roots<'_, '_> {
             own().map(|(id, _)| id).filter(|&id| self.is_compiled_without(reader, id)).collect();
         let lists_off_build = compiled_without.iter().next().is_some();
         let presumption = is_inferred.then(|| Presumption::new(self));
-        let always_built = if is_inferred { self.features.always_built() } else { FileSet::default() };
         let (mut roots, mut presumed) = (Vec::new(), Vec::new());
         for (id, file) in own() {
             let is_source = matches!(file.role, Role::Source(_));
@@ -44,9 +43,9 @@ impl Roots<'_, '_> {
             let is_presumed = is_source
                 && !is_seen_without
                 && !is_its_own
-                && !always_built.contains(id)
                 && presumption.as_ref().is_some_and(|presumption| {
                     presumption.holds(id)
+                        && !self.features.always_built().contains(id)
                         && !self.features.is_listed_by_make(self.feature, id, |other| presumption.holds(other))
                 });
             // A source that another includes is compiled on its own only if the build says so.
@@ -121,8 +120,7 @@ impl<'a, 'f> Presumption<'a, 'f> {
         if !self.reads_library.contains(id) || facts.names_any(id, switches) {
             return false;
         }
-        let code = &facts.source(id).code;
-        let is_symbol = |at| {
+        let is_symbol = |code: &Code, at| {
             let name = code.text(at);
             code.kind(at) == Kind::Ident
                 && feature.symbols.matches(name)
@@ -133,6 +131,9 @@ impl<'a, 'f> Presumption<'a, 'f> {
                     .chain(facts.members_named(name))
                     .all(|found| self.roots.library.contains(found.source.file))
         };
-        !self.reads_macro.contains(id) || self.roots.includes_library(id) || code.all().any(is_symbol)
+        let uses_library = |code: &Code| code.all().any(|at| is_symbol(code, at));
+        !self.reads_macro.contains(id)
+            || self.roots.includes_library(id)
+            || feature.symbols.may_be_in(&facts.file(id).bytes) && uses_library(&facts.source(id).code)
     }
 }

@@ -86,11 +86,13 @@ pub const TOOLCHAIN_WORDS: Words = Words {
         Predicate::new("pragma-in-macro", |_, site, _| pragmas::is_pragma_in_macro(site.first()).into()),
         Predicate::new("repeats-class", |_, site, _| is_word_of(site, members::repeated_class))
             .in_plain_code()
+            .holds_only_in_cxx()
             .holds_only(Hint::At(|context, file| members::member_names(context, file, members::repeated_class))),
         Predicate::new("aliased-class", |context, site, _| {
             site.ask(|name| members::names_aliased_class(context, name).into())
         })
         .in_plain_code()
+        .holds_only_in_cxx()
         .holds_only(Hint::At(|context, file| members::member_names(context, file, members::used_name))),
         Predicate::new("specialised-in-class", |_, site, _| is_word_of(site, specialisations::specialisation))
             .holds_only(Hint::At(|context, file| {

@@ -56,6 +56,21 @@ pub fn statements(file: &File) -> impl Iterator<Item = &[u8]> {
     file.bytes.split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii_start().starts_with(b"#"))
 }
 
+/// Each place of a text in those lines, as the line and the offset in it.
+pub fn places_of<'a>(file: &'a File, text: &'a [u8]) -> impl Iterator<Item = (&'a [u8], usize)> {
+    let bytes = &file.bytes[..];
+    bytes.find_iter(text).filter_map(move |at| {
+        let start = bytes[..at].rfind_byte(b'\n').map_or(0, |newline| newline + 1);
+        let line = bytes[start..].split_str("\n").next()?;
+        (!line.trim_ascii_start().starts_with(b"#")).then_some((line, at - start))
+    })
+}
+
+/// Whether one of those lines has the text.
+pub fn says(file: &File, text: &str) -> bool {
+    places_of(file, text.as_bytes()).next().is_some()
+}
+
 pub fn oldest_standard(project: &Project) -> Option<u32> {
     let build_files = project.files().filter(|(_, file)| file.role.is_build() && !file.foreign);
     let named = build_files.flat_map(|(_, file)| statements(file)).flat_map(|line| STANDARD.captures_iter(line));
@@ -74,10 +89,9 @@ pub fn oldest_standard(project: &Project) -> Option<u32> {
 /// `NAME=0`, or a value that the build computes.
 pub fn may_define_as_zero(project: &Project, name: &[u8]) -> bool {
     let assigned = [name, b"="].concat();
-    let lines = project.files().filter(|(_, file)| file.role.is_build()).flat_map(|(_, file)| statements(file));
-    lines
-        .into_iter()
-        .any(|line| line.find_iter(&assigned).any(|at| matches!(line.get(at + assigned.len()), Some(b'0' | b'$'))))
+    let files = project.files().filter(|(_, file)| file.role.is_build());
+    let mut places = files.flat_map(|(_, file)| places_of(file, &assigned));
+    places.any(|(line, at)| matches!(line.get(at + assigned.len()), Some(b'0' | b'$')))
 }
 
 /// A macro that a line of a build file gives to a compiler.
@@ -136,11 +150,9 @@ pub fn defines(project: &Project, name: &[u8]) -> bool {
         ([.., b'-' | b'/', b'D'], _) | ([.., b' ' | b'"' | b'('], Some(b'=')) => true,
         _ => false,
     };
-    let files = project.files().filter(|(_, file)| file.role.is_build() && file.bytes.contains_str(name));
+    let files = project.files().filter(|(_, file)| file.role.is_build());
     commanded_macros(project, |_| true).any(|defined| defined == name)
-        || files
-            .flat_map(|(_, file)| statements(file))
-            .any(|line| line.find_iter(name).any(|at| is_definition(line, at)))
+        || files.flat_map(|(_, file)| places_of(file, name)).any(|(line, at)| is_definition(line, at))
 }
 
 /// Where the build writes the header that it makes from a template, below the folders that variables name.
@@ -169,7 +181,5 @@ pub fn included_as(project: &Project, file: &File) -> PathBuf {
 
 /// Whether any build file has this text outside a comment.
 pub fn mentions(project: &Project, text: &str) -> bool {
-    let files =
-        project.files().filter(|(_, file)| file.role.is_build() && !file.foreign && file.bytes.contains_str(text));
-    files.flat_map(|(_, file)| statements(file)).any(|line| line.contains_str(text))
+    project.files().any(|(_, file)| file.role.is_build() && !file.foreign && says(file, text))
 }

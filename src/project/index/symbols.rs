@@ -239,9 +239,12 @@ impl<'f> Facts<'f> {
 
     /// Whether a macro could declare a member of this name, which the index does not have.
     pub fn may_be_made_member(&self, name: &[u8]) -> bool {
-        self.is_mentioned(name, Mention::InCall)
-            || self.is_mentioned(name, Mention::InMemberCall)
-            || self.is_spelled_by_macro(name)
+        self.is_given_to_macro(name) || self.is_spelled_by_macro(name)
+    }
+
+    /// Whether a macro that stands for declarations has this name among its arguments.
+    pub fn is_given_to_macro(&self, name: &[u8]) -> bool {
+        self.is_mentioned(name, Mention::InCall) || self.is_mentioned(name, Mention::InMemberCall)
     }
 
     pub fn is_namespace(&self, path: &[u8]) -> bool {

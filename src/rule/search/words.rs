@@ -21,8 +21,10 @@ pub(super) fn find_words<'c, 'f>(
         return;
     }
     let (mut tests, mut slow_tests, mut listing) = (Vec::new(), Vec::new(), None);
+    let mut earlier = None;
     for (_, hint, arguments) in conditions.iter().filter_map(Rule::hint) {
         match hint {
+            Hint::After(kinds) => earlier = Some(kinds),
             Hint::Where(test) => tests.push((test, arguments)),
             Hint::Lastly(test) => slow_tests.push((test, arguments)),
             Hint::At(sites) => listing = listing.or(Some(sites)),
@@ -50,7 +52,9 @@ pub(super) fn find_words<'c, 'f>(
     }
     let facts = context.facts;
     for source in texts_of(facts, file) {
-        source.code.all().map(|at| source.at(at)).filter(|&word| is_wanted(word)).map(Site::token).for_each(&mut give);
+        let code = &source.code;
+        let all = earlier.map_or_else(|| code.all().collect(), |kinds| code.tokens_after(kinds));
+        all.into_iter().map(|at| source.at(at)).filter(|&word| is_wanted(word)).map(Site::token).for_each(&mut give);
     }
     if words.masked {
         (0..facts.source(file).code.masked.len()).for_each(|index| give(facts.masked_site(file, index)));
