@@ -20,6 +20,12 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
     }
 }
 
+impl<K: Eq + Hash, V> Memo<K, V> {
+    pub fn has(&self, key: &K) -> bool {
+        self.0.contains_key(key)
+    }
+}
+
 impl<V: Clone> Memo<Box<[u8]>, V> {
     /// `get`, without copying a key that is known.
     pub fn get_by(&self, key: &[u8], compute: impl FnOnce() -> V) -> V {

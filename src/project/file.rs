@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::index::Digest;
 use super::paths::shown;
-use crate::parse::{Code, Directive, DirectiveKind, Outline, Refusal, has_split_name};
+use crate::parse::{Code, Directive, DirectiveKind, Outline, Refusal, has_split_name, is_name_byte};
 use crate::text::{Lines, Span};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -152,6 +152,14 @@ impl File {
     /// The macro that a directive defines, removes or tests, or the first word of a `#pragma`.
     pub fn subject(&self, directive: &Directive) -> &[u8] {
         self.spelling(directive.name(&self.bytes))
+    }
+
+    /// Whether a directive has one of these words.
+    pub fn names_any(&self, macros: &[impl AsRef<[u8]>]) -> bool {
+        let mut lines = self.outline.live().map(|(_, line)| line.span.of(&self.bytes));
+        lines.any(|line| {
+            line.split(|&byte| !is_name_byte(byte)).any(|word| macros.iter().any(|name| name.as_ref() == word))
+        })
     }
 
     pub fn lines(&self) -> &Lines {

@@ -201,14 +201,15 @@ impl Inferrer<'_, '_> {
                 let tests = arms
                     .filter(|&arm| !file.outline.branches[arm].include_guard)
                     .filter_map(|arm| Some((spelled(file, arm)?, arm)));
-                let (test, arm) = tests.filter(|(test, _)| self.tests_option(test, 0)).last()?;
+                let is_switch = |test: &str| self.tests_option(test, 0) && names_feature(self.feature, test.as_bytes());
+                let (test, arm) = tests.filter(|(test, _)| is_switch(test)).last()?;
                 guards.push((
                     test,
                     Place { file: id, offset: file.outline.directives[file.outline.branches[arm].opener].span.start },
                 ));
             }
         }
-        weakest(self.facts, guards).filter(|(test, _)| names_feature(self.feature, test.as_bytes()))
+        weakest(self.facts, guards)
     }
 
     /// The tests of build options around a directive.

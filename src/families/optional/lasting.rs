@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::Features;
+use super::linking::{Called, plain_calls};
 use super::optionals::OptionalFeature;
 use super::presumption::Judged;
 use super::remedies::Sites;
@@ -22,6 +23,8 @@ pub(super) struct Tables {
 pub(super) struct Lasting {
     pub optionals: OnceLock<Vec<OptionalFeature>>,
     pub always_built: OnceLock<FileSet>,
+    /// By the number of a feature: the functions that its users call in every build.
+    pub called: Memo<usize, Arc<Called>>,
     pub notes: boxcar::Vec<String>,
 }
 
@@ -57,7 +60,14 @@ fn survives(kept: &Lasting, features: &[Feature], edit: &BodyEdit) -> bool {
     let is_divided = old.file.outline.count_until(old.span().start) != old.file.outline.count_until(old.span().end);
     let is_touched = |optional: &OptionalFeature| {
         let moves_origin = optional.origin.is_some_and(|at| at.file == edit.file && at.offset > old.span().start);
-        moves_origin || is_divided && !optional.world.reach(edit.file).is_empty()
+        let changes_calls = kept.called.has(&optional.index)
+            && old.file.names_any(&optional.switches)
+            && !plain_calls(old.file, old.code, old.tokens.clone()).eq(plain_calls(
+                new.file,
+                new.code,
+                new.tokens.clone(),
+            ));
+        moves_origin || changes_calls || is_divided && !optional.world.reach(edit.file).is_empty()
     };
     !kept.optionals.get().into_iter().flatten().any(is_touched)
         && features.iter().all(|feature| {

@@ -6,6 +6,7 @@ mod include_order;
 mod inference;
 mod lasting;
 mod leaks;
+mod linking;
 mod macros;
 mod naming;
 mod optionals;

@@ -168,6 +168,7 @@ impl<'f> Features<'_, 'f> {
             features: self,
             facts: self.facts,
             feature,
+            index,
             library: &library,
             macros: &own,
             switches: &switches,

@@ -81,7 +81,8 @@ impl<'f> Features<'_, 'f> {
         let is_presumed = !self.facts.names_any(file, &optional.switches)
             && !hints.commands.contains_key(&file)
             && !hints.errors.iter().any(|error| error.file == file)
-            && uses.any(|loc| !self.is_incidental(loc));
+            && uses.any(|loc| !self.is_incidental(loc))
+            && !self.is_needed_to_link(optional.index, &optional.switches, file);
         self.judged(optional).insert(file, is_presumed);
         is_presumed
     }

@@ -10,6 +10,8 @@ pub(super) struct Roots<'a, 'f> {
     pub features: &'a Features<'a, 'f>,
     pub facts: &'f Facts<'f>,
     pub feature: &'a Feature,
+    /// Its number.
+    pub index: usize,
     pub library: &'a FileSet,
     /// The macros of the condition.
     pub macros: &'a [Vec<u8>],
@@ -47,6 +49,7 @@ impl Roots<'_, '_> {
                     presumption.holds(id)
                         && !self.features.always_built().contains(id)
                         && !self.features.is_listed_by_make(self.feature, id, |other| presumption.holds(other))
+                        && !self.features.is_needed_to_link(self.index, self.switches, id)
                 });
             // A source that another includes is compiled on its own only if the build says so.
             let is_left_out = is_source && !is_seen_without && (lists_off_build || !facts.graph().to(id).is_empty());

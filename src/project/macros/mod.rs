@@ -17,7 +17,7 @@ use super::files::Project;
 use super::index::joined_path;
 use super::loc::Loc;
 use super::source::{Origin, Place, Source};
-use crate::parse::{Code, DeclKind, Define, DirectiveKind, Kind, Tok, Toks, is_name_byte, name_hash, words};
+use crate::parse::{Code, DeclKind, Define, DirectiveKind, Kind, Tok, Toks, name_hash, words};
 use crate::text::Span;
 
 /// How many definitions are read to learn which words a macro may spell.
@@ -360,11 +360,7 @@ impl Source {
 impl Facts<'_> {
     /// Whether a directive of the file names one of these macros.
     pub fn names_any(&self, id: FileId, macros: &[impl AsRef<[u8]>]) -> bool {
-        let file = self.file(id);
-        let mut lines = file.outline.live().map(|(_, line)| line.span.of(&file.bytes));
-        lines.any(|line| {
-            line.split(|&byte| !is_name_byte(byte)).any(|word| macros.iter().any(|name| name.as_ref() == word))
-        })
+        self.file(id).names_any(macros)
     }
 
     /// `#define NAME 0`, which an `#if` cannot tell from no definition.

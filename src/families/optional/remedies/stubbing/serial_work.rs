@@ -4,7 +4,7 @@ use super::region::Region;
 use crate::families::optional::Features;
 use crate::families::optional::optionals::OptionalFeature;
 use crate::libraries::only_modifies;
-use crate::parse::{Kind, Statement, StatementKind, Tok, Traits};
+use crate::parse::{Kind, Statement, StatementKind, Tok, Toks, Traits};
 use crate::project::{Entity, Loc};
 
 /// How many functions are searched for a way from `main`.
@@ -46,6 +46,10 @@ pub fn serial_work_in<'f>(
         features.leak_at(optional, from.to(at)).is_some()
             || from.to(at).selector().is_some() && is_guarded_member(from.to(at))
     };
+    let is_message = |mut tokens: Toks| {
+        tokens.clone().any(|at| code.kind(at) == Kind::String)
+            && !tokens.any(|at| code.kind(at + 1) == Kind::LParen && is_leak(at))
+    };
     let work_of = |statement: &Statement| {
         let tokens = statement.tokens.clone();
         let head = match statement.kind {
@@ -56,6 +60,8 @@ pub fn serial_work_in<'f>(
         };
         // Of a statement that needs the feature, only the calls among the library's arguments are other work.
         let searched = match head.clone().find(|&at| is_leak(at)) {
+            // A message that merely shows a value of the feature is printed by the serial program's own code.
+            Some(_) if is_message(head.clone()) => head,
             Some(leak) => code.inside(leak + 1),
             None if head == tokens => return effect_of(statement),
             None => head,
