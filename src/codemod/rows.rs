@@ -117,8 +117,12 @@ impl<'d> Reader<'d> {
                 own.iter().filter(|test| is_for_it(test) || is_stray(test)).chain(shared).cloned().collect();
             let clause = Clause::of_pattern(pattern.get_ref(), &tests, VOCABULARY)
                 .map_err(|cause| self.error(pattern, cause))?;
-            let reader =
-                Self { captures: clause.captures.clone(), is_pattern: true, objects: objects(&tests), ..self.clone() };
+            let reader = Self {
+                captures: clause.captures.clone(),
+                is_pattern: true,
+                objects: objects(pattern.get_ref(), &tests),
+                ..self.clone()
+            };
             reader.row(vec![clause], &format!("matches `{}`", pattern.get_ref()), table)
         };
         patterns.iter().map(row).collect()

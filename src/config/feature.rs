@@ -31,6 +31,8 @@ pub struct Feature {
     pub switches: Vec<String>,
     /// Further words that it goes by. If it has any, only a guard with such a word or its name is about it.
     pub words: Vec<String>,
+    /// The standard C headers that its own include, and that code may come to lean on.
+    pub brings: Vec<String>,
     /// The suffixes of the files that only its own compiler reads.
     pub suffixes: Vec<String>,
     pub only_with: PathPatterns,
@@ -64,6 +66,10 @@ pub struct Meaning {
     pub include: Option<String>,
     /// It has this meaning only if each of these parameters is one of some names.
     pub when: BTreeMap<String, Vec<String>>,
+    /// The meaning is that of a call made after one of these.
+    pub set_by: Vec<String>,
+    /// How it differs from the library's, for the report.
+    pub note: Option<String>,
     /// For the name of a datatype: the type that it stands for.
     pub datatype: Option<String>,
     /// As `from` or `to` of a copy, it says that the items are in their place already.
@@ -113,6 +119,8 @@ pub(super) struct RawFeature {
     switches: Vec<String>,
     #[serde(default)]
     words: Vec<String>,
+    #[serde(default)]
+    brings: Vec<String>,
     #[serde(default)]
     suffixes: Vec<String>,
     #[serde(default)]
@@ -193,6 +201,7 @@ impl RawFeature {
             self.symbols = self.symbols.or(preset.symbols);
             self.switches.extend(preset.switches);
             self.words.extend(preset.words);
+            self.brings.extend(preset.brings);
             self.suffixes.extend(preset.suffixes);
             self.encodings = preset.encodings.into_iter().chain(self.encodings).collect();
             serial = meanings(preset.serial, document)?;
@@ -220,6 +229,7 @@ impl RawFeature {
             symbols: compile(&symbols, document, NamePatterns::new)?,
             switches: self.switches,
             words: self.words,
+            brings: self.brings,
             suffixes: self.suffixes,
             only_with: compile(&self.only_with, document, PathPatterns::new)?,
             prefer: self.prefer.map(|name| mention(&name, document)),

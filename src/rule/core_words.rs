@@ -65,7 +65,8 @@ pub const CORE_WORDS: Words = Words {
             .in_expansions(),
         Predicate::new("resolves-to", |context, site, names| site.ask(|name| context.sema.resolves_to(name, names)))
             .taking(1..=usize::MAX)
-            .in_expansions()
+            .in_all_expansions()
+            .unknown_if("the type of its object, or the overload that it means, is not known")
             .naming(),
         Predicate::new("external", |context, site, _| is_external(context, site, |_| true)).in_expansions(),
         Predicate::new("own", |context, site, _| !is_external(context, site, |file| !file.foreign)).in_expansions(),
@@ -73,7 +74,8 @@ pub const CORE_WORDS: Words = Words {
             Answer::any(names.iter().map(|wanted| context.sema.site_has_type(site, wanted.as_bytes())))
         })
         .taking(1..=usize::MAX)
-        .in_expansions(),
+        .unknown_if("the project's sources do not show its type")
+        .in_all_expansions(),
         Predicate::new("known-as", |context, site, names| {
             names.iter().any(|wanted| context.sema.site_has_type(site, wanted.as_bytes()).is_yes()).into()
         })
@@ -81,7 +83,8 @@ pub const CORE_WORDS: Words = Words {
         .in_expansions(),
         Predicate::new("has-member", |context, site, names| context.sema.site_has_member(site, names[0].as_bytes()))
             .taking(1..=1)
-            .in_expansions(),
+            .unknown_if("the project's sources do not show its type, or all of its members")
+            .in_all_expansions(),
         Predicate::new("in-scope", |context, site, types| {
             (!context.sema.variables_in_scope(site.first(), types).is_empty()).into()
         })

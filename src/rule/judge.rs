@@ -15,12 +15,12 @@ pub struct Verdict {
 }
 
 /// A site in a macro passes a query if it does in any expansion. A code pattern rewrites the macro for all of them, so they
-/// must agree.
+/// must agree, as they must on a type or on what a name means.
 pub fn judge<'f>(context: &Context<'_, 'f>, clause: &Clause, found: &Found<'_, 'f>) -> Verdict {
     let mut judge = Judge { context, found, instance: found.site.clone(), cause: String::new() };
     let expands = clause.conditions.iter().any(|rule| rule.asks(|predicate| predicate.expands));
     let instances = if expands { context.sema.instances(&found.site) } else { vec![found.site.clone()] };
-    let mut answers = instances.into_iter().map(|instance| {
+    let mut answers = instances.iter().cloned().map(|instance| {
         judge.instance = instance;
         let answer = judge.all(&clause.conditions);
         if answer == Answer::No
@@ -32,14 +32,18 @@ pub fn judge<'f>(context: &Context<'_, 'f>, clause: &Clause, found: &Found<'_, '
         judge.cause = format!("`{}` {why}", text::lossy(found.site.text()));
         Answer::Unknown
     });
-    if !matches!(clause.finder, Finder::Tree(TreeShape::Code(_))) {
-        return Verdict { answer: Answer::any(answers), cause: judge.cause };
+    let is_pattern = matches!(clause.finder, Finder::Tree(TreeShape::Code(_)));
+    let (is_agreed, answer) = if is_pattern {
+        let first = answers.next().unwrap_or(Answer::No);
+        (answers.all(|other| other == first), first)
+    } else {
+        let answer = Answer::any(answers);
+        (!answer.is_yes() || instances.len() == 1 || !judge.is_ever_another_thing(clause, instances), answer)
+    };
+    match is_agreed {
+        true => Verdict { answer, cause: judge.cause },
+        false => Verdict { answer: Answer::Unknown, cause: "the uses of its macro do not agree".to_owned() },
     }
-    let first = answers.next().unwrap_or(Answer::No);
-    if answers.any(|other| other != first) {
-        return Verdict { answer: Answer::Unknown, cause: "the uses of its macro do not agree".to_owned() };
-    }
-    Verdict { answer: first, cause: judge.cause }
 }
 
 /// Adds the captures that stand for a variable in scope. The conditions on such a capture choose among several.
@@ -79,6 +83,15 @@ struct Judge<'a, 'f> {
 impl<'a, 'f> Judge<'a, 'f> {
     fn all(&mut self, rules: &[Rule]) -> Answer {
         rules.iter().fold(Answer::Yes, |all, rule| all.and(|| self.ask(rule).unwrap_or(Answer::Yes)))
+    }
+
+    /// Whether in some instance the match surely has another type or meaning than the clause asks for.
+    fn is_ever_another_thing(&mut self, clause: &Clause, instances: Vec<Site<'f>>) -> bool {
+        let is_about_thing = |rule: &&Rule| matches!(rule, Rule::Fact { predicate, .. } if predicate.needs_agreement);
+        instances.into_iter().any(|instance| {
+            self.instance = instance;
+            clause.conditions.iter().filter(is_about_thing).any(|rule| self.ask(rule) == Some(Answer::No))
+        })
     }
 
     fn capture(&self, name: &str) -> Option<&'a Site<'f>> {
@@ -131,7 +144,8 @@ impl<'a, 'f> Judge<'a, 'f> {
                 if answer == Answer::Unknown {
                     let code = text::lossy(&site.code().spell(site.tokens.clone()));
                     let code = if code.is_empty() { text::lossy(site.text()) } else { code };
-                    self.cause = format!("`#{}?` is unknown for `{code}`", predicate.name);
+                    let why = predicate.why_unknown.map(|why| format!(": {why}")).unwrap_or_default();
+                    self.cause = format!("`#{}?` is unknown for `{code}`{why}", predicate.name);
                 }
                 answer
             }

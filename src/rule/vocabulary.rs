@@ -60,6 +60,10 @@ pub struct Predicate {
     pub needs_plain_code: bool,
     /// The capture ends in the last part of one of the arguments.
     pub is_naming: bool,
+    /// It tells what some code is, so the uses of a macro must agree on it before the macro is changed.
+    pub needs_agreement: bool,
+    /// Why its answer is usually unknown, for the report.
+    pub why_unknown: Option<&'static str>,
     pub may_hold: Hint,
     pub may_fail: Hint,
     /// False for a file in which it holds nowhere. Like a hint, it decides nothing.
@@ -93,6 +97,8 @@ impl Predicate {
             expands: false,
             needs_plain_code: false,
             is_naming: false,
+            needs_agreement: false,
+            why_unknown: None,
             may_hold,
             may_fail,
             may_hold_in: |_, _, _| true,
@@ -109,6 +115,14 @@ impl Predicate {
 
     pub const fn in_expansions(self) -> Self {
         Self { expands: true, ..self }
+    }
+
+    pub const fn in_all_expansions(self) -> Self {
+        Self { expands: true, needs_agreement: true, ..self }
+    }
+
+    pub const fn unknown_if(self, why: &'static str) -> Self {
+        Self { why_unknown: Some(why), ..self }
     }
 
     pub const fn in_plain_code(self) -> Self {

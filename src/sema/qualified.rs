@@ -6,7 +6,7 @@
 use bstr::ByteSlice;
 
 use super::Sema;
-use super::types::Dependence;
+use super::types::{Dependence, Type};
 use crate::parse::{DeclKind, Kind, Tok, Traits};
 use crate::project::{Answer, Definition, Entity, File, FileId, Loc, holder, joined_path};
 
@@ -113,6 +113,14 @@ impl<'f> Sema<'f> {
         if wanted.is_empty() || self.facts.is_macro_parameter(name) {
             return Answer::No;
         }
+        self.means_one_of(name, &wanted)
+    }
+
+    fn means_one_of(&self, name: Loc<'f>, wanted: &[&[u8]]) -> Answer {
+        let mut as_member = self.selected_copies(name).into_iter().map(|copy| self.means_one_of(copy, wanted));
+        if let Some(first) = as_member.next() {
+            return if as_member.all(|other| other == first) { first } else { Answer::Unknown };
+        }
         let is_wanted = |full: &[u8]| wanted.iter().any(|wanted| is_named(full, wanted));
         let named = self.guessing().name(name);
         let object = named.object.filter(|_| name.selector().is_some());
@@ -132,10 +140,30 @@ impl<'f> Sema<'f> {
                 Some((owner, _)) => self.has_type(&object, owner),
             })),
             None if self.is_declaration_of(name) => wanted.contains(&name.text()).into(),
-            None => (self.outside_names(name).iter().any(|full| is_wanted(full))
-                || self.is_through_alias(name, &wanted))
-            .into(),
+            None if self.outside_names(name).iter().any(|full| is_wanted(full)) => Answer::Yes,
+            None => Answer::from(self.is_through_alias(name, wanted)).or(|| self.is_implied_member(name, wanted)),
         }
+    }
+
+    /// Where a project's macro puts one of its arguments after a `.` or `->`.
+    fn selected_copies(&self, name: Loc<'f>) -> Vec<Loc<'f>> {
+        let is_whole = matches!(name.before(), Kind::LParen | Kind::Comma) && name.source.is_file();
+        let expansion = name.macros_around().last().filter(|_| is_whole).and_then(|call| self.facts.expansion(call));
+        let copies = expansion.into_iter().flat_map(|text| text.copies_of(name.place()));
+        copies.filter(|copy| matches!(copy.before(), Kind::Dot | Kind::Arrow)).collect()
+    }
+
+    /// Whether a lone name is a wanted member of a class from outside: in `offsetof`, or in a class derived from it.
+    fn is_implied_member(&self, name: Loc<'f>, wanted: &[&[u8]]) -> Answer {
+        let owners = || wanted.iter().filter_map(|it| it.rsplit_once_str("::")).map(|(owner, _)| owner);
+        let is_owner = |class: &Type<'f>| owners().any(|owner| self.has_type(class, owner).is_yes());
+        if name.is_in_offsetof() {
+            return is_owner(&self.guessing().type_named(name.to(name.at - 2))).into();
+        }
+        let has_it = |class: &Entity<'f>| {
+            self.ancestors(class).iter().any(|it| self.bases(it, true).iter().any(|base| is_owner(&base.named)))
+        };
+        (name.selector().is_none() && self.any_class_around(name, has_it) && !self.is_local(name)).into()
     }
 
     /// Whether a name is a wanted member of a class from outside, after an alias of that class.
@@ -190,7 +218,7 @@ impl<'f> Sema<'f> {
         };
         let mut members = self.likely_members(class.as_slice(), name.text());
         members.retain(|entity| entity.kind() != DeclKind::Using);
-        if !members.is_empty() {
+        if !members.is_empty() || name.is_in_offsetof() {
             return members;
         }
         if name.selector().is_none()

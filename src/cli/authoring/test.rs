@@ -46,7 +46,10 @@ impl Test {
         let is_named = |case: &Case, name: &String| [&case.label, &case.codemod.name].contains(&name);
         if let Some(name) = self.names.iter().find(|name| !cases.iter().any(|case| is_named(case, name))) {
             catalogue::find(&codemods, name.split('/').next().unwrap_or(name))?;
-            return Err(Error::new(format!("{}/{name} has no snapshot", snapshot::FOLDER)));
+            return Err(Error::new(format!(
+                "{0}/{name} has no snapshot; put some code in {0}/{name}/CASE/before/",
+                snapshot::FOLDER
+            )));
         }
         for codemod in codemods.iter().filter(|codemod| self.names.is_empty() && codemod.origin == Origin::Project) {
             if !cases.iter().any(|case| case.codemod.name == codemod.name) {

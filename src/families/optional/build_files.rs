@@ -161,14 +161,17 @@ impl<'f> Features<'_, 'f> {
                 && !name.starts_with(b"EXTRA")
                 && 2 * sources.iter().filter(|&&other| needs_feature(other)).count() < sources.len()
                 && !lists.iter().any(|(.., other)| is_variant(other))
-                && (name.contains_str("OBJ") || name.contains_str("SOURCES") || name.contains_str("SRC"))
+                && ["OBJ", "SOURCES", "SRC", "CPP", "CXX", "FILES"].iter().any(|word| name.contains_str(word))
         })
     }
 
-    /// After `--feature`: the lines of the build files that still demand the library.
+    /// After `--feature`: the lines of the build files that still demand the library, unless the compiler sets the macro.
     pub(super) fn build_lines_note(&self, optional: &OptionalFeature) -> Option<String> {
         let feature = self.feature(optional);
         feature.condition.as_ref().filter(|(_, line)| *line == 0 && feature.newer_part_of.is_none())?;
+        if feature.switches.iter().any(|switch| optional.is_named_by_condition(switch.as_bytes())) {
+            return None;
+        }
         let name = feature.name.to_ascii_lowercase();
         let is_about_it = |line: &[u8]| {
             let line = line.to_ascii_lowercase();

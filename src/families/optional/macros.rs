@@ -8,7 +8,12 @@ use crate::project::{Definition, Entity, Loc, Place};
 const MAX_MACRO_DEPTH: usize = 12;
 
 impl<'f> Features<'_, 'f> {
-    fn exposed_definitions(&self, optional: &OptionalFeature, name: &[u8], place: Place) -> (Vec<Definition>, bool) {
+    pub(super) fn exposed_definitions(
+        &self,
+        optional: &OptionalFeature,
+        name: &[u8],
+        place: Place,
+    ) -> (Vec<Definition>, bool) {
         let mut all = self.facts.definitions_at(name, place);
         all.retain(|found| !optional.library.contains(found.file));
         let is_any_hidden = all.iter().any(|&found| self.is_hidden(optional, self.facts.place_of(found)));
@@ -43,9 +48,9 @@ impl<'f> Features<'_, 'f> {
             return None;
         }
         let leaks = |&definition: &Definition| {
-            self.caches
-                .leaking_macros
-                .get_once((definition, optional.index), || self.body_leaks(optional, definition, place, depth))
+            self.caches.leaking_macros.get_once((definition, optional.index), || {
+                self.leaks_in_macro(optional, definition, place, depth).next().is_some()
+            })
         };
         Some(depth < MAX_MACRO_DEPTH && exposed.iter().any(leaks))
     }
@@ -56,10 +61,17 @@ impl<'f> Features<'_, 'f> {
         declarations.any(|found| self.is_exposed(optional, found.loc().place()))
     }
 
-    fn body_leaks(&self, optional: &'f OptionalFeature, definition: Definition, place: Place, depth: usize) -> bool {
-        let Some(body) = self.facts.macro_body(definition.file, definition.directive) else { return false };
+    /// The words of a macro that leak where it is used at `place`.
+    pub(super) fn leaks_in_macro(
+        &self,
+        optional: &'f OptionalFeature,
+        definition: Definition,
+        place: Place,
+        depth: usize,
+    ) -> impl Iterator<Item = Loc<'f>> {
+        let body = self.facts.macro_body(definition.file, definition.directive);
         let parameters = self.facts.macro_parameters(definition);
-        body.code.all().map(|at| body.at(at)).any(|loc| {
+        body.into_iter().flat_map(|body| body.code.all().map(|at| body.at(at))).filter(move |&loc| {
             let name = loc.text();
             let is_missing = || {
                 let is_hidden = |found: Entity| {
@@ -67,7 +79,7 @@ impl<'f> Features<'_, 'f> {
                 };
                 (self.feature(optional).symbols.matches(name)
                     || self.suspects(optional).has(name) && self.facts.globals_named(name).any(is_hidden))
-                    && self.sema.body(body, None).local(name, loc.at).is_none()
+                    && self.sema.body(loc.source, None).local(name, loc.at).is_none()
                     && !self.is_declared_without(optional, name)
                     && !self.is_made_by_project(optional, name)
             };

@@ -60,11 +60,11 @@ impl<'a, 'f> Features<'a, 'f> {
         Self { facts: sema.facts, sema, tables: sema.facts.tables(), caches: sema.caches() }
     }
 
-    /// The `prefer` key of the feature that leaks at a site, or else the header if it has many sites.
+    /// The `prefer` key of the feature that leaks at a site, or else the header if that is worth it.
     pub fn preference(&self, site: &Site<'f>) -> Option<&'f str> {
         let optional = self.lasting().optionals.get().and_then(|_| self.leak(site))?.optional;
         let configured = self.feature(optional).prefer.as_ref().map(|mention| mention.name.as_str());
-        configured.or_else(|| remedies::sites(self, optional).are_many().then_some("serial-header"))
+        configured.or_else(|| remedies::sites(self, optional).are_worth_a_header().then_some("serial-header"))
     }
 }
 
@@ -82,6 +82,7 @@ fn ask_if_certain<'f>(
 pub const OPTIONAL_WORDS: Words = Words {
     predicates: &[
         Predicate::new("available", |context, site, _| Features::of(context.sema).is_available(site))
+            .unknown_if("no build without the feature is known to compile it, or it may come from elsewhere")
             .fails_only(Hint::At(|context, file| Features::of(context.sema).leaking_sites(file))),
         Predicate::new("has-fallback", |context, site, _| has_fallback(&Features::of(context.sema), site).into()),
         Predicate::new("leak-only-written", |context, site, _| {

@@ -54,7 +54,13 @@ impl<'f> Features<'_, 'f> {
         call: Loc<'f>,
     ) -> bool {
         let sema = self.sema;
-        let is_linked = |caller: Entity<'f>| !sema.is_templated(&caller) && !sema.is_inline(&caller);
+        // An inline function is compiled only if it is used.
+        let is_used =
+            |caller: &Entity<'f>| caller.code().plain_uses(caller.name(), caller.code().all()).nth(1).is_some();
+        let is_linked = |caller: Entity<'f>| {
+            !sema.is_templated(&caller)
+                && (!sema.is_inline(&caller) || caller.outer_class().is_none() && is_used(&caller))
+        };
         if function.kind() != DeclKind::Function
             || function.decl.is(Traits::VIRTUAL)
             || call.after() != Kind::LParen

@@ -15,6 +15,13 @@ use crate::text::{self, did_you_mean};
 /// The words that are no predicates of the vocabulary, because the rule model itself has them.
 const STRUCTURAL: [&str; 9] = ["eq", "match", "matches", "any-of", "inside", "has", "all", "any", "not"];
 
+/// The tests that take types or qualified names, with `|` between alternatives.
+pub(super) const WITH_NAMES: [&str; 3] = ["has-type", "resolves-to", "in-scope"];
+
+pub(super) fn alternatives(arguments: &[String]) -> Vec<String> {
+    arguments.iter().flat_map(|argument| argument.split('|')).map(|name| name.trim().to_owned()).collect()
+}
+
 impl Queries {
     /// `call` is `(#name? @capture arguments...)`, and may use the `visible` captures.
     pub(super) fn condition(&mut self, document: &Document, call: &Item, visible: &[String]) -> Result<Rule, Mistake> {
@@ -85,6 +92,7 @@ pub(super) fn test(
     spell: &dyn Fn(&str) -> String,
 ) -> Result<Rule, String> {
     let (negation, plain) = name.strip_prefix("not-").map_or(("", name), |plain| ("not-", plain));
+    let arguments = if WITH_NAMES.contains(&plain) { alternatives(&arguments) } else { arguments };
     let predicate = vocabulary.predicates().find(|known| known.name == plain);
     let allowed = match (plain, predicate) {
         (_, Some(predicate)) => predicate.arguments.clone(),

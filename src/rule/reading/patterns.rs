@@ -2,19 +2,17 @@
 
 use std::path::PathBuf;
 
-use super::conditions::test;
-use crate::parse::is_name_byte;
+use super::conditions::{WITH_NAMES, alternatives, test};
+use crate::parse::{Kind, is_name_byte, words};
 use crate::rule::hole_regex::HoleRegex;
 use crate::rule::model::{Anchor, Clause, Finder, MATCH, Rule, TreeShape, WordKinds};
 use crate::rule::search::Literals;
 use crate::rule::vocabulary::Vocabulary;
 use crate::syntax::Pattern;
-use crate::text::did_you_mean;
+use crate::text::{Span, did_you_mean};
 
 /// The tests whose argument is one text, whatever is in it.
 const WITH_ONE_TEXT: [&str; 5] = ["eq", "match", "matches", "inside", "has"];
-/// Those that take types or qualified names, with `|` between alternatives.
-const WITH_NAMES: [&str; 3] = ["has-type", "resolves-to", "in-scope"];
 
 /// `$X TEST ARGUMENT`.
 #[derive(Clone)]
@@ -38,8 +36,7 @@ impl Where {
         let (name, argument) = rest.trim().split_once(char::is_whitespace).unwrap_or((rest.trim(), ""));
         let arguments: Vec<&str> = match name.trim_start_matches("not-") {
             _ if argument.is_empty() => Vec::new(),
-            plain if WITH_ONE_TEXT.contains(&plain) => vec![argument],
-            plain if WITH_NAMES.contains(&plain) => argument.split('|').collect(),
+            plain if WITH_ONE_TEXT.contains(&plain) || WITH_NAMES.contains(&plain) => vec![argument],
             _ => argument.split_whitespace().collect(),
         };
         let arguments = arguments.into_iter().map(|argument| argument.trim().to_owned()).collect();
@@ -70,8 +67,8 @@ impl Where {
 
 impl Clause {
     pub fn of_pattern(source: &str, tests: &[Where], vocabulary: Vocabulary) -> Result<Self, String> {
-        let pattern =
-            Pattern::new(source, &objects(tests)).map_err(|cause| format!("bad pattern `{source}`: {cause}"))?;
+        let pattern = Pattern::new(source, &objects(source, tests))
+            .map_err(|cause| format!("bad pattern `{source}`: {cause}"))?;
         let (captures, literals) = (pattern.names.clone(), pattern.runs.concat());
         Self::new(Finder::Tree(TreeShape::Code(pattern)), captures).with_tests(tests, vocabulary, literals)
     }
@@ -105,7 +102,7 @@ impl Clause {
     pub fn add_tests(&mut self, tests: &[Where], vocabulary: Vocabulary) -> Result<(), String> {
         let (binding, others): (Vec<&Where>, Vec<&Where>) =
             tests.iter().partition(|it| it.binds() && !it.arguments.is_empty() && it.capture(&self.captures).is_none());
-        for (hole, types) in binding.into_iter().filter_map(|it| Some((it.hole()?, it.arguments.clone()))) {
+        for (hole, types) in binding.into_iter().filter_map(|it| Some((it.hole()?, alternatives(&it.arguments)))) {
             self.captures.push(hole.clone());
             self.bindings.push((hole, types));
         }
@@ -135,6 +132,11 @@ impl Clause {
 }
 
 /// The holes that stand for an object of some class, whether the code has that object or a pointer to it.
-pub fn objects(tests: &[Where]) -> Vec<String> {
-    tests.iter().filter(|it| matches!(it.name.as_str(), "has-type" | "has-member")).filter_map(Where::hole).collect()
+/// A pattern that spells `->` after one asks for the pointer.
+pub fn objects(pattern: &str, tests: &[Where]) -> Vec<String> {
+    let all = words(pattern.as_bytes(), Span::new(0, pattern.len()));
+    let is_pointer =
+        |hole: &String| all.windows(2).any(|it| *it[0].text == *hole.as_bytes() && it[1].kind == Kind::Arrow);
+    let typed = tests.iter().filter(|it| matches!(it.name.as_str(), "has-type" | "has-member"));
+    typed.filter_map(Where::hole).filter(|hole| !is_pointer(hole)).collect()
 }

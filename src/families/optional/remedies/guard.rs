@@ -1,11 +1,15 @@
 //! `guard` and `guard-uses`: put code that needs an optional feature under its condition.
 
+use std::collections::BTreeSet;
+
 use super::guard_uses::{Hiding, Scope};
 use crate::change::{Blocked, Edit, Fix, Line};
 use crate::families::optional::Features;
 use crate::families::optional::leaks::Leak;
+use crate::families::optional::optionals::OptionalFeature;
+use crate::libraries::standard;
 use crate::parse::{DeclKind, Statement, StatementKind, Toks};
-use crate::project::{Loc, Place, Site, SiteKind};
+use crate::project::{Answer, FileId, Loc, Place, Site, SiteKind};
 use crate::rule::{Arguments, extent};
 
 /// Wraps the include, or the one statement or declaration, that needs the feature.
@@ -16,7 +20,9 @@ pub fn guard<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> Result<Fix, Bl
         SiteKind::Directive(index) => {
             let line = features.facts.file(file).outline.directives[index].span;
             let checks = features.version_checks(optional, file).into_iter().filter(|check| check.start > line.end);
-            (line, checks.chain([line]).map(|span| Edit::wrap(file, span, &guard, Vec::new())).collect())
+            let mut edits: Vec<Edit> = checks.map(|span| Edit::wrap(file, span, &guard, Vec::new())).collect();
+            edits.push(Edit::wrap(file, line, &guard, leaned_on(features, optional, file, line.start)));
+            (line, edits)
         }
         _ => {
             let (tokens, stand_in) = whole_around(features, site.first())?;
@@ -32,6 +38,37 @@ pub fn guard<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> Result<Fix, Bl
         (Err(why), _) => return Err(why),
     }
     Ok(Fix::new(edits))
+}
+
+/// The standard headers that a file gets only through the library's, and needs without it too.
+fn leaned_on(features: &Features, optional: &OptionalFeature, file: FileId, offset: usize) -> Vec<Line> {
+    let (facts, source) = (features.facts, features.facts.source(file));
+    let brings = &features.feature(optional).brings;
+    if brings.is_empty() || !source.code.is_at_file_scope(offset) {
+        return Vec::new();
+    }
+    let included = features.sema.included_at(Place { file, offset: facts.file(file).bytes.len() });
+    // Any header of C++ or of another library may bring them as well.
+    let is_plain_c = |header: &[u8]| header.ends_with(b".h") && standard::is_standard_header(header);
+    let is_own = |header: &[u8]| included.files().any(|it| facts.file(it).name().as_bytes().ends_with(header));
+    let is_other = |it: &[u8]| !is_plain_c(it) && !is_own(it) && !features.feature(optional).headers.matches(it);
+    if included.has_any_header(is_other) != Answer::No {
+        return Vec::new();
+    }
+    let is_missing = |name: &Loc| {
+        let homes = standard::c_headers(name.text());
+        !homes.is_empty()
+            && name.selector().is_none()
+            && homes.iter().all(|home| included.has_header(home.as_bytes()) == Answer::No)
+            && features.is_exposed(optional, name.place())
+            && facts.definitions(name.text()).is_empty()
+            && facts.count_globals(name.text()) == 0
+    };
+    let names = source.code.all().map(|at| source.at(at)).filter(|it| it.kind().is_name()).filter(is_missing);
+    let needed: BTreeSet<&String> = names
+        .filter_map(|name| brings.iter().find(|it| standard::c_headers(name.text()).contains(&it.as_str())))
+        .collect();
+    needed.into_iter().map(|header| Line::Include(format!("<{header}>").into())).collect()
 }
 
 /// The statement or declaration that holds a token, and what must stand in its place.

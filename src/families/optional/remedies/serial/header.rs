@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::calls::substituted;
-use super::is_shadowed;
+use super::cautions::with_cautions;
+use super::{is_shadowed, plan_around};
 use crate::change::{Blocked, Edit, EditKind, Fix, Line};
 use crate::config::{Feature, Meaning};
 use crate::families::optional::Features;
@@ -20,6 +21,8 @@ use crate::text;
 
 /// From this many calls with a serial meaning, one header is less to read than an `#else` at each.
 const MANY: usize = 20;
+/// Through how many macros the names of the library are sought.
+const MAX_MACRO_DEPTH: usize = 4;
 /// No datatype has this many bytes.
 const SIZE_RANGE: usize = 1000;
 
@@ -27,13 +30,17 @@ const SIZE_RANGE: usize = 1000;
 #[derive(Default)]
 pub struct Sites {
     names: Vec<LocKey>,
+    /// The uses of the project's macros that spell some of those names.
+    macro_calls: Vec<LocKey>,
     calls_with_meaning: usize,
+    /// Some code runs with the header's stand-ins, and in no other way.
+    is_needed: bool,
     fix: OnceLock<Result<Fix, Blocked>>,
 }
 
 impl Sites {
-    pub fn are_many(&self) -> bool {
-        self.calls_with_meaning >= MANY
+    pub fn are_worth_a_header(&self) -> bool {
+        self.calls_with_meaning >= MANY || self.is_needed
     }
 }
 
@@ -48,24 +55,63 @@ pub fn sites<'f>(features: &Features<'_, 'f>, optional: &'f OptionalFeature) -> 
         for (id, _) in files {
             let source = features.facts.source(id);
             for name in features.leaks_of(optional, id).iter().map(|&at| source.at(at)) {
-                let is_direct = features.leak_at(optional, name).is_some_and(|leak| leak.is_direct);
-                if is_direct && !name.declaration().is_some_and(|owner| goes_whole(features, optional, &owner)) {
-                    sites.names.push(name.key());
-                    sites.calls_with_meaning +=
-                        usize::from(feature.meaning(name.text()).is_some_and(|it| it.parameters.is_some()));
+                let own = library_names(features, optional, name, 0).unwrap_or_default();
+                if own.is_empty() || name.declaration().is_some_and(|owner| goes_whole(features, optional, &owner)) {
+                    continue;
                 }
+                let has_meaning = |it: &&Loc| feature.meaning(it.text()).is_some_and(|it| it.parameters.is_some());
+                sites.calls_with_meaning += own.iter().filter(has_meaning).count();
+                sites.names.extend(own.iter().map(|it| it.key()));
+                sites.macro_calls.extend(name.is_macro().then_some(name.key()));
+                sites.is_needed = sites.is_needed || only_header_serves(features, optional, name);
             }
         }
         sites
     })
 }
 
+/// A leak itself if it is the library's, or those that its macro spells. `None` if it needs a name of the project's.
+fn library_names<'f>(
+    features: &Features<'_, 'f>,
+    optional: &'f OptionalFeature,
+    leak: Loc<'f>,
+    depth: usize,
+) -> Option<Vec<Loc<'f>>> {
+    let (definitions, _) = features.exposed_definitions(optional, leak.text(), leak.place());
+    if definitions.is_empty() || depth > MAX_MACRO_DEPTH {
+        let is_direct = || features.leak_at(optional, leak).is_some_and(|it| it.is_direct);
+        let is_library = if depth == 0 { is_direct() } else { features.feature(optional).symbols.matches(leak.text()) };
+        return is_library.then(|| vec![leak]);
+    }
+    let mut names = Vec::new();
+    for definition in definitions {
+        for inner in features.leaks_in_macro(optional, definition, leak.place(), depth) {
+            names.extend(library_names(features, optional, inner, depth + 1)?);
+        }
+    }
+    Some(names)
+}
+
+/// Whether a leak has no serial form in its place, although all that a stub would drop there has a stand-in.
+pub fn only_header_serves<'f>(features: &Features<'_, 'f>, optional: &'f OptionalFeature, leak: Loc<'f>) -> bool {
+    let has_stand_in = |name: &Loc| {
+        meaning_for_macro(features.feature(optional), *name).is_some() || features.has_stand_in(optional, name.text())
+    };
+    let is_covered = |region: &Toks| {
+        let mut leaks = features.leaks_in(optional, leak, region.clone());
+        leaks.all(|(it, _)| library_names(features, optional, it, 0).is_some_and(|all| all.iter().all(has_stand_in)))
+    };
+    plan_around(features, optional, leak)
+        .is_some_and(|plan| plan.stubbed.iter().find(|region| region.contains(&leak.at)).is_some_and(is_covered))
+}
+
 pub fn has_header<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> bool {
     let is_listed = |optional| {
         let all = sites(features, optional);
-        all.calls_with_meaning > 1 && site.name().is_some_and(|name| all.names.contains(&name.key()))
+        let is_own = |name: Loc| all.names.contains(&name.key()) || all.macro_calls.contains(&name.key());
+        (all.calls_with_meaning > 1 || all.is_needed) && site.name().is_some_and(is_own)
     };
-    features.leak(site).is_some_and(|leak| leak.is_direct && is_listed(leak.optional))
+    features.leak(site).is_some_and(|leak| is_listed(leak.optional))
 }
 
 pub fn header<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> Result<Fix, Blocked> {
@@ -78,8 +124,9 @@ fn plan<'f>(features: &Features<'_, 'f>, optional: &'f OptionalFeature, all: &Si
     let (facts, feature) = (features.facts, features.feature(optional));
     let names: Vec<Loc> = all.names.iter().map(|&key| facts.loc(key)).collect();
     let mut firsts: BTreeMap<FileId, Place> = BTreeMap::new();
-    for name in &names {
-        firsts.entry(name.source.file).or_insert(name.place());
+    let uses = all.macro_calls.iter().map(|&key| facts.loc(key));
+    for place in names.iter().copied().filter(|name| name.source.is_file()).chain(uses).map(Loc::place) {
+        firsts.entry(place.file).and_modify(|first| *first = place.min(*first)).or_insert(place);
     }
     let homes: BTreeSet<Place> = firsts.into_values().map(|first| home(features, optional, first)).collect();
     let folder_of = |place: &Place| facts.file(place.file).path.parent().unwrap_or(Path::new(""));
@@ -135,15 +182,21 @@ fn plan<'f>(features: &Features<'_, 'f>, optional: &'f OptionalFeature, all: &Si
     };
     let doubt = match failing.iter().find(is_sure) {
         Some(call) => Some(format!("every run gets to {}, which has no serial meaning", facts.mention(*call))),
-        None => (!all.are_many()).then(|| "a new header is much for so few sites".to_owned()),
+        None => (!all.are_worth_a_header()).then(|| "so few sites may not be worth a new header".to_owned()),
     };
-    let fix = Fix { doubt, ..Fix::new(edits) };
+    let fix = with_cautions(features, optional, Fix { doubt, ..Fix::new(edits) }, &names);
     let missing = Vec::from_iter(missing).join(", ");
     Ok(if missing.is_empty() {
         fix
     } else {
         fix.with_note(format!("without {}, a run aborts if it gets to {missing}", feature.name))
     })
+}
+
+/// The meaning of a name, if one macro can give it to every use like this one.
+fn meaning_for_macro<'a>(feature: &'a Feature, name: Loc) -> Option<&'a Meaning> {
+    let fits = |all: &Vec<String>| name.argument_count().is_none_or(|count| count == all.len());
+    feature.meaning(name.text()).filter(|it| it.when.is_empty() && it.parameters.as_ref().is_none_or(fits))
 }
 
 /// `define NAME VALUE`, for a constant or a call without arguments.
@@ -167,12 +220,12 @@ struct Writer<'a> {
 impl Writer<'_> {
     /// `None` if the name has no stand-in.
     fn add(&mut self, name: Loc, stand_in: Option<String>) -> Option<()> {
-        let (spelled, meaning) = (text::lossy(name.text()), self.feature.meaning(name.text()));
+        let (spelled, meaning) = (text::lossy(name.text()), meaning_for_macro(self.feature, name));
         if let Some(declared) = stand_in.or_else(|| meaning?.declared_as.clone()) {
             self.types.insert(format!("typedef {declared} {spelled};"));
             return Some(());
         }
-        let meaning = meaning.filter(|it| it.when.is_empty())?;
+        let meaning = meaning?;
         self.includes.extend(meaning.include.clone());
         let definition = match (&meaning.parameters, &meaning.datatype) {
             // The size is in the low part, and the rest tells datatypes of one size apart.
@@ -251,13 +304,17 @@ impl Writer<'_> {
                 "static inline int {stem}_missing(const char* call) {{\n  fprintf(stderr, \"%s requires {name}\\n\", call);\n  abort();\n}}"
             ));
         }
+        let mut macros = Vec::from_iter(self.macros);
+        if let Some(first) = macros.iter().position(|line| line.contains(" + (int)sizeof(")) {
+            macros.insert(first, format!("/* A datatype's number modulo {SIZE_RANGE} is its size. */"));
+        }
         let guard = format!("{}_H", stem.to_ascii_uppercase());
         let paragraphs: [Vec<String>; 7] = [
             vec![format!("/* Stands in for {name} in a build without it. */\n#ifndef {guard}\n#define {guard}")],
             self.includes.iter().map(|header| format!("#include {header}")).collect(),
             Vec::from_iter(self.types),
             functions,
-            Vec::from_iter(self.macros),
+            macros,
             missing.iter().map(|call| format!("#define {call}(...) {stem}_missing(\"{call}\")")).collect(),
             vec!["#endif\n".to_owned()],
         ];

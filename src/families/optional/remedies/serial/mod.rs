@@ -2,6 +2,7 @@
 //! serial meaning.
 
 mod calls;
+mod cautions;
 mod effects;
 mod folding;
 mod header;
@@ -11,7 +12,7 @@ mod variables;
 
 use std::rc::Rc;
 
-pub use header::{Sites, has_header, header, sites};
+pub use header::{Sites, has_header, header, only_header_serves, sites};
 pub use plan::SerialPlan;
 
 use super::fallback::home;
@@ -21,6 +22,7 @@ use crate::change::{Blocked, Edit, Fix, Line};
 use crate::config::Meaning;
 use crate::families::optional::Features;
 use crate::families::optional::optionals::OptionalFeature;
+use crate::libraries::standard;
 use crate::parse::{DeclKind, names_in};
 use crate::project::{Entity, File, FileId, Loc, Place, Site};
 use crate::rule::{extent, outside_braces};
@@ -67,22 +69,29 @@ fn plain_value<'f>(features: &Features<'_, 'f>, optional: &OptionalFeature, name
     features
         .feature(optional)
         .meaning(name.text())
-        .filter(|it| it.value.is_some())
+        .filter(|it| it.value.is_some() && name.selector().is_none())
         .filter(is_plain)
         .filter(|it| !is_tested() && !is_shadowed(features, it, name))
 }
 
-/// Whether a local or a member at a site has a name that a meaning takes from the standard library.
+/// Whether a local or a member at a site has a name that a meaning takes from the standard library, or a variable of the
+/// file one that the meaning's header declares.
 fn is_shadowed<'f>(features: &Features<'_, 'f>, meaning: &Meaning, site: Loc<'f>) -> bool {
     let sema = features.sema;
     let texts = meaning.value.iter().chain(&meaning.run).filter(|_| meaning.include.is_some());
     let is_parameter = |name: &[u8]| meaning.parameters.iter().flatten().any(|own| own.as_bytes() == name);
-    texts.flat_map(|text| names_in(text.as_bytes())).filter(|name| !is_parameter(name)).any(|name| {
-        let has_it =
-            |class: &Entity<'f>| sema.ancestors(class).iter().any(|it| !sema.declared_members(it, name).is_empty());
-        sema.is_in_body(site) && sema.body_at(site).local(name, site.at).is_some()
-            || sema.any_class_around(site, has_it)
-    })
+    let code = &features.facts.source(site.source.file).code;
+    let clashes = |header: &String| {
+        let mut variables = code.members(None).filter(|decl| decl.kind == DeclKind::Variable);
+        variables.any(|decl| standard::c_headers(code.text(decl.name)).contains(&header.trim_matches(['<', '>'])))
+    };
+    meaning.include.iter().any(clashes)
+        || texts.flat_map(|text| names_in(text.as_bytes())).filter(|name| !is_parameter(name)).any(|name| {
+            let has_it =
+                |class: &Entity<'f>| sema.ancestors(class).iter().any(|it| !sema.declared_members(it, name).is_empty());
+            sema.is_in_body(site) && sema.body_at(site).local(name, site.at).is_some()
+                || sema.any_class_around(site, has_it)
+        })
 }
 
 pub fn has_serial_form<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> bool {
@@ -156,7 +165,8 @@ fn fix_of<'f>(
     }
     let mut seen = rustc_hash::FxHashSet::default();
     edits.retain(|edit| seen.insert(edit.clone()));
-    Ok(Fix::new(edits))
+    let planned = plan.wraps.iter().flat_map(|wrap| wrap.tokens.clone()).chain(plan.values.iter().copied());
+    Ok(cautions::with_cautions(features, optional, Fix::new(edits), &Vec::from_iter(planned.map(|at| from.to(at)))))
 }
 
 fn include_without(

@@ -5,7 +5,8 @@ use super::{unused, widest_region};
 use crate::change::{Blocked, Edit, Fix, Line};
 use crate::families::optional::Features;
 use crate::families::optional::remedies::guard::leak;
-use crate::parse::DeclKind;
+use crate::families::optional::remedies::serial::{is_served, only_header_serves};
+use crate::parse::{DeclKind, StatementKind};
 use crate::project::{Place, Site, simple_condition};
 use crate::rule::{Failure, extent, outside_braces};
 
@@ -54,11 +55,17 @@ pub fn stub<'f>(features: &Features<'_, 'f>, site: &Site<'f>) -> Result<Fix, Blo
     let note = format!("without {feature}, `{title}` {} at {}", failure.verb(), features.facts.describe(place));
     let doubt = serial_work_in(features, optional, &region)
         .map(|work| format!("it also drops {}, which does not need {feature}", features.facts.mention(work)));
-    let is_unavoidable = region.is_unconditional
+    let is_in_loop = || features.sema.body_at(name).around(name.at).any(|(_, it)| it.kind == StatementKind::Loop);
+    let is_unavoidable = (region.is_unconditional || is_in_loop())
         && failure != Failure::None
         && is_under_no_test(features, name)
         && is_always_called(features, optional, function);
     let doubt = doubt.or_else(|| is_unavoidable.then(|| format!("every run of the program calls `{title}`")));
+    let doubt = doubt.or_else(|| {
+        only_header_serves(features, optional, name).then(|| "a header of stand-ins would let this code run".to_owned())
+    });
+    let doubt =
+        doubt.or_else(|| is_served(features, optional, name).then(|| "this code has a serial meaning".to_owned()));
     let fix = Fix { doubt, ..Fix::new(edits) };
     Ok(if region.is_declaration { fix } else { fix.with_note(note) })
 }

@@ -4,7 +4,7 @@ use super::region::Region;
 use crate::families::optional::Features;
 use crate::families::optional::optionals::OptionalFeature;
 use crate::libraries::only_modifies;
-use crate::parse::{Kind, Statement, StatementKind, Tok, Toks, Traits};
+use crate::parse::{Code, Kind, Statement, StatementKind, Tok, Toks, Traits};
 use crate::project::{Entity, Loc};
 
 /// How many functions are searched for a way from `main`.
@@ -75,7 +75,8 @@ pub fn serial_work_in<'f>(
         .find_map(work_of)
 }
 
-/// Whether a chain of calls under no test leads from a `main` to a function, in a build without the feature.
+/// Whether a chain of calls under no test leads from a `main` to a function, in a build without the feature. A loop
+/// on the way is no test: it steps through the time or the data of any run.
 pub fn is_always_called<'f>(features: &Features<'_, 'f>, optional: &'f OptionalFeature, function: &Entity<'f>) -> bool {
     let mut seen = vec![*function];
     let mut next = 0;
@@ -90,7 +91,7 @@ pub fn is_always_called<'f>(features: &Features<'_, 'f>, optional: &'f OptionalF
         let calls =
             references.filter(|it| it.answer.is_yes() && it.name.call_arguments().is_some()).map(|it| it.written);
         let callers =
-            calls.filter(|&call| features.is_exposed(optional, call.place()) && is_under_no_test(features, call));
+            calls.filter(|&call| features.is_exposed(optional, call.place()) && is_reached(features, call, |_| true));
         for caller in callers.filter_map(Loc::declaration) {
             if !seen.contains(&caller) {
                 seen.push(caller);
@@ -101,10 +102,26 @@ pub fn is_always_called<'f>(features: &Features<'_, 'f>, optional: &'f OptionalF
 }
 
 /// Whether a token is in a body, and only a failure keeps a run of that body from it.
+/// A loop right around a call of the library may well be over the other processes, unless it counts to a literal.
 pub fn is_under_no_test<'f>(features: &Features<'_, 'f>, loc: Loc<'f>) -> bool {
+    let code = loc.code();
+    is_reached(features, loc, |start| {
+        let mut head = code.inside(start + 1);
+        code.text(start) == b"do" || head.any(|at| code.kind(at) == Kind::Semi && is_literal_bound(code, at))
+    })
+}
+
+/// `< 10` or `<= 10` before the `;` of a `for`.
+fn is_literal_bound(code: &Code, semicolon: Tok) -> bool {
+    code.kind(semicolon - 1).is_literal() && matches!(code.text(semicolon.saturating_sub(2)), b"<" | b"<=")
+}
+
+/// `is_entered` tells by its first token whether a loop runs at least once.
+fn is_reached<'f>(features: &Features<'_, 'f>, loc: Loc<'f>, is_entered: impl Fn(Tok) -> bool) -> bool {
     let (code, body) = (loc.code(), features.sema.body_at(loc));
     let Some(function) = loc.declaration().filter(|_| features.sema.is_in_body(loc)) else { return false };
     let is_plain = |statement: &Statement| match statement.kind {
+        StatementKind::Loop if is_entered(statement.tokens.start) => true,
         StatementKind::Choice | StatementKind::Loop => code.inside(statement.tokens.start + 1).contains(&loc.at),
         kind => kind != StatementKind::Closure,
     };
