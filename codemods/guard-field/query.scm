@@ -6,5 +6,4 @@
 ; In a store to something that is guarded already.
 ((name) @match
   (#not-available? @match)
-  (#in-body? @match)
   (#leak-only-written? @match))

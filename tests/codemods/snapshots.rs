@@ -52,20 +52,21 @@ fn every_built_in_works_from_a_users_folder_under_another_name() {
     project.run(&["test"]).exits(0).says(&format!(": {} passed, 0 failed", cases().len()));
 }
 
-/// The predicates that no snapshot needs yet, by their codemods.
-const UNPROVEN: &[(&str, &[&str])] = &[
-    ("fallback-typedef", &["not-available", "has-fallback"]),
-    ("guard-device-code", &["host-reached"]),
-    ("guard-field", &["not-in-body", "not-available", "in-body", "leak-only-written"]),
-    ("guard-function", &["not-available"]),
-    ("guard-type", &["in-class", "not-in-body"]),
-    ("host-device-macro", &["host-reached"]),
-    ("rename-to-cu", &["host-compiled"]),
-    ("serial-fallback", &["not-available"]),
-    ("serial-header", &["not-available"]),
-    ("split-device-header", &["host-reached"]),
-    ("stub-function", &["in-body"]),
-];
+/// In these queries the second predicate implies `#not-available?`. That stays first to narrow the search, and to have an
+/// unknown site counted.
+const IMPLYING: [&str; 3] = ["guard-function", "serial-fallback", "serial-header"];
+
+/// What the snapshots of a project's codemods would hold if they were written anew, with all of our wording.
+fn recorded_anew(project: &Project) -> impl PartialEq + use<> {
+    let folder = project.path(".cxxmend/snapshots");
+    for case in folders(&folder).iter().flat_map(|codemod| folders(codemod)) {
+        let results = fs::read_dir(case).unwrap().map(|entry| entry.unwrap().path());
+        results
+            .filter(|path| path.extension().is_some_and(|it| it == "diff"))
+            .for_each(|path| fs::remove_file(path).unwrap());
+    }
+    (project.run(&["test", "--update"]).code, contents(&folder))
+}
 
 /// Where each predicate of a query stands, also one inside another.
 fn predicates(query: &str) -> Vec<Range<usize>> {
@@ -94,17 +95,17 @@ fn deleting_any_predicate_of_a_built_in_fails_a_snapshot() {
                 .for_each(|(path, bytes)| project.write(Path::new(".cxxmend").join(kind).join(name).join(path), bytes));
         }
         project.run(&["test"]).exits(0);
-        let excused = UNPROVEN.iter().find(|(codemod, _)| *codemod == name).map_or(&[][..], |(_, names)| names);
+        let whole = recorded_anew(&project);
         for place in predicates(&query) {
             let predicate = &query[place.clone()];
-            if excused.iter().any(|name| predicate.starts_with(&format!("(#{name}?"))) {
+            if IMPLYING.contains(&name) && predicate.starts_with("(#not-available?") {
                 continue;
             }
             project.write(
                 format!(".cxxmend/codemods/{name}/query.scm"),
                 [&query[..place.start], &query[place.end..]].concat(),
             );
-            if project.run(&["test"]).code == Some(0) {
+            if recorded_anew(&project) == whole {
                 needless.push(format!("{name}/query.scm:{}: {predicate}", query[..place.end].lines().count()));
             }
             tried += 1;
