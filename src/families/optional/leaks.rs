@@ -124,7 +124,7 @@ impl<'f> Features<'_, 'f> {
             return None;
         }
         let is_direct = match self.macro_leaks(optional, loc.text(), loc.place(), loc.after() == Kind::LParen, 0) {
-            Some(false) => return None,
+            Some(false) => self.needs_hidden_local(optional, loc).then_some(false)?,
             _ if self.facts.is_dropped(&|place| self.is_exposed(optional, place), loc) => return None,
             Some(true) => false,
             // `FOR_EACH(i) call(x);` reads like the declaration of a variable.

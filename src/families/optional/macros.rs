@@ -61,6 +61,30 @@ impl<'f> Features<'_, 'f> {
         declarations.any(|found| self.is_exposed(optional, found.loc().place()))
     }
 
+    /// Whether a macro of the same file names a local that the function around its call has only with the feature.
+    pub(super) fn needs_hidden_local(&self, optional: &'f OptionalFeature, call: Loc<'f>) -> bool {
+        let (file, suspects) = (call.source.file, self.suspects(optional));
+        let (definitions, _) = self.exposed_definitions(optional, call.text(), call.place());
+        let is_hidden = |name: &[u8]| {
+            let body = self.sema.body_at(call);
+            let locals = body.locals.iter().filter(|it| it.scope.contains(&call.at));
+            let mut named = locals.map(|it| call.to(it.decl.name)).filter(|it| it.text() == name).peekable();
+            named.peek().is_some() && named.all(|it| self.is_hidden(optional, it.place()))
+        };
+        let needs_one = |definition: Definition| {
+            let Some(body) = self.facts.macro_body(file, definition.directive) else { return false };
+            let mut words = body.code.all().map(|at| body.at(at)).filter(|&word| is_looked_up(word));
+            words.any(|word| {
+                suspects.is_local_in(word.text(), file)
+                    && !self.facts.is_macro_parameter(word)
+                    && self.sema.body(body, None).local(word.text(), word.at + 1).is_none()
+                    && is_hidden(word.text())
+                    && !self.is_declared_without(optional, word.text())
+            })
+        };
+        self.sema.is_in_body(call) && definitions.into_iter().filter(|it| it.file == file).any(needs_one)
+    }
+
     /// The words of a macro that leak where it is used at `place`.
     pub(super) fn leaks_in_macro(
         &self,

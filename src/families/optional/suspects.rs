@@ -33,6 +33,10 @@ impl Suspects {
         self.by_name.contains_key(name)
     }
 
+    pub fn is_local_in(&self, name: &[u8], file: FileId) -> bool {
+        self.by_name.get(name).is_some_and(|suspect| suspect.local_homes.contains(file))
+    }
+
     fn add(&mut self, name: &[u8], home: FileId) -> &mut Suspect {
         let suspect = self.by_name.entry(name.into()).or_default();
         if suspect.homes.last() != Some(&home) {
@@ -160,6 +164,9 @@ impl<'f> Features<'_, 'f> {
         for (name, suspect) in suspects.by_name.iter().filter(|(name, _)| facts.is_spelled_by_macro(name)) {
             if suspect.is_macro || facts.count_globals(name) > 0 && !self.is_declared_without(optional, name) {
                 pending.extend(users(name));
+            } else if suspect.local_homes.len() > 0 {
+                let beside = facts.macros_spelling(name).into_iter().filter(|it| suspect.local_homes.contains(it.file));
+                pending.extend(beside);
             }
         }
         while let Some(definition) = pending.pop() {

@@ -83,6 +83,9 @@ fn library_names<'f>(
         let is_library = if depth == 0 { is_direct() } else { features.feature(optional).symbols.matches(leak.text()) };
         return is_library.then(|| vec![leak]);
     }
+    if depth == 0 && features.needs_hidden_local(optional, leak) {
+        return None;
+    }
     let mut names = Vec::new();
     for definition in definitions {
         for inner in features.leaks_in_macro(optional, definition, leak.place(), depth) {
