@@ -75,8 +75,13 @@ impl<'f> Features<'_, 'f> {
             .filter(|&arm| !file.outline.branches[arm].include_guard)
             .filter_map(|arm| spelled(file, arm))
             .collect();
+        // Two libraries that go by one word do one job, and the other may supply the name.
+        let is_for_rival = |name: &[u8]| {
+            let mut rivals = facts.project.config.features.iter();
+            rivals.any(|it| it.words.iter().any(|word| feature.words.contains(word)) && names_feature(it, name))
+        };
         let is_other_switch = |name: &[u8]| {
-            (names_feature(feature, name) || name.starts_with(b"_") && !name.starts_with(b"__"))
+            (names_feature(feature, name) || is_for_rival(name) || name.starts_with(b"_") && !name.starts_with(b"__"))
                 && !optional.switches.iter().any(|own| own == name)
         };
         let shows_it = |id: FileId| {

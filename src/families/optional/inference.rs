@@ -249,6 +249,12 @@ impl Inferrer<'_, '_> {
                     Some(Place { file: id, offset: outline.directives[outline.branches[group[0]].opener].span.start });
             }
         }
+        // Inside `#if USE_GPU`, the test of `USE_HIP` is the switch. No build sets it without the outer one.
+        let name = self.feature.name.to_ascii_lowercase();
+        let has_name = |part: &String| part.to_ascii_lowercase().contains(&name) && !part.contains(['!', '|']);
+        if parts.iter().any(has_name) {
+            parts.retain(|part| has_name(part) || !names_feature(self.feature, part.as_bytes()));
+        }
         Some((joined(&parts, "&&"), origin?))
     }
 
