@@ -126,7 +126,7 @@ pub struct Branch {
     pub parent: Option<usize>,
     /// The arm before this one in its group.
     pub previous: Option<usize>,
-    /// Under `#if 0`, or only for Doxygen: it need not even be code.
+    /// Under `#if 0` or an `#ifdef` right after its `#undef`, or only for Doxygen: it need not even be code.
     pub dead: bool,
     pub include_guard: bool,
 }
@@ -215,7 +215,11 @@ impl Outline {
             let earlier = previous.map(|previous| &self.directives[self.branches[previous].opener]);
             let is_for_documentation = tests_documentation(text, &directive) == Some(true)
                 || earlier.is_some_and(|earlier| tests_documentation(text, earlier) == Some(false));
-            let dead = never || is_for_documentation || self.is_dead(parent);
+            let is_just_removed = directive.kind == DirectiveKind::Ifdef
+                && self.directives.last().is_some_and(|last| {
+                    last.kind == DirectiveKind::Undef && last.name(text).of(text) == directive.name(text).of(text)
+                });
+            let dead = never || is_just_removed || is_for_documentation || self.is_dead(parent);
             directive.branch = Some(self.branches.len());
             self.branches.push(Branch { opener: index, closer: None, parent, previous, dead, include_guard: false });
         }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::Sema;
 use crate::parse::{Body, Decl, DeclKind, Kind, Tok, Traits};
-use crate::project::{DeclaringCall, Entity, FileId, Loc, Source, declares_name, holder};
+use crate::project::{DeclaringCall, Entity, FileId, Loc, Place, Source, declares_name, holder};
 
 /// How many calls are expanded for one name in one file.
 const MAX_CALLS: usize = 64;
@@ -42,6 +42,18 @@ impl<'f> Sema<'f> {
             }
             self.facts.keep_visible(file, &mut made.entities, |_| true, |entity| entity.source.file);
             Rc::new(made)
+        })
+    }
+
+    /// Whether a macro may make a twin of a declaration, or of its class, in a build that reads only some places.
+    pub fn may_have_made_twin(&self, entity: &Entity<'f>, file: FileId, is_read: impl Fn(Place) -> bool) -> bool {
+        let mut around = std::iter::successors(Some(*entity), Entity::parent);
+        around.any(|outer| {
+            let made = (outer.kind() != DeclKind::Namespace).then(|| self.made_globals(outer.name(), file));
+            made.is_some_and(|made| {
+                made.is_open
+                    || made.entities.iter().filter_map(|it| self.outer(it.source)).any(|it| is_read(it.place()))
+            })
         })
     }
 

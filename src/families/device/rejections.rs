@@ -290,6 +290,7 @@ impl<'a, 'f> Judge<'a, 'f> {
         declarations.iter().any(is_ours)
             && !declarations.iter().any(is_standard)
             && is_needed()
+            && !declarations.iter().any(|it| device.sema.may_have_made_twin(it, self.file, |place| self.reads(place)))
             && device.sema.strictly().name(loc).scope == Dependence::No
     }
 

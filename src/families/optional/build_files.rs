@@ -1,10 +1,11 @@
 //! What the build files say about a feature: its switch, the sources of every build, and the lines that link it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use regex::bytes::Regex;
+use rustc_hash::FxHashSet;
 
 use super::Features;
 use super::naming::names_feature;
@@ -89,8 +90,8 @@ impl<'f> Features<'_, 'f> {
     fn read_always_built(&self) -> FileSet {
         let (project, cmake) = (self.facts.project, self.facts.project.cmake());
         let is_plain = |command: &&Command| command.conditions.is_empty() && !command.is_in_function;
-        let mut folders = vec![std::path::PathBuf::new()];
-        let mut paths = rustc_hash::FxHashSet::default();
+        let mut folders = vec![PathBuf::new()];
+        let mut paths = FxHashSet::default();
         for next in 0..MAX_FOLDERS {
             let Some(list) = folders.get(next).map(|folder| folder.join("CMakeLists.txt")) else { break };
             let own = cmake.commands.iter().filter(|command| project.file(command.file).path == list);
@@ -113,6 +114,54 @@ impl<'f> Features<'_, 'f> {
             }
         }
         project.files().filter(|(_, file)| paths.contains(&file.path)).map(|(id, _)| id).collect()
+    }
+
+    /// A `find_package` that every configuration needs to pass: in the top list, or in a module that it always includes.
+    pub(super) fn demand_of_build(&self, feature: &Feature) -> Option<Place> {
+        let (project, commands) = (self.facts.project, &self.facts.project.cmake().commands);
+        let plain = || commands.iter().filter(|it| it.conditions.is_empty() && !it.is_in_function);
+        let is_top = |command: &Command| project.file(command.file).path == Path::new("CMakeLists.txt");
+        let is_included = |module: &File| {
+            let mut includes = plain().filter(|it| it.name == "include" && is_top(it));
+            includes.any(|it| Path::new(it.word(0)).file_stem() == module.path.file_stem())
+        };
+        let finds = plain().filter(|it| it.name == "find_package" && it.word(0).eq_ignore_ascii_case(&feature.name));
+        let demand =
+            finds.filter(|it| it.has("REQUIRED")).find(|it| is_top(it) || is_included(project.file(it.file)))?;
+        Some(Place { file: demand.file, offset: demand.start })
+    }
+
+    /// The files that CMake names only under a test of an option for the feature, or in a folder that it adds only so.
+    pub(super) fn listed_only_with(&self, feature: &Feature) -> FileSet {
+        let (project, cmake) = (self.facts.project, self.facts.project.cmake());
+        let asks_for_it = |(test, holds): &(Vec<String>, bool)| {
+            *holds
+                && !test.iter().any(|word| matches!(word.as_str(), "NOT" | "OR") || word.contains("EQUAL"))
+                && test.iter().any(|word| names_feature(feature, word.as_bytes()) && !is_opt_out(word))
+        };
+        let is_guarded = |command: &Command| command.conditions.iter().any(asks_for_it);
+        let path_of = |command: &Command, word: &str| cmake.folder(command, word, 0).as_deref().and_then(normalized);
+        let added = cmake.commands.iter().filter(|it| it.name == "add_subdirectory" && is_guarded(it));
+        let folders: Vec<PathBuf> = added.filter_map(|command| path_of(command, command.word(0))).collect();
+        let (mut with, mut without) = (FxHashSet::default(), FxHashSet::default());
+        for command in &cmake.commands {
+            // A list of tests to skip says nothing of what is built.
+            if command.variable().is_some_and(|name| name.contains("SKIP")) || command.word(1).contains("SKIP") {
+                continue;
+            }
+            let adds = !command.name.contains("propert") && !command.word(0).starts_with("REMOVE");
+            let is_for_it = || is_guarded(command) || folders.iter().any(|it| command.folder.starts_with(it));
+            let sources = command.words().filter(|word| matches!(Role::of(Path::new(word)), Some(Role::Source(_))));
+            for path in sources.filter_map(|word| path_of(command, word)) {
+                if adds && is_for_it() {
+                    with.insert(path)
+                } else {
+                    without.insert(path)
+                };
+            }
+        }
+        let is_only_with = |file: &File| with.contains(&file.path) && !without.contains(&file.path);
+        project.files().filter(|(_, file)| !with.is_empty() && is_only_with(file)).map(|(id, _)| id).collect()
     }
 
     /// Whether the Makefile beside a source lists it, outside of any `if`, among sources of which most need no feature.
@@ -206,4 +255,9 @@ impl<'f> Features<'_, 'f> {
             ),
         })
     }
+}
+
+/// Whether an option's name says that it turns something off.
+fn is_opt_out(option: &str) -> bool {
+    option.split('_').any(|word| ["NO", "DISABLE", "WITHOUT"].iter().any(|it| word.eq_ignore_ascii_case(it)))
 }

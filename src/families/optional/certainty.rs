@@ -48,15 +48,20 @@ impl<'f> Features<'_, 'f> {
         world.compiling(self.facts, place).meets(&optional.off)
     }
 
+    fn is_weakly_inferred(&self, optional: &OptionalFeature) -> bool {
+        let is_common = !self.feature(optional).words.is_empty();
+        optional.origin.is_some_and(|origin| {
+            is_common || optional.alternatives.len() > 1 || self.facts.file(origin.file).role.is_build()
+        })
+    }
+
     /// Large projects leave whole folders to a common library, and name it in many macros. So where its condition is
     /// inferred, or any condition comes from a build file, a header needs a sign that some build reads it without.
     pub(super) fn is_known_to_be_built_without(&self, leak: Leak<'f>, site: &Site<'f>) -> bool {
         let (optional, place) = (leak.optional, site.place());
         let (facts, feature) = (self.facts, self.feature(optional));
         let is_common = !feature.words.is_empty();
-        let is_weak =
-            |origin: Place| is_common || optional.alternatives.len() > 1 || facts.file(origin.file).role.is_build();
-        if !optional.origin.is_some_and(is_weak) {
+        if !self.is_weakly_inferred(optional) {
             return true;
         }
         let file = facts.file(place.file);
@@ -100,8 +105,17 @@ impl<'f> Features<'_, 'f> {
     /// The options that every build sets, and those under which the project still asks for the feature.
     fn independent_options(&self, optional: &OptionalFeature) -> FxHashSet<Vec<u8>> {
         let given = build::given_macros(self.facts.project).into_iter().filter(|given| given.is_always);
-        let set = given.map(|given| given.name).chain(build::commanded_macros(self.facts.project, |_| true));
+        let mut given: Vec<&[u8]> = given.map(|given| given.name).collect();
+        // With the feature's own switch among them, they are the options that a build can set.
+        if given.iter().any(|name| optional.switches.iter().any(|own| own == name)) {
+            given.clear();
+        }
+        let set = given.into_iter().chain(build::commanded_macros(self.facts.project, |_| true));
         let mut options: FxHashSet<Vec<u8>> = set.map(<[u8]>::to_vec).collect();
+        // Other options often need a common library, as NCCL does CUDA, and the build files see to that.
+        if self.is_weakly_inferred(optional) {
+            return options.into_iter().chain(optional.switches.iter().cloned()).collect();
+        }
         // A build may have any other feature without this one.
         options.extend(self.optionals().iter().flat_map(|other| &other.switches).cloned());
         let is_switch = |word: &[u8]| optional.switches.iter().any(|switch| switch == word);

@@ -66,10 +66,16 @@ pub(super) fn infer(features: &Features, feature: &Feature, library: &FileSet) -
         guard.filter(|_| !unguarded.is_empty()).map(|(condition, origin)| (vec![condition], origin))
     });
     let inferred = inferred.filter(|(guards, _)| guards.iter().all(|guard| is_valid(guard.as_bytes())));
+    // A test of the compiler's own macro is a habit, also of projects that cannot do without the library.
+    let is_habit = |guard: &String| macros_in(guard.as_bytes()).into_iter().all(|name| inferrer.is_switch(name));
+    let by_habit = inferred.as_ref().filter(|(guards, _)| guards.iter().all(is_habit));
+    let demand = by_habit.and_then(|_| features.demand_of_build(feature));
+    let inferred = inferred.filter(|_| demand.is_none());
     if let (None, Some((condition, origin))) = (&inferred, first) {
-        let why = match unguarded.first().filter(|_| unguarded.len() > guards.len()) {
-            Some(place) => format!("most includes of it have no guard, such as {}", facts.describe(*place)),
-            None => "its guards do not agree".to_owned(),
+        let why = match (demand, unguarded.first().filter(|_| unguarded.len() > guards.len())) {
+            (Some(place), _) => format!("{} requires it", facts.describe(place)),
+            (_, Some(place)) => format!("most includes of it have no guard, such as {}", facts.describe(*place)),
+            _ => "its guards do not agree".to_owned(),
         };
         let (name, origin) = (&feature.name, facts.describe(origin));
         features.lasting().notes.push(format!(

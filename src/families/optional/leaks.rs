@@ -262,10 +262,15 @@ impl<'f> Features<'_, 'f> {
                 && !names_feature(self.feature(optional), loc.text())
                 && self.sema.may_be_brought_from_outside(loc)
         };
+        let has_made_twin = |entity: &Entity<'f>| {
+            self.is_hidden(optional, entity.loc().place())
+                && self.sema.may_have_made_twin(entity, loc.source.file, |place| self.is_exposed(optional, place))
+        };
         binding.namespace.is_none()
             && !loc.argument_count().is_some_and(may_call_outside)
             && binding.entities.iter().all(is_gone)
             && binding.entities.first().is_some_and(|first| !in_hidden_class(first) && !is_declared_again(first))
+            && !binding.entities.iter().any(has_made_twin)
             && (loc.selector().is_some() || binding.class.is_some() || !may_be_from_outside())
     }
 

@@ -34,6 +34,7 @@ impl Roots<'_, '_> {
             own().map(|(id, _)| id).filter(|&id| self.is_compiled_without(reader, id)).collect();
         let lists_off_build = compiled_without.iter().next().is_some();
         let presumption = is_inferred.then(|| Presumption::new(self));
+        let listed_with = if is_inferred { self.features.listed_only_with(self.feature) } else { FileSet::default() };
         let (mut roots, mut presumed) = (Vec::new(), Vec::new());
         for (id, file) in own() {
             let is_source = matches!(file.role, Role::Source(_));
@@ -52,7 +53,9 @@ impl Roots<'_, '_> {
                         && !self.features.is_needed_to_link(self.index, self.switches, id)
                 });
             // A source that another includes is compiled on its own only if the build says so.
-            let is_left_out = is_source && !is_seen_without && (lists_off_build || !facts.graph().to(id).is_empty());
+            let is_left_out = is_source
+                && !is_seen_without
+                && (lists_off_build || listed_with.contains(id) || !facts.graph().to(id).is_empty());
             let needs_feature = is_its_own || is_presumed || is_left_out || self.feature.only_with.matches(&file.path);
             if is_presumed && !is_left_out && !self.feature.only_with.matches(&file.path) {
                 presumed.push(id);

@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use bstr::ByteSlice;
+
 use super::Features;
 use super::optionals::OptionalFeature;
 use crate::parse::{DeclKind, Kind, StatementKind, Traits};
@@ -99,7 +101,18 @@ impl<'f> Features<'_, 'f> {
                 word.is_macro() || word.kind() == Kind::Constexpr || is_first && is_fixed()
             })
         };
+        // So it does a call after a failure that only the build without the feature has.
+        let may_have_failed = || {
+            let is_only_without = |at| !optional.world.compiling(self.facts, call.to(at).place()).meets(&optional.on);
+            let is_failure = |at| {
+                let word = call.code().text(at).to_ascii_lowercase();
+                ["throw", "abort", "exit", "error", "fatal"].iter().any(|sign| word.contains_str(sign))
+            };
+            let mut earlier = call.declaration().map_or(0..0, |caller| caller.decl.body..call.at);
+            earlier.any(|at| call.code().kind(at) != Kind::String && is_only_without(at) && is_failure(at))
+        };
         are_all_guarded
+            && !may_have_failed()
             && !self.facts.is_spelled_by_macro(function.name())
             && self
                 .facts
