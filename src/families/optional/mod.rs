@@ -7,6 +7,7 @@ mod inference;
 mod lasting;
 mod leaks;
 mod linking;
+mod listed;
 mod macros;
 mod naming;
 mod optionals;

@@ -8,12 +8,14 @@ mod folding;
 mod header;
 mod plan;
 mod precedent;
+mod sites;
 mod variables;
 
 use std::rc::Rc;
 
-pub use header::{Sites, has_header, header, only_header_serves, sites};
+pub use header::{has_header, header};
 pub use plan::SerialPlan;
+pub use sites::{Sites, only_header_serves, sites};
 
 use super::fallback::home;
 use super::guard::leak;
