@@ -20,7 +20,8 @@ use crate::parse::{Code, DeclKind, Kind, Tok, Toks, words};
 
 /// What C seldom has, and a template or a member of one can hardly do without.
 static SIGN_OF_CXX: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?-u)template|auto[\s&*]|::[\s~]*\w|class\s+\w+\s*[:{]").expect("the regex is valid")
+    Regex::new(r"(?-u)template|auto[\s&*]|::[\s~]*\w|class\s+\w+\s*[:{]|namespace\s*\w*\s*\{")
+        .expect("the regex is valid")
 });
 
 /// A `.c` file that is compiled as C++ says so more plainly.

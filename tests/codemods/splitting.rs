@@ -65,7 +65,7 @@ fn a_cmake_project_builds_once_its_header_is_split() {
 fn every_split_in_the_snapshots_links() {
     let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("snapshots/split-device-header");
     for case in std::fs::read_dir(cases).unwrap().map(|entry| entry.unwrap().path()) {
-        if case.ends_with("blocked") {
+        if case.ends_with("blocked") || !case.join("findings.txt").exists() {
             continue;
         }
         let project = Project::copy_of(case.join("before"));

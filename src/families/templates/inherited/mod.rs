@@ -171,6 +171,7 @@ impl<'f> Templates<'_, 'f> {
             (is_constant && name.after() != Kind::LParen || self.is_in_expression(name))
                 && !lacks_parameters
                 && !is_designator(name)
+                && !is_listed_before_body(name)
                 && !self.sema.is_used_enumerator(name)
         })
     }
@@ -257,6 +258,21 @@ fn is_designator(name: Loc) -> bool {
     groups.next().is_some_and(|open| match code.kind(open) {
         Kind::LBracket => groups.next().is_some_and(is_assembly),
         _ => is_assembly(open) || name.is_in_offsetof(),
+    })
+}
+
+/// Whether the parentheses before a body around a name declare it. That shows a parameter of a head that was misread,
+/// such as `enable_if<N < M>::type f(int depth)`.
+fn is_listed_before_body(name: Loc) -> bool {
+    let (code, start) = (name.code(), name.declaration().map_or(name.at, |owner| owner.decl.first));
+    let declares = |at: Tok| {
+        code.text(at) == name.text()
+            && matches!(code.kind(at - 1), Kind::Builtin | Kind::Ident)
+            && matches!(code.kind(at + 1), Kind::Comma | Kind::RParen)
+    };
+    code.groups_around(name.at, start).filter(|&open| code.kind(open) == Kind::LBrace).any(|open| {
+        let close = open - 1 - Tok::from(code.kind(open - 1) == Kind::Const);
+        code.kind(close) == Kind::RParen && code.partner(close).is_some_and(|list| code.inside(list).any(declares))
     })
 }
 
