@@ -275,6 +275,11 @@ impl Outline {
         branch.is_some_and(|branch| self.branches[branch].dead)
     }
 
+    /// Whether a directive starts inside a span, or at its end.
+    pub fn divides(&self, span: Span) -> bool {
+        self.count_until(span.start) != self.count_until(span.end)
+    }
+
     /// How many directives start at or before `offset`.
     pub fn count_until(&self, offset: usize) -> usize {
         self.directives.partition_point(|directive| directive.span.start <= offset)

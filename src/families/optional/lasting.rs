@@ -57,7 +57,7 @@ impl<'f> Features<'_, 'f> {
 fn survives(kept: &Lasting, features: &[Feature], edit: &BodyEdit) -> bool {
     let [old, new] = &edit.versions;
     // The locals of such a function can be among the hidden names.
-    let is_divided = old.file.outline.count_until(old.span().start) != old.file.outline.count_until(old.span().end);
+    let is_divided = old.file.outline.divides(old.span());
     let is_touched = |optional: &OptionalFeature| {
         let moves_origin = optional.origin.is_some_and(|at| at.file == edit.file && at.offset > old.span().start);
         let changes_calls = kept.called.has(&optional.index)

@@ -83,9 +83,7 @@ impl<'f> Features<'_, 'f> {
 
     /// Whether a declaration has a directive inside.
     fn is_divided(&self, entity: &Entity<'f>) -> bool {
-        let (outline, whole) =
-            (&self.facts.file(entity.source.file).outline, entity.code().span_of(entity.decl.tokens()));
-        outline.count_until(whole.start) != outline.count_until(whole.end)
+        self.facts.file(entity.source.file).outline.divides(entity.code().span_of(entity.decl.tokens()))
     }
 
     /// What a file declares or defines only with the feature.

@@ -52,9 +52,11 @@ pub(super) fn find_words<'c, 'f>(
     }
     let facts = context.facts;
     for source in texts_of(facts, file) {
-        let code = &source.code;
-        let all = earlier.map_or_else(|| code.all().collect(), |kinds| code.tokens_after(kinds));
-        all.into_iter().map(|at| source.at(at)).filter(|&word| is_wanted(word)).map(Site::token).for_each(&mut give);
+        let offer = |at| Some(source.at(at)).filter(|&word| is_wanted(word)).map(Site::token);
+        match earlier {
+            Some(kinds) => source.code.tokens_after(kinds).into_iter().filter_map(offer).for_each(&mut give),
+            None => source.code.all().filter_map(offer).for_each(&mut give),
+        }
     }
     if words.masked {
         (0..facts.source(file).code.masked.len()).for_each(|index| give(facts.masked_site(file, index)));

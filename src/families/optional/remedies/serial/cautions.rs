@@ -16,7 +16,8 @@ pub(super) fn with_cautions<'f>(
 ) -> Fix {
     let feature = features.feature(optional);
     let too_early = |name: &Loc<'f>| {
-        let (call, setter) = (features.facts.mention(*name), later_setter(features, optional, *name)?);
+        let setter = later_setter(features, optional, *name)?;
+        let call = features.facts.mention(*name);
         Some(format!(
             "{call} is answered as if `{}` had run, so the code beside that is skipped",
             text::lossy(setter.text())
